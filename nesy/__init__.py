@@ -1,0 +1,1 @@
+"""Write what you know in Prolog; nesy learns the rest."""

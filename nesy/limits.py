@@ -1,0 +1,7 @@
+"""Every limit on the size of input. Past one, nesy raises `LimitError`; assign to raise it."""
+
+FILE_BYTES = 2**30
+"""The size of one source file, table or text."""
+
+TERM_DEPTH = 500
+"""The nesting of a term passed between Python and Prolog. A list of any length is one level."""
