@@ -1,0 +1,39 @@
+"""Rule-learning tasks from Popper (Andrew Cropper, Rolf Morel, Céline Hocquette and colleagues)."""
+
+import hashlib
+import tarfile
+import tempfile
+from pathlib import Path
+
+from nesy.datasets.sources import cache_folder, data_file
+from nesy.errors import LoadError, suggestion
+
+HOME = (
+    "https://github.com/logic-and-learning-lab/Popper (examples/), packed with one folder a task "
+    "and the held-out examples in test.pl,"
+)
+
+
+def ilp_task(name: str) -> Path:
+    """The folder of a task such as "trains1": bk.pl, bias.pl, exs.pl and, if split, test.pl."""
+    tasks = {path.parent.name: path.parent for path in _unpacked().rglob("bias.pl")}
+    if name not in tasks:
+        hint = suggestion(name, tasks) or f" Choose from {', '.join(sorted(tasks))}."
+        raise LoadError(f"There is no rule-learning task {name!r}.{hint}")
+    return tasks[name]
+
+
+def _unpacked() -> Path:
+    archive = data_file("ilp/tasks.tar.gz", home=HOME)
+    folder = cache_folder() / "ilp" / hashlib.sha256(archive.read_bytes()).hexdigest()[:16]
+    if folder.is_dir():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as drafts, tarfile.open(archive) as tar:
+            tar.extractall(Path(drafts, "tasks"), filter="data")
+            Path(drafts, "tasks").rename(folder)
+    except (OSError, EOFError, tarfile.TarError) as error:
+        if not folder.is_dir():  # otherwise another process unpacked it first
+            raise LoadError(f"Cannot unpack {archive} into {folder}: {error}.") from None
+    return folder
