@@ -1,0 +1,12 @@
+"""The Tsetlin machine: tensors in, tensors out, on any torch device.
+
+literal   one input bit; a feature and its negation are two literals
+row       a value for every literal; an example has one row, or one per binding or image patch
+clause    a conjunction of literals; it *fires* on an example if any row satisfies it
+vote      the sum of the weights of the clauses that fire
+"""
+
+from nesy.tsetlin.examples import Examples, Rows, Table, fires
+from nesy.tsetlin.machine import Machine
+
+__all__ = ["Examples", "Machine", "Rows", "Table", "fires"]
