@@ -20,16 +20,18 @@ class Machine:
         *,
         n_clauses: int = 100,
         threshold: float | None = None,
-        specificity: float = 5.0,
+        specificity: float | Tensor = 5.0,
         budget: int | None = None,
         boost: bool = True,
         weighted: bool = True,
+        signed: bool = True,
         depth: int = 32,
         seed: int = 0,
         device: torch.device | str = "cpu",
     ) -> None:
         self.threshold = threshold or 0.4 * n_clauses
-        self.specificity = specificity
+        self.specificity = torch.as_tensor(specificity, device=device).expand(n_clauses)
+        self.signed = signed
         self.budget = budget
         self.boost = boost
         self.weighted = weighted
@@ -38,7 +40,7 @@ class Machine:
         self.device = torch.device(device)
         self.states = -2 * self._uniform(n_clauses, n_literals)
         order = self._uniform(n_clauses, n_outputs).argsort(0)
-        self.weights = 1 - 2 * (order % 2).int()
+        self.weights = 1 - 2 * signed * (order % 2).int()
 
     def _uniform(self, *shape: int) -> Tensor:
         return torch.rand(shape, generator=self.generator, device=self.device)
@@ -46,6 +48,11 @@ class Machine:
     @property
     def include(self) -> Tensor:
         return self.states > 0
+
+    def assign(self, clauses: Tensor, include: Tensor, firmness: float = 1.0) -> None:
+        self.states[clauses] = torch.where(include, firmness, -firmness) * (
+            1 + self._uniform(*include.shape)
+        )
 
     def votes(self, examples: Examples) -> Tensor:
         clauses = Clauses(self.include)
@@ -102,6 +109,7 @@ class Machine:
         drift = (agrees & ~grows).float() @ chance * -forget
         clause, lesson = (fired & (self._uniform(*fired.shape) < chance)).nonzero().unbind(1)
         if len(clause):
+            forget = forget[clause]
             gain = 1 if self.boost else 1 - forget
             type_1, grow = agrees[clause, lesson], grows[clause, lesson]
             drift.index_add_(0, clause, torch.where(type_1, -forget * grow, 1.0))
@@ -113,4 +121,6 @@ class Machine:
                 self.weights.index_put_(
                     (clause, output[lesson]), wanted[lesson].int() * 2 - 1, True
                 )
+        if not self.signed:
+            self.weights.clamp_(min=1)
         self.states.add_(drift[:, None]).clamp_(-self.depth, self.depth)
