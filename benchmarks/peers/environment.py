@@ -1,0 +1,61 @@
+"""The peers' own virtual environment, and running a script in it.
+
+python benchmarks/peers/environment.py      builds it now; otherwise the first run does
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from nesy.datasets import mnist
+
+HERE = Path(__file__).resolve().parent
+FOLDER = HERE.parents[1] / ".venv-peers"
+PYTHON = FOLDER / "bin" / "python"
+INSTALLS = [
+    [f"torch=={version('torch').split('+')[0]}", "scikit-learn", "termcolor", "tqdm", "zoopt"],
+    ["--no-deps", "ablkit==1.0.0", "green-tsetlin==1.1.0"],  # ABLkit would pull torchvision
+]
+
+
+def peers_python():
+    """The environment's interpreter, with the same torch as nesy. Built if absent or stale."""
+    stamp, wanted = FOLDER / "installed.json", json.dumps(INSTALLS)
+    if not stamp.is_file() or stamp.read_text() != wanted:
+        print(f"Installing the peers in {FOLDER}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", FOLDER], check=True)
+        for packages in INSTALLS:
+            pip = [PYTHON, "-m", "pip", "install", "--quiet", *packages]
+            subprocess.run(pip, check=True, stdout=sys.stderr)
+        stamp.write_text(wanted)
+    return PYTHON
+
+
+def run_peer(script, *arguments, threads=1):
+    """Run a script of this folder among the peers, and return the JSON of its last line."""
+    limits = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(threads))
+    command = [peers_python(), HERE / script, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | limits, check=True, stdout=subprocess.PIPE)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def ablkit_addition(digits=1, seed=0, threads=1):
+    """ABLkit on MNIST addition: seconds, cpu_seconds, seconds_to_98 (or None) and accuracy."""
+    arrays = {}
+    for split in ("train", "test"):
+        arrays[f"{split}_images"], arrays[f"{split}_labels"] = mnist(split)
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(scratch, "mnist.npz")
+        np.savez(data, **arrays)
+        options = ["--digits", digits, "--seed", seed, "--threads", threads]
+        return run_peer("ablkit_run.py", data, *options, threads=threads)
+
+
+if __name__ == "__main__":
+    print(peers_python())
