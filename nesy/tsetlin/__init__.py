@@ -3,10 +3,13 @@
 literal   one input bit; a feature and its negation are two literals
 row       a value for every literal; an example has one row, or one per binding or image patch
 clause    a conjunction of literals; it *fires* on an example if any row satisfies it
+witness   such a row, drawn at random; feedback to the clause is computed from it
 vote      the sum of the weights of the clauses that fire
+
+`TsetlinClassifier` is in `nesy.tsetlin.classifier`, so that the machine loads without scikit-learn.
 """
 
-from nesy.tsetlin.examples import Examples, Rows, Table, fires
+from nesy.tsetlin.examples import Examples, Patches, Rows, Table, fires
 from nesy.tsetlin.machine import Machine
 
-__all__ = ["Examples", "Machine", "Rows", "Table", "fires"]
+__all__ = ["Examples", "Machine", "Patches", "Rows", "Table", "fires"]

@@ -1,37 +1,52 @@
-"""The forms in which examples reach the machine."""
+"""The forms in which examples reach the machine: one row, rows of bindings, or image patches."""
 
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
-from nesy.tsetlin.bits import WORD, Clauses, pack, spans, unpack
+from nesy.tsetlin.bits import WORD, Clauses, as_float, pack, pack_columns, pick_bits, spans, unpack
+
+_CHUNK_WORDS = 512  # evaluated at once outside training
 
 
 class Batch(Protocol):
-    def match(self, clauses: Clauses) -> tuple[Tensor, Tensor]: ...
+    """A few examples, ready for clauses to be evaluated on them."""
+
+    def match(self, clauses: Clauses) -> tuple[Tensor, Tensor]:
+        """Where clauses fire, bool [clauses, examples], and their matching rows, packed."""
+
     def witnesses(
-        self, matches: Tensor, clause: Tensor, example: Tensor, generator: torch.Generator
-    ) -> tuple[Tensor, Tensor]: ...
+        self, matches: Tensor, clause: Tensor, example: Tensor, draws: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """A matching row for each firing pair: float [rows, literals], and an index into it."""
 
 
 class Examples(Protocol):
+    """A data set."""
+
     n_literals: int
 
     def __len__(self) -> int: ...
-    def take(self, index: Tensor) -> Batch: ...
-    def chunks(self) -> Iterator[Batch]: ...
+
+    def take(self, index: Tensor) -> Batch:
+        """The examples at `index`."""
+
+    def chunks(self) -> Iterator[Batch]:
+        """All the examples in order, in pieces of bounded size."""
 
 
 def fires(include: Tensor, examples: Examples) -> Tensor:
-    """bool [clauses, examples]: where each include mask has a row that satisfies it."""
+    """Where each of the masks [clauses, literals] has a row that satisfies it: [clauses, examples]."""
     clauses = Clauses(include)
-    return torch.cat([chunk.match(clauses)[0] for chunk in examples.chunks()], 1)
+    fired = [chunk.match(clauses)[0] for chunk in examples.chunks()]
+    return torch.cat([include[:, :0], *fired], 1)
 
 
 class Table:
-    """One row an example. The literals are the features, then their negations."""
+    """One row an example, from bool [examples, features]. The negations follow the features."""
 
     def __init__(self, features: Tensor) -> None:
         self.features = features
@@ -44,25 +59,30 @@ class Table:
         return Table(self.features.index_select(0, index))
 
     def chunks(self) -> Iterator["Table"]:
-        return map(Table, self.features.split(2048))
+        return (Table(self.features[at : at + 2048]) for at in range(0, len(self), 2048))
 
     def match(self, clauses: Clauses) -> tuple[Tensor, Tensor]:
-        plain = pack(self.features)
+        plain = pack_columns(self.features)  # here a word holds 64 examples
         matches = clauses.match(torch.cat([plain, ~plain, torch.full_like(plain[:1], -1)]))
         return unpack(matches)[:, : len(self)], matches
 
     def witnesses(
-        self, matches: Tensor, clause: Tensor, example: Tensor, generator: torch.Generator
+        self, matches: Tensor, clause: Tensor, example: Tensor, draws: Tensor
     ) -> tuple[Tensor, Tensor]:
-        return torch.cat([self.features, ~self.features], 1).float(), example
+        plain = as_float(self.features)
+        return torch.cat([plain, 1 - plain], 1), example
 
 
 class Rows:
-    """Any number of rows an example, over explicit literals. An example owns whole words."""
+    """Any number of rows an example, over explicit literals: no negation is implied.
+
+    `words` is int64 [words, literals + 1], 64 rows to a word; its last column marks the rows that
+    exist. `widths` says how many words each example owns, at least one.
+    """
 
     def __init__(self, words: Tensor, widths: Tensor) -> None:
-        self.words = words  # int64 [words, literals + 1]; the last column marks the rows that exist
-        self.widths = widths  # [examples]: how many words each owns
+        self.words = words
+        self.widths = widths
         self.starts = widths.cumsum(0) - widths
         self.n_literals = words.shape[1] - 1
 
@@ -75,7 +95,7 @@ class Rows:
         padded = literals.new_zeros(int(widths.sum()) * WORD, (n_literals + 8) // 8 * 8)
         padded[:, :n_literals].index_copy_(0, place, literals)
         padded[place, n_literals] = True
-        return cls(pack(padded)[: n_literals + 1].T.contiguous(), widths)
+        return cls(pack_columns(padded)[: n_literals + 1].T.contiguous(), widths)
 
     @classmethod
     def cat(cls, parts: Sequence["Rows"]) -> "Rows":
@@ -89,31 +109,64 @@ class Rows:
         return Rows(self.words.index_select(0, spans(self.starts[index], widths)), widths)
 
     def chunks(self) -> Iterator["Rows"]:
-        sizes = (self.starts // 512).unique_consecutive(return_counts=True)[1].tolist()
+        sizes = (self.starts // _CHUNK_WORDS).unique_consecutive(return_counts=True)[1].tolist()
         for starts, widths in zip(self.starts.split(sizes), self.widths.split(sizes), strict=True):
             yield Rows(self.words[starts[0] : starts[-1] + widths[-1]], widths)
 
     def match(self, clauses: Clauses) -> tuple[Tensor, Tensor]:
         matches = clauses.match(self.words.T.contiguous())
+        hits = matches.bool()  # [clauses, words]
         if len(self.words) == len(self):
-            return matches.bool(), matches
-        seen = matches.bool().cumsum(1, dtype=torch.int32)[:, self.starts + self.widths - 1]
+            return hits, matches
+        ends = (self.starts + self.widths - 1).expand(len(hits), -1)
+        seen = hits.view(torch.uint8).cumsum(1, dtype=torch.int32).gather(1, ends)
         return seen.diff(dim=1, prepend=seen.new_zeros(len(seen), 1)).bool(), matches
 
     def witnesses(
-        self, matches: Tensor, clause: Tensor, example: Tensor, generator: torch.Generator
+        self, matches: Tensor, clause: Tensor, example: Tensor, draws: Tensor
     ) -> tuple[Tensor, Tensor]:
         widths = self.widths[example]
-        word = spans(self.starts[example], widths)
-        found = matches[clause.repeat_interleave(widths), word]
-        counts = unpack(found[:, None]).sum(1)
-        ends = counts.cumsum(0)
-        last = ends[widths.cumsum(0) - 1]
-        total = last.diff(prepend=last.new_zeros(1))
-        draw = torch.rand(len(clause), generator=generator, device=clause.device)
-        nth = last - total + (draw * total).long()
-        chosen = torch.searchsorted(ends, nth, right=True)
-        nth -= ends[chosen] - counts[chosen]
-        bit = (unpack(found[chosen, None]).cumsum(1) <= nth[:, None]).sum(1)
-        rows = self.words.index_select(0, word[chosen])[:, :-1] >> bit[:, None] & 1
-        return rows.float(), torch.arange(len(rows), device=rows.device)
+        place = spans(clause * len(self.words) + self.starts[example], widths)
+        chosen, bit = pick_bits(matches.take(place), widths, draws)
+        rows = self.words[:, :-1].index_select(0, place[chosen] % len(self.words))
+        rows.bitwise_and_(1 << bit[:, None])
+        return as_float(rows.bool()), torch.arange(len(rows), device=rows.device)
+
+
+class Patches:
+    """Bool images [examples, channels, height, width], with one row for each place of a window.
+
+    The features are the window's bits in that order, then `top > 0, top > 1, ...` and likewise
+    `left`. Their negations follow. Rows are made batch by batch, since they outweigh the images.
+    """
+
+    def __init__(self, images: Tensor, window: tuple[int, int]) -> None:
+        self.images = images
+        self.window = window
+        _, channels, height, width = images.shape
+        self._tops, self._lefts = height - window[0] + 1, width - window[1] + 1
+        row = torch.arange(-(-self._tops * self._lefts // WORD) * WORD, device=images.device)
+        self._exists = pack(row[None] < self._tops * self._lefts)  # [1, words]
+        below = row // self._lefts > row[: self._tops - 1, None]
+        beyond = row % self._lefts > row[: self._lefts - 1, None]
+        self._place = pack(torch.cat([below, beyond]))
+        self.n_literals = 2 * (channels * window[0] * window[1] + len(self._place))
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def take(self, index: Tensor) -> Rows:
+        n, width = len(index), self._exists.shape[1]
+        # Cropped to the columns that one pixel of the window sweeps, an image holds that pixel's
+        # rows side by side: [examples, channels, window's width, height * lefts]
+        swept = self.images.index_select(0, index).unfold(3, self._lefts, 1).transpose(2, 3)
+        swept = pad(swept.flatten(3), (0, -self._tops * self._lefts % WORD))
+        pixels = pack(swept.unfold(3, width * WORD, self._lefts).transpose(2, 3)).flatten(1, 3)
+        plain = torch.cat([pixels, self._place.expand(n, -1, -1)], 1)  # [examples, features, words]
+        words = torch.cat([plain, ~plain, self._exists.expand(n, -1, -1)], 1)
+        return Rows(words.transpose(1, 2).flatten(0, 1).contiguous(), torch.full_like(index, width))
+
+    def chunks(self) -> Iterator[Rows]:
+        size = max(1, _CHUNK_WORDS // self._exists.shape[1])
+        for at in range(0, len(self), size):
+            yield self.take(torch.arange(at, min(at + size, len(self)), device=self.images.device))

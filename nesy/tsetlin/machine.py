@@ -1,17 +1,44 @@
-"""The Tsetlin machine."""
+"""The Tsetlin machine: clauses, their votes, and feedback for a batch of examples at once."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from nesy.tsetlin.bits import Clauses
+from nesy.tsetlin.bits import Clauses, as_float
 from nesy.tsetlin.examples import Batch, Examples
+from nesy.tsetlin.team import Team
+
+
+class Feedback(NamedTuple):
+    """The feedback that was drawn for firing clauses, one entry each, sorted by clause."""
+
+    clause: Tensor
+    example: Tensor
+    output: Tensor
+    raises: Tensor  # whether that output's vote should rise
 
 
 class Machine:
-    """Clauses shared by all outputs, each with a signed integer weight for every output."""
+    """Clauses shared by all outputs, each with a signed integer weight, its polarity, for each.
+
+    threshold    T: an example stops teaching once its vote is this far on the right side
+    specificity  s, for all clauses or for each: the larger, the longer the clauses
+    budget       a clause with more literals than this forgets, and gains none from Type I
+    boost        Type I moves true literals toward inclusion always, not with chance (s - 1) / s
+    weighted     if false, the weights stay at 1 and -1
+    signed       if false, every weight is positive
+    depth        an automaton's states on each side of inclusion
+    start        automata start excluded, at random up to this many states from inclusion
+    stride       the feedbacks that a clause may expect in one batch; more are thinned to this.
+                 A batch cannot see that its first few have already mended the clause, and
+                 unthinned they fill it with literals until the machine collapses
+    distributed  split each batch among the ranks of torch.distributed; all hold the same examples
+
+    Targets are class numbers [examples], or bools [examples] or [examples, outputs].
+    """
 
     def __init__(
         self,
@@ -26,101 +53,153 @@ class Machine:
         weighted: bool = True,
         signed: bool = True,
         depth: int = 32,
+        start: float = 2.0,
+        stride: float = 16.0,
         seed: int = 0,
         device: torch.device | str = "cpu",
+        distributed: bool = False,
     ) -> None:
         self.threshold = threshold or 0.4 * n_clauses
         self.specificity = torch.as_tensor(specificity, device=device).expand(n_clauses)
-        self.signed = signed
         self.budget = budget
         self.boost = boost
         self.weighted = weighted
+        self.signed = signed
         self.depth = depth
-        self.generator = torch.Generator(device).manual_seed(seed)
+        self.stride = stride
         self.device = torch.device(device)
-        self.states = -2 * self._uniform(n_clauses, n_literals)
-        order = self._uniform(n_clauses, n_outputs).argsort(0)
-        self.weights = 1 - 2 * signed * (order % 2).int()
-
-    def _uniform(self, *shape: int) -> Tensor:
-        return torch.rand(shape, generator=self.generator, device=self.device)
+        self.team = Team(distributed)
+        self.generator = torch.Generator(device).manual_seed(seed + self.team.rank)
+        # [clauses, literals]; a literal is included while its state is above zero
+        self.states = self.team.agreed(self._uniform(n_clauses, n_literals).mul_(-start))
+        odd = self._uniform(n_clauses, n_outputs).argsort(0).int() % 2
+        self.weights = self.team.agreed(1 - 2 * signed * odd)  # [clauses, outputs]
 
     @property
     def include(self) -> Tensor:
-        return self.states > 0
+        """bool [clauses, literals]."""
+        # Comparing into floats and casting is three times as fast as comparing into bools.
+        return torch.gt(self.states, 0, out=torch.empty_like(self.states)).bool()
 
     def assign(self, clauses: Tensor, include: Tensor, firmness: float = 1.0) -> None:
-        self.states[clauses] = torch.where(include, firmness, -firmness) * (
-            1 + self._uniform(*include.shape)
-        )
+        """Start `clauses` again from masks, one to two times `firmness` states from the boundary."""
+        distance = firmness * (1 + self._uniform(*include.shape))
+        self.states[clauses] = torch.where(include, distance, -distance)
 
     def votes(self, examples: Examples) -> Tensor:
+        """float [examples, outputs], unclipped. An empty clause has no vote."""
         clauses = Clauses(self.include)
-        weights = (self.weights * (clauses.lengths > 0)[:, None]).float()
-        return torch.cat([c.match(clauses)[0].T.float() @ weights for c in examples.chunks()])
+        weights = (self.weights.T * clauses.lengths.bool()).float()
+        votes = [weights @ as_float(chunk.match(clauses)[0]) for chunk in examples.chunks()]
+        return torch.cat([weights[:, :0], *votes], 1).T
 
-    def steps(
-        self,
-        examples: Examples,
-        targets: Tensor,
-        *,
-        batch_size: int | None = None,
-        balanced: bool = False,
-    ) -> Iterator[None]:
-        n = len(examples)
+    def batches(
+        self, targets: Tensor, batch_size: int | None = None, balanced: bool = False
+    ) -> list[Tensor]:
+        """This rank's indices for each batch of an epoch; `balanced` draws all classes alike."""
+        n = len(targets)
         if balanced:
             _, group, sizes = targets.unique(dim=0, return_inverse=True, return_counts=True)
             order = torch.multinomial(1 / sizes[group], n, True, generator=self.generator)
         else:
             order = torch.randperm(n, generator=self.generator, device=self.device)
-        for index in order.split(batch_size or min(64, max(8, len(self.states) // 8))):
-            self.step(examples.take(index), targets[index])
-            yield
+        n_batches = min(-(-n // (batch_size or 64)), n // self.team.size)
+        return list(map(self.team.share, self.team.agreed(order).tensor_split(n_batches)))
 
-    def epoch(
+    def fit(
         self,
         examples: Examples,
         targets: Tensor,
+        epochs: int,
         *,
         batch_size: int | None = None,
         balanced: bool = False,
-    ) -> None:
-        for _ in self.steps(examples, targets, batch_size=batch_size, balanced=balanced):
-            pass
+        cool: float = 0.5,
+    ) -> Iterator[int]:
+        """Train, yielding after each epoch. Feedback fades over the last `cool` of the run."""
+        for epoch in range(epochs):
+            batches = self.batches(targets, batch_size, balanced)
+            for done, index in enumerate(batches):
+                left = 1 - (epoch + done / len(batches)) / epochs
+                self.step(examples.take(index), targets[index], min(1, left / cool))
+            yield epoch + 1
 
-    def step(self, batch: Batch, targets: Tensor) -> None:
+    def step(self, batch: Batch, targets: Tensor, rate: float = 1.0) -> None:
+        """Give the feedback of a batch, every chance of it scaled by `rate`.
+
+        Every example meets the machine as it was before the batch. Feedback to firing clauses is
+        sampled; a move with chance 1 / s is made as a move of 1 / s, so no literal needs a draw.
+        """
         clauses = Clauses(self.include)
-        fired, matches = batch.match(clauses)
-        T, forget = self.threshold, 1 / self.specificity
-        votes = (fired.T.float() @ self.weights.float()).clamp(-T, T)
+        fired, matches = batch.match(clauses)  # [clauses, examples]
+        firing = as_float(fired)
+        push, outputs = self._pushes((self.weights.T.float() @ firing).T, targets)
+        grows = clauses.lengths <= (self.budget or self.states.shape[1])
+        forgetting, pace = self._expect(firing, push * rate, grows)
+        feedback = self._draw(fired, push * rate, outputs, pace)
+        draws = self._uniform(len(feedback.clause))
+        rows, row = batch.witnesses(matches, feedback.clause, feedback.example, draws)
+        self._apply(feedback, rows, row, grows, forgetting * pace)
+
+    def _pushes(self, votes: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+        """The chance of feedback [examples, outputs], signed as the vote should move, and the
+        outputs that have one [examples, some]: all labels, or the true class and one rival."""
+        margin = votes.clamp(-self.threshold, self.threshold) / self.threshold
         if targets.dtype == torch.bool:
-            wanted = targets.view(votes.shape)
-            chance = (T + torch.where(wanted, -votes, votes)) / (2 * T)
-        else:
-            wanted = torch.zeros_like(votes, dtype=torch.bool).scatter_(1, targets[:, None], True)
-            chance = (T + torch.where(wanted, -votes, votes)) / (2 * T)
-            rival = torch.multinomial((chance + 1e-9) * ~wanted, 1, generator=self.generator)
-            chance *= wanted.scatter(1, rival, True)
-        example, output = chance.nonzero().unbind(1)
-        chance, wanted = chance[example, output], wanted[example, output]
-        agrees = (self.weights >= 0)[:, output] == wanted
-        fired = fired[:, example]
-        grows = fired if self.budget is None else fired & (clauses.lengths <= self.budget)[:, None]
-        drift = (agrees & ~grows).float() @ chance * -forget
-        clause, lesson = (fired & (self._uniform(*fired.shape) < chance)).nonzero().unbind(1)
-        if len(clause):
-            forget = forget[clause]
-            gain = 1 if self.boost else 1 - forget
-            type_1, grow = agrees[clause, lesson], grows[clause, lesson]
-            drift.index_add_(0, clause, torch.where(type_1, -forget * grow, 1.0))
-            rows, row = batch.witnesses(matches, clause, example[lesson], self.generator)
-            offsets = torch.searchsorted(clause, torch.arange(len(drift), device=self.device))
-            scale = torch.where(type_1, (gain + forget) * grow, -1.0)
-            self.states += embedding_bag(row, rows, offsets, mode="sum", per_sample_weights=scale)
-            if self.weighted:
-                self.weights.index_put_(
-                    (clause, output[lesson]), wanted[lesson].int() * 2 - 1, True
-                )
+            push = targets.view(votes.shape).float() - (1 + margin) / 2
+            return push, torch.arange(push.shape[1], device=self.device).expand(push.shape)
+        true = torch.zeros_like(margin).scatter_(1, targets[:, None], 1)
+        push = true - (1 + margin) / 2
+        # A rival drawn by its vote, not uniformly, is worth a point of accuracy on MNIST.
+        rival = torch.multinomial((1e-9 - push) * (1 - true), 1, generator=self.generator)
+        return push * true.scatter(1, rival, 1), torch.cat([targets[:, None], rival], 1)
+
+    def _expect(self, firing: Tensor, push: Tensor, grows: Tensor) -> tuple[Tensor, Tensor]:
+        """For each clause: how far Type I moves it where it does not fire or may not grow, and
+        the share of its feedback that it can take, by `stride`."""
+        chances = torch.cat([push, -push], 1).clamp_(min=0)  # [examples, raise and lower]
+        offered, met = chances.sum(0), firing @ chances
+        self.team.total(offered, met)
+        raising, lowering = (offered - met * grows[:, None]).chunk(2, 1)
+        forgetting = (lowering + (raising - lowering) * (self.weights >= 0)).sum(
+            1
+        ) / self.specificity
+        return forgetting, self.stride / (met.sum(1) + forgetting).clamp_(min=self.stride)
+
+    def _draw(self, fired: Tensor, push: Tensor, outputs: Tensor, pace: Tensor) -> Feedback:
+        push = push.gather(1, outputs)
+        clause, example = fired.nonzero().unbind(1)
+        chance = push.abs().index_select(0, example).mul_(pace.index_select(0, clause)[:, None])
+        pair, slot = (self._uniform(*chance.shape) < chance).nonzero().unbind(1)
+        clause, example = clause.index_select(0, pair), example.index_select(0, pair)
+        place = example * push.shape[1] + slot
+        return Feedback(clause, example, outputs.take(place), push.take(place) > 0)
+
+    def _apply(
+        self, feedback: Feedback, rows: Tensor, row: Tensor, grows: Tensor, forgetting: Tensor
+    ) -> None:
+        """Each feedback moves a state by `slope * literal + constant`, the literal from its row.
+
+        Type I:  true literals up by 1 (or by 1 - 1/s, unboosted), false ones down by 1/s.
+        Type II: false literals up by 1.
+        """
+        clause = feedback.clause
+        place = clause * self.weights.shape[1] + feedback.output
+        type_1 = (self.weights.take(place) >= 0) == feedback.raises
+        forget, grow = 1 / self.specificity.index_select(0, clause), grows.take(clause)
+        slope = torch.where(type_1, (1 + self.boost * forget) * grow, -1.0)
+        constant = torch.where(type_1, -forget * grow, 1.0)
+        starts = torch.searchsorted(clause, torch.arange(len(grows), device=self.device))
+        moves = embedding_bag(row, rows, starts, mode="sum", per_sample_weights=slope)
+        shift = torch.zeros_like(forgetting).index_add_(0, clause, constant)
+        gains = torch.zeros_like(self.weights)
+        gains.view(-1).index_add_(0, place, 2 * feedback.raises.int() - 1)
+        self.team.total(moves, shift, gains)
+        self.states.add_(moves).add_((shift - forgetting)[:, None]).clamp_(-self.depth, self.depth)
+        if self.weighted:
+            self.weights += gains
         if not self.signed:
             self.weights.clamp_(min=1)
-        self.states.add_(drift[:, None]).clamp_(-self.depth, self.depth)
+
+    def _uniform(self, *shape: int) -> Tensor:
+        return torch.rand(shape, generator=self.generator, device=self.device)
