@@ -30,6 +30,19 @@ def find_swipl() -> tuple[Path, tuple[int, ...]] | None:
     return (Path(found), tuple(map(int, version.groups()))) if version else None
 
 
+def diagnosis() -> str:
+    """Why janus cannot be imported, and the command that mends it."""
+    found = find_swipl()
+    if found is None:
+        cause = "SWI-Prolog is not installed"
+    elif found[1] < OLDEST:
+        version, oldest = (".".join(map(str, each)) for each in (found[1], OLDEST))
+        cause = f"SWI-Prolog {version} at {found[0]} is too old: nesy needs {oldest} or newer"
+    else:
+        cause = "janus-swi, the bridge to SWI-Prolog, is missing or was built for another install"
+    return f"{cause}. Run `nesy setup`, which installs it into this environment without root."
+
+
 def install() -> Path:
     """Make `swipl` and janus usable from this environment, and return the path of `swipl`."""
     found = find_swipl()

@@ -1,0 +1,147 @@
+:- module(nesy_dependencies,
+          [ depends/1,                  % +Goal
+            definition/2,               % +Goal, -Definition
+            reachable/2,                % +Goal, -Called
+            body_of/2,                  % +Definition, -Body
+            extended/3                  % +Closure, +Arguments, -Goal
+          ]).
+:- set_module(base(system)).
+:- use_module(modules, [owner/2]).
+
+/** <module> What a goal may call, by reading the program
+
+Goals here are module-qualified. The tables are dropped whenever the knowledge base changes.
+*/
+
+:- table reaches/2, needs_slot/1.
+
+%!  depends(+Goal) is semidet.
+%
+%   True when Goal may consult a slot. A goal that is unknown until run time may.
+
+depends(Goal) :-
+    called(Goal, Called),
+    needs_slot(Called),
+    !.
+
+needs_slot(unknown).
+needs_slot(source(_)).
+needs_slot(Module:Indicator) :-
+    callee(Module:Indicator, Called),
+    needs_slot(Called).
+
+%!  reachable(+Goal, -Called) is nondet.
+%
+%   True when Goal may call Called: `Module:Name/Arity` for a predicate of the knowledge base,
+%   `source(Name)`, `built_in(Name/Arity)` or `unknown`. It may succeed twice for one.
+
+reachable(Goal, Called) :-
+    called(Goal, First),
+    reaches(First, Called).
+
+reaches(Called, Called).
+reaches(First, Called) :-
+    reaches(First, Caller),
+    callee(Caller, Called).
+
+callee(Module:Name/Arity, Called) :-
+    functor(Head, Name, Arity),
+    body_of(Module:Head, Body),
+    called(Module:Body, Called).
+
+%!  body_of(+Definition, -Body) is nondet.
+%
+%   Body is that of a clause of Definition. Predicates with only facts are not searched.
+
+body_of(Definition, Body) :-
+    \+ predicate_property(Definition, number_of_rules(0)),
+    (   predicate_property(Definition, ssu)
+    ->  rule(Definition, Rule),
+        Rule = (Left => Right),
+        (   Left = (_, Guard)
+        ->  Body = (Guard, Right)
+        ;   Body = Right
+        )
+    ;   clause(Definition, Body)
+    ).
+
+%!  definition(+Goal, -Definition) is semidet.
+%
+%   True when a knowledge base defines Goal, and Definition is Goal in the module that does.
+
+definition(Qualified, Module:Goal) :-
+    strip_module(Qualified, Context, Goal),
+    callable(Goal),
+    predicate_property(Context:Goal, implementation_module(Module)),
+    owner(Module, _),
+    predicate_property(Module:Goal, defined).
+
+called(Qualified, Called) :-
+    strip_module(Qualified, Module, Goal),
+    (   ( var(Goal) ; Goal = _:_ ; subsumes_term(apply(_, _), Goal) )
+    ->  Called = unknown
+    ;   Module:Goal = nesy_worlds:observe(Name, _, _, _)
+    ->  Called = source(Name)
+    ;   definition(Module:Goal, Home:_)
+    ->  functor(Goal, Name, Arity, _),
+        Called = Home:Name/Arity
+    ;   callable(Goal),
+        (   functor(Goal, Name, Arity, _),
+            Called = built_in(Name/Arity)
+        ;   inner_goal(Module:Goal, Inner),
+            called(Module:Inner, Called)
+        )
+    ).
+
+inner_goal(_:Lambda, Inner) :-
+    compound(Lambda),
+    compound_name_arguments(Lambda, >>, [Parameters0, Body|Arguments]),
+    !,
+    (   subsumes_term(_/_, Parameters0)
+    ->  Parameters0 = _/Parameters
+    ;   Parameters = Parameters0
+    ),
+    (   is_list(Parameters),
+        same_length(Parameters, Taken),
+        append(Taken, Rest, Arguments)
+    ->  extended(Body, Rest, Inner)
+    ;   Inner = Body
+    ).
+inner_goal(Module:Goal, Inner) :-
+    predicate_property(Module:Goal, meta_predicate(Spec)),
+    arg(At, Spec, Kind),
+    arg(At, Goal, Argument),
+    argument_goal(Kind, Argument, Inner).
+
+argument_goal(Extra, Closure, Goal) :-
+    integer(Extra),
+    length(Arguments, Extra),
+    extended(Closure, Arguments, Goal).
+argument_goal(^, Quantified, Goal) :-
+    (   subsumes_term(_^_, Quantified)
+    ->  Quantified = _^Inner,
+        argument_goal(^, Inner, Goal)
+    ;   Goal = Quantified
+    ).
+argument_goal(//, Body, Goal) :-
+    (   var(Body)
+    ->  true
+    ;   catch(dcg_translate_rule((start --> Body), (_ :- Goal)), error(_, _), true)
+    ).
+
+%!  extended(+Closure, +Arguments, -Goal) is det.
+%
+%   Goal is what call/N makes of Closure and Arguments; unbound if Closure is.
+
+extended(Closure, Arguments, Goal) :-
+    (   Arguments == []
+    ->  Goal = Closure
+    ;   \+ callable(Closure)
+    ->  true
+    ;   Closure = Module:Inner
+    ->  Goal = Module:Extended,
+        extended(Inner, Arguments, Extended)
+    ;   Closure =.. Parts0,
+        append(Parts0, Arguments, Parts),
+        Goal =.. Parts
+    ).

@@ -1,0 +1,157 @@
+:- module(nesy_directives,
+          [ directive/3,                % +KB, +Directive, -Clauses
+            declarations/3,             % +KB, +Name, -Declarations
+            declared/3,                 % ?KB, ?Declaration, ?Place
+            source/6                    % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior
+          ]).
+:- set_module(base(system)).
+:- use_module(messages, [place/1]).
+
+/** <module> The directives that nesy adds to Prolog
+
+They are expanded while a file loads, so they need no import and take no predicate names.
+*/
+
+:- dynamic declared/3, source/6.
+:- multifile nesy_modules:forget/1.
+
+nesy_modules:forget(KB) :-
+    retractall(declared(KB, _, _)),
+    retractall(source(KB, _, _, _, _, _)).
+
+%!  source(?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior) is nondet.
+%
+%   True when Name is a `neural` or `choice` predicate. Each of Arguments is `percept`, `term`
+%   or the list of an index's values. Prior is a list of weights, or `[]` if none was given.
+
+%!  declarations(+KB, +Name, -Declarations) is det.
+%
+%   Declarations are the `[Directive, Place]` pairs of the directives called Name, in order.
+
+declarations(KB, Name, Declarations) :-
+    findall([Term, Place], ( declared(KB, Term, Place), functor(Term, Name, _) ), Declarations).
+
+%!  directive(+KB, +Directive, -Clauses) is semidet.
+%
+%   True when Directive is one of nesy's and Clauses take its place.
+%
+%   @error nesy(malformed(Directive, Fault))
+
+directive(KB, Directive, Clauses) :-
+    compound(Directive),
+    compound_name_arity(Directive, Name, Arity),
+    memberchk(Name/Usual, [ neural/2, choice/2, constraint/1, modeh/2, modeb/2,
+                            determination/2, set/2
+                          ]),
+    prolog_load_context(module, Module),
+    (   Arity == Usual
+    ->  catch(declare(Directive, KB, Module, Declaration, Clauses),
+              malformed(Fault),
+              throw(error(nesy(malformed(Directive, Fault)), _))),
+        place(Place),
+        assertz(declared(KB, Declaration, Place))
+    ;   \+ current_predicate(Module:Name/Arity),
+        throw(error(nesy(malformed(Directive, arity(Usual))), _))
+    ).
+
+declare(neural(Spec, Values), KB, _, neural(Spec, Values), [Clause]) :-
+    values(Values, Labels),
+    declare_source(KB, neural, Spec, Labels, [], Clause).
+declare(choice(Spec, Values), KB, _, choice(Spec, Values), [Clause]) :-
+    values(Values, Items),
+    weighted(Items, Labels, Prior),
+    declare_source(KB, choice, Spec, Labels, Prior, Clause).
+declare(constraint(Goal), _, Module, constraint(Module:Goal), []) :-
+    require(callable(Goal), constraint).
+declare(modeh(Recall, Atom), _, _, modeh(Recall, Atom), []) :-
+    check_mode(Recall, Atom).
+declare(modeb(Recall, Atom), _, _, modeb(Recall, Atom), []) :-
+    check_mode(Recall, Atom).
+declare(determination(Head, Body), _, _, determination(Head, Body), []) :-
+    require(( indicator(Head), indicator(Body) ), determination).
+declare(set(Name, Value), _, Module, set(Name, Value), []) :-
+    \+ current_predicate(Module:set/2).
+
+require(Goal, Fault) :-
+    (   call(Goal)
+    ->  true
+    ;   throw(malformed(Fault))
+    ).
+
+indicator(Term) :-
+    subsumes_term(_/_, Term),
+    Term = Name/Arity,
+    atom(Name),
+    integer(Arity).
+
+check_mode(Recall, Atom) :-
+    require(( Recall == (*) ; integer(Recall), Recall > 0 ), recall),
+    require(callable(Atom), mode),
+    require(ground(Atom), mode).
+
+values(Spec, Values) :-
+    require(ground(Spec), values),
+    (   Spec = between(Low, High)
+    ->  require(( integer(Low), integer(High), numlist(Low, High, Values) ), values)
+    ;   require(( is_list(Spec), Spec \== [] ), values),
+        Values = Spec
+    ).
+
+weighted(Items, Labels, Prior) :-
+    (   \+ ( member(_-Weight, Items), number(Weight) )
+    ->  Labels = Items,
+        Prior = []
+    ;   require(( pairs_keys_values(Items, Labels, Prior), maplist(number, Prior) ), weights),
+        sum_list(Prior, Total),
+        require(( min_list(Prior, Least), Least >= 0, abs(Total - 1) < 1.0e-3 ), total(Total))
+    ).
+
+declare_source(KB, Kind, Spec, Labels, Prior, (Head :- Body)) :-
+    require(ground(Spec), signature),
+    require(signature(Kind, Spec, Name, Arguments, At), signature),
+    require(forall(member(Values, [Labels|Arguments]), ( atom(Values) ; is_set(Values) )), repeats),
+    require(( Kind == choice ; member(Input, Arguments), atom(Input) ), no_input),
+    forall(source(KB, Name, Kind0, Arguments0, Labels0, _),
+           require(Kind0-Arguments0-Labels0 == Kind-Arguments-Labels, twice(Name))),
+    retractall(source(KB, Name, _, _, _, _)),
+    assertz(source(KB, Name, Kind, Arguments, Labels, Prior)),
+    same_length(Arguments, Given),
+    nth1(At, HeadArguments, Label, Given),
+    Head =.. [Name|HeadArguments],
+    Choices =.. [labels|Labels],
+    body(Arguments, Given, Inputs, nesy_worlds:observe(Name, Inputs, Choices, Label), Body).
+
+%   At is the position of the label among the arguments.
+
+signature(Kind, Name/Arity, Name, Arguments, Arity) :-
+    !,
+    indicator(Name/Arity),
+    succ(Inputs, Arity),
+    length(Arguments, Inputs),
+    (   Kind == neural
+    ->  maplist(=(percept), Arguments)
+    ;   maplist(=(term), Arguments)
+    ).
+signature(_, Spec, Name, Arguments, At) :-
+    compound(Spec),
+    compound_name_arguments(Spec, Name, Specs0),
+    nth1(At, Specs0, -label, Specs),
+    maplist(argument, Specs, Arguments).
+
+argument(+percept, percept).
+argument(+term, term).
+argument(Spec, Values) :-
+    ( is_list(Spec) ; Spec = between(_, _) ),
+    values(Spec, Values).
+
+body([], [], [], Observe, Observe).
+body([term|Arguments], [Term|Given], [Term|Inputs], Observe, Body) :-
+    !,
+    body(Arguments, Given, Inputs, Observe, Body).
+body([percept|Arguments], [Term|Given], [Percept|Inputs], Observe,
+     (nesy_worlds:percept(Term, Percept), Body)) :-
+    !,
+    body(Arguments, Given, Inputs, Observe, Body).
+body([Values|Arguments], [Index|Given], [Index|Inputs], Observe,
+     (nesy_worlds:index(Index, Values), Body)) :-
+    body(Arguments, Given, Inputs, Observe, Body).

@@ -1,0 +1,192 @@
+:- module(nesy_load,
+          [ load_file/3,                % +KB, +Path, -Warnings
+            load_text/4                 % +KB, +Name, +Text, -Warnings
+          ]).
+:- set_module(base(system)).
+:- use_module(host, [ask/2]).
+:- use_module(modules,
+              [ claim_module/3, claim_source/2, claimed_source/2, keep_settings/1, localise/3,
+                own_predicate/2, owner/2
+              ]).
+:- use_module(messages, [message_text/3, place/1]).
+:- use_module(directives, [directive/3]).
+
+/** <module> Loading source files into a knowledge base
+
+SWI-Prolog loads a file into one module only, and reports a fault by printing it. Here each file
+is loaded from a stream under an id of its own, and faults are collected and thrown.
+*/
+
+:- thread_local loading/1, noted/2, reading/2, including/1, deferred/3.
+
+%!  load_file(+KB, +Path, -Warnings) is det.
+%!  load_text(+KB, +Name, +Text, -Warnings) is det.
+%
+%   @error nesy(load(Messages)) if a clause or a directive was faulty.
+
+load_file(KB, Path, Warnings) :-
+    checked(KB, load_path(KB, KB, Path, []), Warnings).
+
+load_text(KB, Name, Text, Warnings) :-
+    checked(KB, load_source(KB, KB, Name, Text, []), Warnings).
+
+checked(KB, Goal, Warnings) :-
+    retractall(noted(_, _)),
+    setup_call_cleanup(asserta(loading(KB), Ref),
+                       catch(Goal, Error, note(KB, Error, error)),
+                       erase(Ref)),
+    keep_settings(KB),
+    findall(Text, retract(noted(warning, Text)), Warnings),
+    findall(Text, retract(noted(error, Text)), Errors),
+    (   Errors == []
+    ->  true
+    ;   throw(nesy(load(Errors)))
+    ).
+
+load_path(KB, Module, Path, Options) :-
+    ask(source(Path), Text),
+    load_source(KB, Module, Path, Text, Options).
+
+load_source(KB, Module, Name, Text, Options) :-
+    source_id(KB, Name, Id),
+    claim_source(KB, Id),
+    allow_more_clauses(KB, Module),
+    setup_call_cleanup(open_source(KB, Name, Text, In),
+                       load_files(Module:Id, [stream(In), silent(true)|Options]),
+                       close(In)),
+    forall(( reading(Closed, KB), \+ is_stream(Closed) ), retract(reading(Closed, KB))),
+    allow_more_clauses(KB, Module),
+    forall(retract(deferred(Name, Place, Goal)), initialise(KB, Place, Goal)).
+
+initialise(KB, Place, Goal) :-
+    (   catch(Goal, Error, note_at(Place, KB, Error, error))
+    ->  true
+    ;   note_at(Place, KB, goal_failed(directive, Goal), error)
+    ).
+
+source_id(KB, Name, Id) :-
+    atomic_list_concat([Name, KB], #, Id).
+
+open_source(KB, Name, Text, In) :-
+    open_string(Text, In),
+    set_stream(In, file_name(Name)),
+    asserta(reading(In, KB)).
+
+%   Otherwise a second file with clauses for a predicate would wipe those of the first.
+
+allow_more_clauses(KB, Module) :-
+    forall(( own_predicate(KB, Module:Head), functor(Head, Name, Arity) ),
+           multifile(Module:Name/Arity)).
+
+:- multifile user:prolog_load_file/2, prolog:open_source_hook/3, user:message_hook/3.
+
+user:prolog_load_file(Module:Spec, Options) :-
+    owner(Module, KB),
+    \+ memberchk(stream(_), Options),
+    (   Spec == library(nesy)
+    ->  true
+    ;   Spec \= library(_),
+        absolute_file_name(Spec, Path, [file_type(prolog), access(read), file_errors(fail)]),
+        \+ part_of_swi_prolog(Path),
+        load_nested(KB, Module, Path, Options)
+    ).
+
+load_nested(KB, Module, Path, Options) :-
+    source_id(KB, Path, Id),
+    (   claimed_source(KB, Id),
+        memberchk(if(When), Options),
+        When \== true
+    ->  forall(( owner(Loaded, KB), module_property(Loaded, file(File)), memberchk(File, [Id, Path]) ),
+               '$import_from_loaded_module'(Loaded, Module, Options))
+    ;   load_path(KB, Module, Path, Options)
+    ).
+
+part_of_swi_prolog(Path) :-
+    current_prolog_flag(home, Home),
+    sub_atom(Path, 0, _, _, Home).
+
+%   For include/1, which does not pass through user:prolog_load_file/2.
+
+prolog:open_source_hook(Path, In, _Options) :-
+    retract(including(KB)),
+    ask(source(Path), Text),
+    open_source(KB, Path, Text, In).
+
+user:message_hook(Message, Kind, _Lines) :-
+    loading(KB),
+    !,
+    note(KB, Message, Kind).
+
+note(_, discontiguous(_, _, _), warning) :-
+    !.
+note(_, goal_failed(_, _), warning) :-  % it failed because of the error just noted
+    place(Place),
+    atom_concat(Place, :, Prefix),
+    noted(error, Text),
+    sub_atom(Text, 0, _, _, Prefix),
+    !.
+note(KB, Message, Kind0) :-
+    severity(Kind0, Message, Kind),
+    (   \+ subsumes_term(error(syntax_error(_), file(_, _, _, _)), Message),
+        place(Place)
+    ->  note_at(Place, KB, Message, Kind)
+    ;   message_text(KB, Message, Text),
+        assertz(noted(Kind, Text))
+    ).
+
+note_at(Place, KB, Message, Kind) :-
+    message_text(KB, Message, Text0),
+    (   atom_concat(Place, :, Prefix),
+        sub_atom(Text0, 0, _, _, Prefix)
+    ->  Text = Text0
+    ;   format(string(Text), '~w: ~w', [Place, Text0])
+    ),
+    assertz(noted(Kind, Text)).
+
+severity(error, _, error).
+severity(warning, Message, Kind) :-
+    (   Message = goal_failed(_, _)
+    ->  Kind = error
+    ;   Kind = warning
+    ).
+
+expand((:- module(Name, Exports)), KB, [(:- module(Module, Exports)), (:- set_module(base(KB)))]) :-
+    !,
+    claim_module(KB, Name, Module).
+expand((:- encoding(_)), _, []) :-      % the text is decoded already
+    !.
+expand((:- include(File)), KB, (:- include(Path))) :-
+    !,
+    absolute_file_name(File, Path, [file_type(prolog), access(read)]),
+    assertz(including(KB)).
+expand((:- initialization(_, main)), _, []) :-  % a script's entry point; it ends in halt
+    !.
+expand((:- Directive), KB, []) :-       % SWI-Prolog files these by name, and would look by id
+    memberchk(Directive, [initialization(Goal0), initialization(Goal0, after_load)]),
+    !,
+    localise(KB, Goal0, Goal),
+    prolog_load_context(source, Name),
+    prolog_load_context(module, Module),
+    place(Place),
+    assertz(deferred(Name, Place, Module:Goal)).
+expand((:- Directive), KB, Clauses) :-
+    directive(KB, Directive, Clauses),
+    !.
+expand(Term0, KB, Term) :-
+    localise(KB, Term0, Term),
+    Term \== Term0.
+
+own_term(Term0, Term) :-
+    once(prolog_load_context(stream, In)),
+    reading(In, KB),
+    expand(Term0, KB, Term).
+
+:- multifile system:term_expansion/2.
+
+system:term_expansion((:- Directive), Term) :-
+    nonvar(Directive),
+    own_term((:- Directive), Term).
+system:term_expansion((Head :- Body), Term) :-
+    own_term((Head :- Body), Term).
+system:term_expansion((Head --> Body), Term) :-
+    own_term((Head --> Body), Term).

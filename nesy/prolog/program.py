@@ -1,0 +1,162 @@
+"""One isolated Prolog program."""
+
+import logging
+import weakref
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from nesy.errors import NesyError
+from nesy.files import PathLike, read_text
+from nesy.percepts import Percept
+from nesy.prolog import runtime
+from nesy.prolog.codec import encode
+from nesy.prolog.engines import Engines
+from nesy.prolog.runtime import Host, Service
+from nesy.terms import String, Term, Var, substitute, subterms
+
+_log = logging.getLogger("nesy")
+
+# Programs that the garbage collector found. It may run in the middle of any call to Prolog, so
+# they are freed when the next program is made.
+_unreferenced: list[Engines] = []
+
+
+class Program:
+    """Clauses in a module of their own, and the means to run goals there from any thread."""
+
+    def __init__(self) -> None:
+        while _unreferenced:
+            _unreferenced.pop().close()
+        self.module: str = runtime.apply("nesy_modules", "create")
+        self.roots: list[Path] = []
+        """The files given to `load`, in order."""
+        self.sources: dict[Path, str] = {}
+        """The text, as it was loaded, of those files and of every file that they load."""
+        self.percepts: Counter[Percept] = Counter()
+        """The percepts that facts mention."""
+        self.services: dict[str, Service] = {
+            "source": _source_reader(self.sources),
+            "percept": lambda _, text: Percept(str(text)),
+        }
+        """What Prolog may ask of Python, by name. See `Host`."""
+        self._engines = Engines(self.module)
+        weakref.finalize(self, _unreferenced.append, self._engines)
+
+    def load(self, path: PathLike) -> None:
+        """Load a source file. Its clauses join those that a predicate already has."""
+        resolved = Path(path).resolve()
+        self._load("load_file", str(resolved))
+        self.roots.append(resolved)
+
+    def load_text(self, text: str, name: str) -> None:
+        """Load source text. Messages call it `name`."""
+        self._load("load_text", name, String(text))
+
+    def query(
+        self, goal: str, bindings: Mapping[str, Any] = {}, time_limit: float | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """The answers to `goal` in the likeliest world, lazily: the values of its other variables."""
+        if not isinstance(goal, str):
+            raise NesyError(f"A goal is Prolog text, not {type(goal).__name__}.")
+        host = Host(self.services)
+        inputs = encode(list(bindings.items()), host.percepts) if bindings else []
+        job = ["text", goal if goal.isascii() else encode(goal, []), inputs]
+        return (dict(pairs) for pairs in self._answers(job, host, time_limit))
+
+    def findall(self, template: Any, goal: Any, time_limit: float | None = None) -> list[Any]:
+        """Every instance of `template` for which the term `goal` is true."""
+        found = Var("_Found")
+        return list(self.once(found, Term("findall", template, goal, found), time_limit))
+
+    def once(
+        self,
+        template: Any,
+        goal: Any,
+        time_limit: float | None = None,
+        services: Mapping[str, Service] = {},
+    ) -> Any:
+        """The first instance of `template` for which the term `goal` is true, or None."""
+        answers = list(self.solve(template, Term("once", goal), time_limit, services))
+        return answers[0] if answers else None
+
+    def solve(
+        self,
+        template: Any,
+        goal: Any,
+        time_limit: float | None = None,
+        services: Mapping[str, Service] = {},
+    ) -> Iterator[Any]:
+        """The instances of `template` for which the term `goal` is true, lazily."""
+        host = Host({**self.services, **services} if services else self.services)
+        return self._answers(["term", encode([template, goal], host.percepts)], host, time_limit)
+
+    def call(self, module: str, predicate: str, *args: Any, time_limit: float | None = None) -> Any:
+        """The `Result` of `module:predicate(KB, args..., Result)` for this program, or None."""
+        result = Var("_Result")
+        goal = Term(":", module, Term(predicate, self.module, *args, result))
+        return self.once(result, goal, time_limit)
+
+    def parse(self, text: str) -> Any:
+        """The term that `text` spells, under this program's operators."""
+        term, names = Var("Term"), Var("Names")
+        goal = Term(":", "nesy_engine", Term("parse", self.module, String(text), term, names))
+        term, names = self.once([term, names], goal)
+        return _named(term, {pair.args[1]: Var(pair.args[0]) for pair in names})
+
+    def add(self, clauses: Iterable[Any]) -> None:
+        """Add facts or rules, given as terms: all of them, or none if one is faulty."""
+        self.once([], Term(":", "nesy_clauses", Term("add", self.module, list(clauses))))
+
+    def remove(self, patterns: Iterable[Any]) -> int:
+        """Remove every clause that matches one of `patterns`, and return how many there were."""
+        held = self.percepts.copy()
+        removed = self.call("nesy_clauses", "remove", list(patterns))
+        self.percepts = held - Counter(p for p in subterms(removed) if isinstance(p, Percept))
+        return len(removed)
+
+    def define(self, indicator: str, text: str | None) -> None:
+        """Replace the learned clauses filed under `indicator` by those in `text`."""
+        goal = Term("define", self.module, indicator, String(text or ""))
+        self.once([], Term(":", "nesy_clauses", goal))
+
+    def declarations(self, name: str) -> list[tuple[Term, str]]:
+        """The directives called `name`, such as "modeb", each with its file and line."""
+        return [(term, at) for term, at in self.call("nesy_directives", "declarations", name)]
+
+    def generation(self) -> int:
+        """A number that changes whenever a clause does."""
+        return int(runtime.apply("nesy_modules", "generation", self.module))
+
+    def close(self) -> None:
+        """Free the program. It cannot be used afterwards."""
+        self._engines.close()
+        self.percepts.clear()
+
+    def _load(self, predicate: str, *args: Any) -> None:
+        for warning in self.call("nesy_load", predicate, *args):
+            _log.warning("%s", warning)
+        self._engines.retire_spares(keep=1)  # the others lack the flags that the file set
+
+    def _answers(
+        self, job: list[Any], host: Host, time_limit: float | None
+    ) -> Generator[Any, None, None]:
+        before = self.generation() if host.percepts and not self._engines.closed else None
+        try:
+            yield from self._engines.answers(job, host, time_limit)
+        finally:
+            if before is not None and not self._engines.closed and self.generation() != before:
+                self.percepts.update(host.percepts)  # the goal may have asserted them
+
+
+def _source_reader(sources: dict[Path, str]) -> Service:
+    def read(_: Host, path: str) -> str:
+        sources[Path(path)] = read_text(path)
+        return String(sources[Path(path)])
+
+    return read
+
+
+def _named(term: Any, names: dict[Var, Var]) -> Any:
+    return substitute(term, lambda part: names.get(part, Var()) if isinstance(part, Var) else part)

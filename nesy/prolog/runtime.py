@@ -1,0 +1,142 @@
+"""The embedded SWI-Prolog: starting it, calling it and being called back."""
+
+import functools
+import os
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from nesy.errors import PrologError, SetupError
+from nesy.percepts import Percept
+from nesy.prolog.codec import decode, encode
+
+Service = Callable[..., Any]
+
+_starting = threading.RLock()
+
+
+class Host:
+    """The Python side of one goal: what Prolog may ask for while it runs, and what it must keep.
+
+    A request `name(Arguments...)` from `nesy_host:ask/2` goes to `services[name](host, ...)`.
+    """
+
+    __slots__ = ("error", "memory", "percepts", "services")
+
+    def __init__(self, services: dict[str, Service]) -> None:
+        self.services = services
+        self.percepts: list[Percept] = []
+        self.error: BaseException | None = None
+        self.memory: Any = None
+        """For a service to keep state in for the length of the goal."""
+
+
+class _Attachment:
+    """A thread's link to Prolog, without which a call crashes. It ends with the thread."""
+
+    def __init__(self, bridge: ModuleType) -> None:
+        self.bridge = bridge
+        self.thread = threading.get_ident() if bridge.engine() < 0 else None
+        if self.thread is not None:
+            bridge.attach_engine()
+
+    def __del__(self, me: Any = threading.get_ident, exiting: Any = sys.is_finalizing) -> None:
+        if self.thread == me() and not exiting():  # module globals are gone at exit
+            self.bridge.detach_engine()
+
+
+class _Current(threading.local):
+    host: Host | None = None
+    attachment: _Attachment | None = None
+
+
+current = _Current()
+
+
+def janus() -> ModuleType:
+    """janus, with SWI-Prolog started, nesy's Prolog side loaded and this thread attached."""
+    if current.attachment is None:
+        with _starting:
+            current.attachment = _Attachment(_start())
+    return current.attachment.bridge
+
+
+@functools.cache
+def _start() -> ModuleType:
+    try:
+        import janus_swi
+    except ImportError:
+        from nesy.prolog.install import diagnosis
+
+        raise SetupError(diagnosis()) from None
+    _use_module(janus_swi, Path(__file__).with_name("engine.pl"))
+    return janus_swi
+
+
+def _use_module(bridge: ModuleType, path: Path) -> None:
+    bridge.query_once(
+        "load_files(F, [if(not_loaded), imports([]), encoding(utf8)])", {"F": str(path)}
+    )
+
+
+@functools.cache
+def library(path: Path) -> None:
+    """Load one of nesy's own Prolog modules, once. Call into it with module-qualified goals."""
+    with _starting:
+        _use_module(janus(), path)
+
+
+def apply(module: str, predicate: str, *wires: Any) -> Any:
+    """Call one of nesy's own predicates outside any engine, and return its last argument."""
+    bridge = janus()
+    try:
+        return bridge.apply_once(module, predicate, *wires)
+    except bridge.PrologError as error:
+        message = str(error)
+    # Raised out here so that it holds no janus object: copying or pickling one crashes.
+    raise PrologError(message)
+
+
+def write(term: Any) -> str:
+    """`term` as Prolog text that reads back as the same term."""
+    return str(apply("nesy_codec", "write_wire", encode(term, [])))
+
+
+def serve(wire: Any) -> list[Any]:
+    """Answer a request from Prolog: a list of the one result, or an empty one after an exception.
+
+    No exception may cross into Prolog, where `SystemExit` crashes; it is raised again outside.
+    """
+    host = current.host
+    if host is None:
+        return []
+    try:
+        request = decode(wire)
+        return [encode(host.services[request.name](host, *request.args), host.percepts)]
+    except BaseException as error:
+        host.error = error
+        return []
+
+
+def show(text: str) -> None:
+    """Pass Prolog's output to `sys.stdout`, where notebooks and redirections see it."""
+    sys.stdout.write(text)
+
+
+class _Alarms:
+    """Which process owns the thread that serves time limits. It does not survive a fork."""
+
+    owner: int | None = None
+
+
+def claim_alarms() -> None:
+    """Refuse a time limit that would hang."""
+    _Alarms.owner = _Alarms.owner or os.getpid()
+    if _Alarms.owner != os.getpid():
+        raise PrologError(
+            "A time limit cannot work in a forked process whose parent used one. "
+            'Start workers with the "spawn" method, and load the knowledge base in each.'
+        )

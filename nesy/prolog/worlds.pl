@@ -1,0 +1,143 @@
+:- module(nesy_worlds,
+          [ in_likeliest_world/2,       % +KB, +Goal
+            leave_world/1,              % +KB
+            holds/2,                    % +KB, +Goal
+            violated/1,                 % +KB
+            use_world/1,                % :Labeller
+            slot_tables/2,              % +KB, -Heads
+            clear_tables/1,             % +Heads
+            check_inputs/2              % +Name, +Inputs
+          ]).
+:- set_module(base(system)).
+:- use_module(host, [ask/2]).
+:- use_module(directives, [declared/3]).
+:- use_module(modules, [own_predicate/2]).
+:- autoload(dependencies, [depends/1]).
+
+/** <module> Worlds: where neural and choice predicates get their labels
+
+A *slot* is such a predicate with ground inputs, written `[Name|Inputs]`. A *world* gives each slot
+one label, so inside a world these predicates are functions and the program is plain Prolog. The
+world is the likeliest one, by Python's weights, unless use_world/1 has set another.
+*/
+
+:- meta_predicate use_world(3).
+:- public observe/4, percept/2, index/2.
+
+%!  observe(+Name, +Inputs, +Labels, ?Label) is semidet.
+%
+%   The body of a neural or choice predicate: true when the slot has Label in this world.
+
+observe(Name, Inputs, Labels, Label) :-
+    check_inputs(Name, Inputs),
+    (   nb_current(nesy_world, Labeller),
+        Labeller \== []
+    ->  call(Labeller, [Name|Inputs], Labels, At)
+    ;   likeliest([Name|Inputs], At)
+    ),
+    arg(At, Labels, Label).
+
+%!  check_inputs(+Name, +Inputs) is det.
+
+check_inputs(Name, Inputs) :-
+    (   ground(Inputs)
+    ->  true
+    ;   throw(error(nesy(unbound_input(Name)), _))
+    ).
+
+%!  percept(+Term, -Percept) is det.
+%
+%   Text stands for the file that it names, or else for itself.
+
+percept(Term, Percept) :-
+    (   ( atom(Term) ; string(Term) )
+    ->  remembered(percept(Term), Percept)
+    ;   Percept = Term
+    ).
+
+%!  index(?Value, +Values) is nondet.
+
+index(Value, Values) :-
+    (   ground(Value)
+    ->  memberchk(Value, Values)
+    ;   member(Value, Values)
+    ).
+
+likeliest(Slot, At) :-
+    remembered(likeliest(Slot), At).
+
+remembered(Request, Reply) :-
+    (   nb_current(nesy_seen, Seen),
+        Seen \== []
+    ->  true
+    ;   trie_new(Seen),
+        nb_setval(nesy_seen, Seen)
+    ),
+    (   trie_lookup(Seen, Request, Known)
+    ->  Reply = Known
+    ;   ask(Request, Reply),
+        trie_insert(Seen, Request, Reply)
+    ).
+
+consulted :-
+    nb_current(nesy_seen, Seen),
+    Seen \== [].
+
+%!  use_world(:Labeller) is det.
+%
+%   Until backtracking, `call(Labeller, Slot, Labels, At)` gives the position of a slot's label.
+
+use_world(Labeller) :-
+    b_setval(nesy_world, Labeller).
+
+%!  in_likeliest_world(+KB, +Goal) is nondet.
+%
+%   True when Goal holds in the likeliest world. An arithmetic error is an error as usual in a
+%   goal that has consulted no slot.
+
+in_likeliest_world(KB, Goal) :-
+    catch(allowed(KB, Goal),
+          error(evaluation_error(What), Context),
+          ( \+ consulted, throw(error(evaluation_error(What), Context)) )).
+
+%!  holds(+KB, +Goal) is nondet.
+%
+%   True when Goal holds in this world: Prolog proves it, and no constraint is violated.
+
+holds(KB, Goal) :-
+    catch(allowed(KB, Goal), error(evaluation_error(_), _), fail).
+
+%!  violated(+KB) is nondet.
+
+violated(KB) :-
+    declared(KB, constraint(Goal), _),
+    call(Goal).
+
+%!  leave_world(+KB) is det.
+%
+%   Forget the likeliest world: the next goal may meet other percepts or retrained networks.
+
+leave_world(KB) :-
+    (   consulted
+    ->  nb_getval(nesy_seen, Seen),
+        nb_setval(nesy_seen, []),
+        trie_destroy(Seen),
+        slot_tables(KB, Heads),
+        clear_tables(Heads)
+    ;   true
+    ).
+
+%!  slot_tables(+KB, -Heads) is det.
+%!  clear_tables(+Heads) is det.
+%
+%   Heads are the tabled predicates whose answers hold in one world only.
+
+slot_tables(KB, Heads) :-
+    findall(Head,
+            ( own_predicate(KB, Head), predicate_property(Head, tabled), depends(Head) ),
+            Heads).
+
+clear_tables([]).
+clear_tables([Head|Heads]) :-
+    abolish_table_subgoals(Head),
+    clear_tables(Heads).
