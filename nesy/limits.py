@@ -8,3 +8,18 @@ TERM_DEPTH = 5_000
 
 BINDINGS = 20_000_000
 """The rows of variable bindings, over all examples, in one encoding for rule learning."""
+
+INFERENCES = 20_000_000
+"""The inferences of one call of a background predicate during rule learning."""
+
+SENTENCE_WORDS = 400
+"""The words and punctuation marks of one sentence. A longer one is reported as unread."""
+
+EXPLANATIONS = 1_000_000
+"""The rows of one goal's table of explanations. Past it, the goal is searched instead."""
+
+COMPILE_INFERENCES = 60_000_000
+"""The inferences that one form (graph, table or search) may spend on one goal."""
+
+SEARCH_WORLDS = 20_000
+"""The worlds that the search tries for one goal. Training tries a tenth of that a step."""

@@ -48,6 +48,11 @@ class Percept:
         """The percept with this serial number, if anything still holds it."""
         return cls._by_serial.get(serial)
 
+    def bare(self) -> Any:
+        """What users get back: the tensor, array or image itself; otherwise this percept."""
+        wrapped = isinstance(self.value, Path) or not is_raw_percept(self.value)
+        return self if wrapped else self.value
+
     def __reduce__(self) -> tuple[type["Percept"], tuple[Any]]:
         return Percept, (self.value,)
 

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from nesy.percepts import Percept, identity, is_raw_percept
+
 
 @dataclass(frozen=True, slots=True)
 class Var:
@@ -72,11 +74,29 @@ def subterms(value: Any) -> Iterator[Any]:
 
 def substitute(value: Any, replace: Callable[[Any], Any]) -> Any:
     """A copy of `value` in which `replace` has mapped everything but compounds and lists."""
-    if isinstance(value, Term):
-        return Term(value.name, *[substitute(arg, replace) for arg in value.args])
-    if isinstance(value, list | tuple):
-        return [substitute(item, replace) for item in value]
-    return replace(value)
+    root = [value]
+    pending = [root]
+    compounds: list[tuple[Term, list[Any]]] = []
+    while pending:
+        items = pending.pop()
+        for at, item in enumerate(items):
+            if isinstance(item, Term):
+                items[at] = Term(item.name)
+                pending.append(list(item.args))
+                compounds.append((items[at], pending[-1]))
+            elif isinstance(item, list | tuple):
+                items[at] = list(item)
+                pending.append(items[at])
+            else:
+                items[at] = replace(item)
+    for compound, args in compounds:
+        compound.args = tuple(args)
+    return root[0]
+
+
+def bare(value: Any) -> Any:
+    """A copy of `value` with its tensors, arrays and images unwrapped from their percepts."""
+    return substitute(value, lambda part: part.bare() if isinstance(part, Percept) else part)
 
 
 def _spelling(term: Term) -> Iterator[Any]:
@@ -86,5 +106,7 @@ def _spelling(term: Term) -> Iterator[Any]:
             yield part.name, len(part.args)
         elif isinstance(part, list | tuple | dict):
             yield isinstance(part, dict), len(part)
+        elif isinstance(part, Percept) or is_raw_percept(part):
+            yield Percept, part.key if isinstance(part, Percept) else identity(part)
         else:
-            yield id(part) if getattr(part, "ndim", 0) else part
+            yield part

@@ -1,7 +1,7 @@
 :- module(nesy_clauses,
           [ add/2,                      % +KB, +Clauses
             remove/3,                   % +KB, +Patterns, -Removed
-            define/3,                   % +KB, +Indicator, +Text
+            define/4,                   % +KB, +Indicator, +Text, -Replaced
             learned/3,                  % ?KB, ?Indicator, ?Ref
             make_dynamic/2              % +KB, +Clause
           ]).
@@ -92,17 +92,41 @@ check_defined(KB, Pattern) :-
     ;   existence_error(procedure, Module:Name/Arity)
     ).
 
-%!  define(+KB, +Indicator, +Text) is det.
+%!  define(+KB, +Indicator, +Text, -Replaced) is det.
 %
-%   The clauses in Text replace those that were last defined under Indicator.
+%   The clauses in Text replace those of the predicate Indicator, and those of any helper that
+%   was last defined with it. Replaced is the text of what is gone.
 
-define(KB, Indicator, Text) :-
+define(KB, Indicator, Text, Replaced) :-
     setup_call_cleanup(open_string(Text, In), read_terms(In, KB, Terms), close(In)),
     partition(is_directive, Terms, Directives, Clauses),
+    atomic_list_concat(Parts, /, Indicator),
+    once(append(NameParts, [Count], Parts)),
+    atom_number(Count, Arity),
+    atomic_list_concat(NameParts, /, Name0),
+    (   catch(term_to_atom(Name, Name0), error(_, _), fail),
+        atom(Name)
+    ->  true
+    ;   Name = Name0
+    ),
+    functor(Head, Name, Arity),
+    make_dynamic(KB, Head),
+    findall(Ref, ( learned(KB, Indicator, Ref) ; clause(KB:Head, _, Ref) ), Refs0),
+    exclude(erased, Refs0, Refs1),
+    list_to_set(Refs1, Old),
+    with_output_to(string(Replaced), forall(member(Ref, Old), write_clause(KB, Ref))),
     forall(member((:- Directive), Directives), run_directive(Directive, KB)),
-    add(Clauses, KB, Refs),
-    forall(retract(learned(KB, Indicator, Old)), ignore(catch(erase(Old), error(_, _), true))),
-    forall(member(Ref, Refs), assertz(learned(KB, Indicator, Ref))).
+    add(Clauses, KB, New),
+    maplist(erase, Old),
+    retractall(learned(KB, Indicator, _)),
+    forall(member(Ref, New), assertz(learned(KB, Indicator, Ref))).
+
+erased(Ref) :-
+    clause_property(Ref, erased).
+
+write_clause(KB, Ref) :-
+    clause(KB:Head, Body, Ref),
+    format('~k .~n', [(Head :- Body)]).
 
 is_directive((:- _)).
 

@@ -14,7 +14,7 @@ from nesy.prolog import runtime
 from nesy.prolog.codec import encode
 from nesy.prolog.engines import Engines
 from nesy.prolog.runtime import Host, Service
-from nesy.terms import String, Term, Var, substitute, subterms
+from nesy.terms import String, Term, Var, bare, substitute, subterms
 
 _log = logging.getLogger("nesy")
 
@@ -63,7 +63,10 @@ class Program:
         host = Host(self.services)
         inputs = encode(list(bindings.items()), host.percepts) if bindings else []
         job = ["text", goal if goal.isascii() else encode(goal, []), inputs]
-        return (dict(pairs) for pairs in self._answers(job, host, time_limit))
+        return (
+            dict(bare(pairs) if host.percepts or self.percepts else pairs)
+            for pairs in self._answers(job, host, time_limit)
+        )
 
     def findall(self, template: Any, goal: Any, time_limit: float | None = None) -> list[Any]:
         """Every instance of `template` for which the term `goal` is true."""
@@ -116,10 +119,12 @@ class Program:
         self.percepts = held - Counter(p for p in subterms(removed) if isinstance(p, Percept))
         return len(removed)
 
-    def define(self, indicator: str, text: str | None) -> None:
-        """Replace the learned clauses filed under `indicator` by those in `text`."""
-        goal = Term("define", self.module, indicator, String(text or ""))
-        self.once([], Term(":", "nesy_clauses", goal))
+    def define(self, indicator: str, text: str | None) -> str:
+        """Replace a predicate, and the helpers last defined with it, by the clauses in `text`.
+
+        Returns the clauses that are gone, as text that can define them again.
+        """
+        return str(self.call("nesy_clauses", "define", indicator, String(text or "")))
 
     def declarations(self, name: str) -> list[tuple[Term, str]]:
         """The directives called `name`, such as "modeb", each with its file and line."""

@@ -2,11 +2,9 @@
           [ in_likeliest_world/2,       % +KB, +Goal
             leave_world/1,              % +KB
             holds/2,                    % +KB, +Goal
-            violated/1,                 % +KB
             use_world/1,                % :Labeller
             slot_tables/2,              % +KB, -Heads
-            clear_tables/1,             % +Heads
-            check_inputs/2              % +Name, +Inputs
+            clear_tables/1              % +Heads
           ]).
 :- set_module(base(system)).
 :- use_module(host, [ask/2]).
@@ -36,8 +34,6 @@ observe(Name, Inputs, Labels, Label) :-
     ;   likeliest([Name|Inputs], At)
     ),
     arg(At, Labels, Label).
-
-%!  check_inputs(+Name, +Inputs) is det.
 
 check_inputs(Name, Inputs) :-
     (   ground(Inputs)
@@ -107,11 +103,14 @@ in_likeliest_world(KB, Goal) :-
 holds(KB, Goal) :-
     catch(allowed(KB, Goal), error(evaluation_error(_), _), fail).
 
-%!  violated(+KB) is nondet.
-
-violated(KB) :-
-    declared(KB, constraint(Goal), _),
-    call(Goal).
+allowed(KB, Goal) :-
+    call(KB:Goal),
+    (   declared(KB, constraint(Forbidden), _),
+        call(Forbidden)
+    ->  !,
+        fail
+    ;   true
+    ).
 
 %!  leave_world(+KB) is det.
 %
