@@ -50,3 +50,9 @@ def bundled(name: str) -> Path:
     """The path of a file that ships with nesy, such as "kb/addition.pl" or "grammars"."""
     package = Path(__file__).parent
     return (package if (package / "kb").is_dir() else package.parent) / name
+
+
+def cache_folder() -> Path:
+    """Where nesy keeps what it can fetch or compute again: `NESY_CACHE`, or the user's cache."""
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("NESY_CACHE") or user_cache / "nesy").expanduser()

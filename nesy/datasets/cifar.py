@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from nesy.datasets.sources import check_split, data_file
+from nesy.datasets.sources import check_split, data_file, reading
 
 CIFAR_CLASSES = (
     "airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck",
@@ -26,10 +26,11 @@ def cifar10(split: str = "train") -> tuple[Tensor, Tensor]:
     The classes take turns, so the first few of the images hold each class equally.
     """
     check_split(split)
-    with zipfile.ZipFile(data_file("cifar10/cifar10_subset.zip", home=HOME)) as archive:
+    file = data_file("cifar10/cifar10_subset.zip", home=HOME)
+    with reading(file), zipfile.ZipFile(file) as archive:
         members = map(PurePosixPath, archive.namelist())
         paths = [path for path in members if path.match(f"{split}/*/*.jpg")]
         paths.sort(key=lambda path: (path.name, path.parent.name))
         pixels = np.stack([Image.open(archive.open(str(path))).convert("RGB") for path in paths])
-    labels = torch.tensor([CIFAR_CLASSES.index(path.parent.name) for path in paths])
+        labels = torch.tensor([CIFAR_CLASSES.index(path.parent.name) for path in paths])
     return torch.from_numpy(pixels).permute(0, 3, 1, 2).contiguous(), labels

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nesy.datasets.sources import check_split, data_file, gunzip
+from nesy.datasets.sources import check_split, data_file, gunzip, reading
+from nesy.errors import LoadError
 
 MNIST_URL = "https://ossci-datasets.s3.amazonaws.com/mnist"
 MNIST_SHA256 = {
@@ -42,8 +43,8 @@ def mnist(split: str = "train") -> tuple[Tensor, Tensor]:
     """
     check_split(split)
     prefix = "train" if split == "train" else "t10k"
-    images = _idx_bytes(f"{prefix}-images-idx3", header=16).view(-1, 28, 28)
-    return images, _idx_bytes(f"{prefix}-labels-idx1", header=8).long()
+    images = _idx_bytes(f"{prefix}-images-idx3", header=16, item=(28, 28))
+    return images, _idx_bytes(f"{prefix}-labels-idx1", header=8, item=()).long()
 
 
 def digits(split: str = "train") -> tuple[Tensor, Tensor]:
@@ -72,8 +73,11 @@ def hwf_symbols(split: str = "train", symbols: str = HWF_SYMBOLS) -> tuple[Tenso
         "https://github.com/vndee/offline-crohme, drawn into the arrays classes, train_images, "
         "train_labels, test_images and test_labels,"
     )
-    with np.load(data_file("hwf/symbols.npz", home=home)) as arrays:
-        wanted = {CROHME_NAMES.get(symbol, symbol): label for label, symbol in enumerate(symbols)}
+    wanted = {CROHME_NAMES.get(symbol, symbol): label for label, symbol in enumerate(symbols)}
+    path = data_file("hwf/symbols.npz", home=home)
+    with reading(path), np.load(path) as arrays:
+        if absent := sorted(set(wanted) - set(arrays["classes"])):
+            raise LoadError(f"{path} has no images of {absent[0]!r}.")
         relabel = np.array([wanted.get(name, -1) for name in arrays["classes"]])
         images, labels = arrays[f"{split}_images"], relabel[arrays[f"{split}_labels"]]
     return torch.from_numpy(images[labels >= 0]), torch.from_numpy(labels[labels >= 0]).long()
@@ -89,11 +93,15 @@ def hwf_formulas(split: str = "train") -> list[Formula]:
     name = f"expr_{split}.json"
     url = f"{HWF_URL}/{name}"
     path = data_file(f"hwf/{name}.gz", home=f"{url}, gzipped,", url=url, sha256=HWF_SHA256[split])
-    return [Formula(row["expr"], row["res"]) for row in json.loads(gunzip(path))]
+    with reading(path):
+        return [Formula(row["expr"], row["res"]) for row in json.loads(gunzip(path))]
 
 
-def _idx_bytes(stem: str, header: int) -> Tensor:
+def _idx_bytes(stem: str, header: int, item: tuple[int, ...]) -> Tensor:
     name = f"{stem}-ubyte.gz"
     url = f"{MNIST_URL}/{name}"
     path = data_file(f"mnist/{name}", home=url, url=url, sha256=MNIST_SHA256[stem])
-    return torch.frombuffer(bytearray(gunzip(path)), dtype=torch.uint8, offset=header).clone()
+    content = gunzip(path)
+    count = int.from_bytes(content[4:8], "big")
+    with reading(path):
+        return torch.tensor(np.frombuffer(content, np.uint8, offset=header).reshape(count, *item))

@@ -5,8 +5,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from nesy.datasets.sources import cache_folder, data_file
+from nesy.datasets.sources import data_file
 from nesy.errors import LoadError, suggestion
+from nesy.files import cache_folder
 
 HOME = (
     "https://github.com/logic-and-learning-lab/Popper (examples/), packed with one folder a task "

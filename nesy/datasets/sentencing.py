@@ -7,7 +7,7 @@ and Zhi-Hua Zhou (SS-ABL, ICDM 2020). For research use only.
 import json
 from typing import NamedTuple
 
-from nesy.datasets.sources import check_split, data_file, gunzip
+from nesy.datasets.sources import check_split, data_file, gunzip, reading
 
 THEFT_ELEMENTS = (
     "no_damage", "attitude", "surrender", "again", "young", "forgive", "tool", "indoor", "theft",
@@ -42,8 +42,9 @@ def theft(split: str) -> list[Case]:
     The unlabelled cases begin with the labelled ones, and carry tags that a learner must not see.
     """
     check_split(split, ("labelled", "unlabelled", "test"))
-    lines = gunzip(data_file(f"theft/{split}.jsonl.gz", home=HOME)).splitlines()
-    return [_case(json.loads(line)) for line in lines if line.strip()]
+    path = data_file(f"theft/{split}.jsonl.gz", home=HOME)
+    with reading(path):
+        return [_case(json.loads(line)) for line in gunzip(path).splitlines() if line.strip()]
 
 
 def _case(row: dict) -> Case:

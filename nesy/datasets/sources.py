@@ -7,17 +7,15 @@ import os
 import tempfile
 import urllib.request
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from zipfile import BadZipFile
 
 from nesy.errors import LoadError
+from nesy.files import cache_folder
 
 GZIP_MAGIC = b"\x1f\x8b"
-
-
-def cache_folder() -> Path:
-    """Where nesy keeps what it can fetch or compute again: `NESY_CACHE`, or the user's cache."""
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("NESY_CACHE") or user_cache / "nesy").expanduser()
 
 
 def data_file(name: str, *, home: str, url: str = "", sha256: str = "") -> Path:
@@ -43,12 +41,19 @@ def data_file(name: str, *, home: str, url: str = "", sha256: str = "") -> Path:
     return cached
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report a failure to decode a data file as a `LoadError` that names it."""
+    try:
+        yield
+    except (OSError, EOFError, KeyError, ValueError, zlib.error, BadZipFile) as error:
+        raise LoadError(f"{path} is damaged or holds something else: {error}.") from None
+
+
 def gunzip(path: Path) -> bytes:
     """The content of a gzipped data file."""
-    try:
+    with reading(path):
         return gzip.decompress(path.read_bytes())
-    except (OSError, EOFError, zlib.error) as error:
-        raise LoadError(f"Cannot read {path}: {error}.") from None
 
 
 def check_split(split: str, known: tuple[str, ...] = ("train", "test")) -> None:

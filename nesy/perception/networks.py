@@ -44,12 +44,15 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 class Network(nn.Module):
     """A built-in network. `config` holds its constructor's arguments, fit for JSON."""
 
-    def __init__(self, n_features: int, classes: int, indexes: int | None, **config: Any) -> None:
+    def __init__(self, classes: int, indexes: int | None, **config: Any) -> None:
         super().__init__()
         self.config = {"classes": classes, "indexes": indexes, **config}
         self.outputs = (classes,) if indexes is None else (indexes, classes)
         if not all(isinstance(count, int) and count > 0 for count in self.outputs):
             raise NesyError(f"classes and indexes are counts from 1 up, not {self.outputs}.")
+
+    def end_with(self, n_features: int) -> None:
+        """Add the last layer. A constructor calls this at its end, so it is also listed last."""
         self.last = nn.Linear(n_features, math.prod(self.outputs))
 
     def features(self, batch: Any) -> Tensor:
@@ -66,10 +69,11 @@ class LeNet(Network):
     def __init__(
         self, classes: int, *, shape: Sequence[int] = (1, 28, 28), indexes: int | None = None
     ) -> None:
-        super().__init__(84, classes, indexes, shape=list(shape))
+        super().__init__(classes, indexes, shape=list(shape))
         self.shape = (shape[0], 28, 28)
         self.first, self.second = nn.Conv2d(shape[0], 6, 5), nn.Conv2d(6, 16, 5)
         self.dense = nn.Sequential(nn.Linear(256, 120), nn.ReLU(), nn.Linear(120, 84), nn.ReLU())
+        self.end_with(84)
 
     def features(self, batch: Tensor) -> Tensor:
         # Channels last, and ReLU after the pooling it commutes with, take a third off a step.
@@ -91,13 +95,16 @@ class MLP(Network):
         indexes: int | None = None,
     ) -> None:
         widths = [math.prod(shape), *hidden]
-        super().__init__(widths[-1], classes, indexes, shape=list(shape), hidden=list(hidden))
+        super().__init__(classes, indexes, shape=list(shape), hidden=list(hidden))
         self.dense = nn.Sequential()
         for before, after in zip(widths, hidden, strict=False):
             self.dense.extend([nn.Linear(before, after), nn.ReLU()])
+        self.end_with(widths[-1])
 
     def features(self, batch: Tensor) -> Tensor:
         shape = self.config["shape"]
+        if not isinstance(batch, Tensor):
+            raise NesyError(f"An MLP takes a tensor, not a {type(batch).__name__}.")
         if math.prod(batch.shape[1:]) != math.prod(shape):
             raise NesyError(f"This MLP takes percepts of shape {shape}, not {[*batch.shape[1:]]}.")
         values = batch / 255 if batch.dtype == torch.uint8 else batch.float()
@@ -120,14 +127,15 @@ class ConvNet(Network):
         augment: bool = True,
         indexes: int | None = None,
     ) -> None:
-        super().__init__(128, classes, indexes, shape=list(shape), width=width, augment=augment)
+        super().__init__(classes, indexes, shape=list(shape), width=width, augment=augment)
         self.shape = (shape[0], max(shape[1], 8), max(shape[2], 8))
-        self.convolutions = _stages(self.shape, width).to(memory_format=torch.channels_last)
+        self.convolutions = _stages(self.shape, width)
         with torch.no_grad():
             n_maps = self.convolutions.eval()(torch.zeros(1, *self.shape)).numel()
         self.dense = nn.Sequential(
             nn.Flatten(), nn.Linear(n_maps, 128), nn.LayerNorm(128), nn.ReLU()
         )
+        self.end_with(128)
         self.train()
 
     def features(self, batch: Tensor) -> Tensor:
@@ -137,7 +145,7 @@ class ConvNet(Network):
         # Inference stays in float32, so that a saved model answers alike on every machine.
         reduced = self.training and fast_dtype(images.device) == torch.bfloat16
         with torch.autocast("cpu", enabled=reduced):
-            maps = self.convolutions(images)
+            maps = self.convolutions(images.clone(memory_format=torch.channels_last))
         return self.dense(maps.float())
 
 

@@ -1,0 +1,144 @@
+import json
+import string
+import sys
+
+import pytest
+import torch
+
+from nesy.errors import LoadError, NesyError, SetupError
+from nesy.perception import encoders
+from nesy.perception.encoders import ImageEncoder, TextEncoder
+from nesy.perception.feature_cache import FeatureCache
+from nesy.perception.networks import network_class
+
+transformers = pytest.importorskip("transformers")
+TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+TEXTS = ["", "a b", "c", "a b", "d e f g", "h " * 90, "i", "j k", "l", "m", "\ud800"]
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("NESY_CACHE", str(tmp_path / "cache"))
+    torch.manual_seed(0)
+
+
+@pytest.fixture(scope="module")
+def vision(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("vision")
+    transformers.Dinov2Model(transformers.Dinov2Config(image_size=28, **TINY)).save_pretrained(
+        folder
+    )
+    scaling = {"image_mean": [0.5, 0.4, 0.3], "image_std": [0.2, 0.3, 0.4]}
+    (folder / "preprocessor_config.json").write_text(json.dumps(scaling))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def bert(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bert")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.ascii_lowercase]
+    (folder / "vocab.txt").write_text("\n".join(words))
+    sizes = {"vocab_size": len(words), "intermediate_size": 16, "max_position_embeddings": 32}
+    transformers.BertModel(transformers.BertConfig(**sizes, **TINY)).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(params=["images", "texts"])
+def net_and_batch(request, vision, bert):
+    if request.param == "texts":
+        return TextEncoder(2, indexes=3, encoder=bert, layers=1).eval(), TEXTS
+    images = torch.randint(256, (len(TEXTS), 9, 9), dtype=torch.uint8)
+    return ImageEncoder(2, indexes=3, encoder=vision, size=28).eval(), images
+
+
+def test_only_the_head_is_trained_and_saved(net_and_batch):
+    net, batch = net_and_batch
+    logits = net(batch)
+    logits.sum().backward()
+    assert logits.shape == (len(batch), 3, 2)
+    assert all(weights.grad.any() for weights in net.parameters())
+    assert {name.split(".")[0] for name in net.state_dict()} <= {"detectors", "last"}
+
+
+def test_a_rebuilt_network_answers_from_the_disk_alone(net_and_batch, monkeypatch):
+    net, batch = net_and_batch
+    logits = net(batch)
+    encoders._cache.cache_clear()
+    monkeypatch.delattr(encoders, "_model")
+    twin = network_class(type(net).__name__)(**json.loads(json.dumps(net.config))).eval()
+    twin.load_state_dict(net.state_dict())
+    torch.testing.assert_close(twin(batch[3:]), logits[3:])
+
+
+def test_text_features_equal_the_plain_computation(bert):
+    net = TextEncoder(2, encoder=bert, layers=1).eval()
+    model = transformers.AutoModel.from_pretrained(bert)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(bert)
+    for text, features in zip(TEXTS[:5], net.features(TEXTS), strict=False):
+        tokens = model(**tokenizer(text, return_tensors="pt"), output_hidden_states=True)
+        plain = net.detectors(tokens.hidden_states[1][0]).amax(0).relu()
+        torch.testing.assert_close(features, plain, atol=0.05, rtol=0)
+
+
+def test_image_features_equal_the_plain_computation(vision):
+    images = torch.rand(3, 3, 28, 28)
+    mean, deviation = torch.tensor([[0.5, 0.4, 0.3], [0.2, 0.3, 0.4]])[..., None, None]
+    plain = transformers.AutoModel.from_pretrained(vision)((images - mean) / deviation)
+    features = ImageEncoder(2, encoder=vision, size=28).features(images)
+    torch.testing.assert_close(features, plain.pooler_output, atol=0.05, rtol=0)
+
+
+def test_the_end_of_a_long_text_is_read(bert):
+    first, second = TextEncoder(2, encoder=bert, layers=1).eval()(
+        ["a " * 500 + end for end in "yz"]
+    )
+    assert not torch.allclose(first, second)
+
+
+def test_a_cold_cache_does_not_change_seeded_training(bert):
+    net = TextEncoder(2, encoder=bert, layers=2)
+    encoders._model.cache_clear()
+    runs = []
+    for _ in range(2):
+        torch.manual_seed(1)
+        runs.append(net(TEXTS))
+    assert torch.equal(*runs)
+
+
+def test_other_settings_do_not_share_features(bert):
+    shallow, deep = (TextEncoder(2, encoder=bert, layers=n) for n in (1, 2))
+    assert shallow.cache_folder != deep.cache_folder
+
+
+def test_the_cache_encodes_each_content_once_and_outlives_damage(tmp_path):
+    contents, asked = [bytes([n % 20]) for n in range(30)], []
+
+    def fetch():
+        return torch.cat(FeatureCache(tmp_path).fetch(contents, encode)).tolist()
+
+    def encode(places):
+        asked.extend(places)
+        return torch.tensor([[contents[at][0]] for at in places])
+
+    assert fetch() == fetch() == [content[0] for content in contents]
+    assert len(asked) == 20
+    next(tmp_path.glob("*.safetensors")).write_bytes(b"damaged")
+    assert fetch() == [content[0] for content in contents]
+    assert len(asked) == 40
+
+
+def test_bad_input_is_refused(bert, tmp_path):
+    with pytest.raises(NesyError, match="list of str"):
+        TextEncoder(2, encoder=bert, layers=1)(torch.zeros(2, 3))
+    with pytest.raises(NesyError, match="has 2 layers"):
+        TextEncoder(2, encoder=bert, layers=3)
+    with pytest.raises(LoadError, match=r"config\.json"):
+        ImageEncoder(2, encoder=tmp_path)
+    with pytest.raises(LoadError, match="not a folder"):
+        ImageEncoder(2, encoder=tmp_path / "absent")
+
+
+def test_the_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(SetupError, match=r"pip install '\.\[encoders\]'"):
+        TextEncoder(2)
