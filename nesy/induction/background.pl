@@ -1,0 +1,126 @@
+:- module(nesy_background, []).
+:- set_module(base(system)).
+
+/** <module> What the rule learner asks of a background program
+
+The first argument of each entry point is the module of the program.
+*/
+
+:- use_module(library(apply)).
+:- use_module(library(lists)).
+:- use_module('../prolog/clauses', [learned/3]).
+:- use_module('../prolog/dependencies', [definition/2, reachable/2]).
+:- use_module('../prolog/modules', [own_predicate/2]).
+
+%!  kind(+M, +Goal, -Kind) is det.
+%
+%   Kind is `undefined`, `facts` if the predicate of Goal is a table of
+%   ground facts, or else `rules`.
+
+kind(M, Goal, Kind) :-
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    (   \+ predicate_property(M:Head, defined)
+    ->  Kind = undefined
+    ;   predicate_property(M:Head, number_of_rules(0)),
+        \+ predicate_property(M:Head, foreign),
+        \+ predicate_property(M:Head, system),
+        \+ ( M:Head, \+ ground(Head) )
+    ->  Kind = facts
+    ;   Kind = rules
+    ).
+
+%!  facts(+M, +Goal, +Variables, -Table) is det.
+%
+%   Table is Count-Values: Goal has Count answers, and Values joins their
+%   instances of Variables.
+
+facts(M, Goal, Variables, Count-Values) :-
+    findall(Variables, M:Goal, Rows),
+    length(Rows, Count),
+    append(Rows, Values).
+
+%!  answers(+M, +Goal, +Inputs, +Outputs, +Calls, +Inferences, -Result) is det.
+%
+%   Call Goal once for each value of Inputs in Calls. Result is
+%   ok(Counts, Values), with the number of distinct answers of each call and
+%   their joined instances of Outputs, or failed(Call, Cause) for the first
+%   call that throws, needs over Inferences or leaves an output unbound.
+
+answers(M, Goal, Inputs, Outputs, Calls, Inferences, Result) :-
+    catch(( maplist(call_answers(M, Goal-Inputs-Outputs, Inferences), Calls, Answers),
+            maplist(length, Answers, Counts),
+            append(Answers, Rows),
+            append(Rows, Values),
+            Result = ok(Counts, Values)
+          ),
+          failed(Call, Cause),
+          Result = failed(Call, Cause)).
+
+call_answers(M, Pattern, Inferences, Inputs, Answers) :-
+    copy_term(Pattern, Goal-Inputs-Outputs),
+    catch(call_with_inference_limit(distinct_answers(Outputs, M:Goal, Answers), Inferences, End),
+          error(Formal, Context),
+          thrown(Goal, error(Formal, Context))),
+    (   End == inference_limit_exceeded
+    ->  throw(failed(Goal, endless))
+    ;   ground(Answers)
+    ->  true
+    ;   throw(failed(Goal, unbound))
+    ).
+
+distinct_answers([], Goal, Answers) :-
+    (   \+ Goal
+    ->  Answers = []
+    ;   Answers = [[]]
+    ).
+distinct_answers([Output|Outputs], Goal, Answers) :-
+    findall([Output|Outputs], Goal, All),
+    sort(All, Answers).
+
+thrown(Goal, error(resource_error(_), _)) :-
+    !,
+    throw(failed(Goal, endless)).
+thrown(Goal, error(Formal, _)) :-
+    throw(failed(Goal, threw(Formal))).
+
+%!  predicates(+M, -Predicates) is det.
+%
+%   Predicates are the Name/Arity that the program defines and M can call.
+
+predicates(M, Predicates) :-
+    findall(Name/Arity,
+            ( own_predicate(M, Home:Head),
+              functor(Head, Name, Arity),
+              \+ sub_atom(Name, _, _, 0, ' tabled'),
+              definition(M:Head, Home:_)
+            ),
+            Found),
+    sort(Found, Predicates).
+
+%!  reaches(+M, +Name, +Arity, -Reached) is det.
+%
+%   Reached are the Name/Arity that a call of this predicate can lead to,
+%   itself included.
+
+reaches(M, Name, Arity, Reached) :-
+    functor(Head, Name, Arity),
+    findall(Predicate,
+            ( reachable(M:Head, Called),
+              ( Called = _:Predicate ; Called = built_in(Predicate) )
+            ),
+            Found),
+    sort(Found, Reached).
+
+%!  written(+M, +Name, +Arity, -Clauses) is det.
+%
+%   Clauses are those of the predicate that were not learned.
+
+written(M, Name, Arity, Clauses) :-
+    functor(Head, Name, Arity),
+    findall((Head :- Body),
+            ( definition(M:Head, Definition),
+              clause(Definition, Body, Ref),
+              \+ learned(M, _, Ref)
+            ),
+            Clauses).

@@ -1,0 +1,214 @@
+"""The background as relations over integer codes: asked of Prolog in bulk, joined on arrays."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nesy import limits
+from nesy.errors import LimitError, PrologError
+from nesy.induction.deadline import Deadline
+from nesy.induction.modes import Mode, fill, slot
+from nesy.percepts import Percept, names_image
+from nesy.prolog import Program, library, write
+from nesy.terms import Term, subterms
+
+Array = np.ndarray
+ABSENT = -1
+"""The code of a variable whose introducing atom has no answer."""
+
+
+class BackgroundError(PrologError):
+    """A background predicate threw, never ended or left an output unbound."""
+
+
+def identity(value: Any) -> Any:
+    """A key that is equal exactly for identical terms: 1 is not 1.0, nor an atom a string."""
+    if type(value) in (str, int):
+        return value
+    if isinstance(value, Term):
+        return (value.name, *map(identity, value.args))
+    if isinstance(value, list):
+        return (list, *map(identity, value))
+    return (type(value), value)
+
+
+class Symbols:
+    """Ground terms, each under one integer code."""
+
+    def __init__(self) -> None:
+        self.values: list[Any] = []
+        self._codes: dict[Any, int] = {}
+        self._numbers = np.empty(0)
+
+    def encode(self, values: Iterable[Any]) -> Array:
+        codes, known, found = self._codes, self.values, []
+        for value in values:
+            key = value if type(value) is str else identity(value)
+            code = codes.get(key)
+            if code is None:
+                code = codes[key] = len(known)
+                known.append(value)
+            found.append(code)
+        return np.array(found, dtype=np.int32)
+
+    def numbers(self, codes: Array) -> Array:
+        """The value of each number, and NaN for other terms and those that a float cannot hold."""
+        fresh = self.values[len(self._numbers) :]
+        if fresh:
+            exact = [v if type(v) in (int, float) and abs(v) < 2**53 else np.nan for v in fresh]
+            self._numbers = np.concatenate([self._numbers, exact])
+        return self._numbers[codes]
+
+    def can_be_constant(self, code: int) -> bool:
+        return not any(
+            isinstance(p, Percept) or names_image(p) for p in subterms(self.values[code])
+        )
+
+
+@cache
+def _multiplier(position: int) -> np.uint64:
+    return np.random.default_rng(position).integers(2**64, dtype=np.uint64) | np.uint64(1)
+
+
+def keys(columns: Sequence[Array], rows: int) -> Array:
+    """One 64-bit key a row. Two different rows share a key with a chance near 2**-60."""
+    key = np.zeros(rows, dtype=np.uint64)
+    for position, column in enumerate(columns):
+        key += column.astype(np.uint64) * _multiplier(position)
+    return key
+
+
+def spans(starts: Array, lengths: Array) -> Array:
+    """The ranges from each start with each length, joined."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+class Index:
+    """Tuples grouped by their values at some positions."""
+
+    def __init__(self, tuples: Array, positions: tuple[int, ...]) -> None:
+        key = keys([tuples[:, p] for p in positions], len(tuples))
+        self.tuples = tuples[np.argsort(key, kind="stable")]
+        distinct, counts = np.unique(key, return_counts=True)
+        self._keys = np.append(distinct, np.iinfo(np.uint64).max)
+        self._counts = np.append(counts, 0)
+        self._starts = np.cumsum(self._counts) - self._counts
+
+    def find(self, key: Array) -> tuple[Array, Array]:
+        """Where the tuples with each key start, and how many they are."""
+        group = np.searchsorted(self._keys, key)
+        return self._starts[group], self._counts[group] * (self._keys[group] == key)
+
+
+class Relation:
+    """The answers of one mode's goal. A table of facts is read whole, rules call by call."""
+
+    def __init__(self, background: "Background", mode: Mode, facts: Array | None) -> None:
+        self.goal, self.arity, self.facts = mode.goal, len(mode.places), facts
+        self._background, self._where = background, mode.where
+        self._inferences = limits.INFERENCES // (100 if mode.guessed else 1)
+        self._indexes: dict[tuple[int, ...], Index] = {}
+        self._asked: dict[tuple[int, ...], Array] = {}
+
+    def find(
+        self, positions: tuple[int, ...], columns: Sequence[Array], rows: int
+    ) -> tuple[Array, Array, Array]:
+        """All tuples, and for each row of `columns` the start and count of those that agree."""
+        key = keys(columns, rows)
+        if positions not in self._indexes:
+            none = np.empty((0, self.arity), dtype=np.int32)
+            self._indexes[positions] = Index(none if self.facts is None else self.facts, positions)
+            self._asked[positions] = key[:0]
+        if self.facts is None:
+            self._complete(positions, columns, key)
+        index = self._indexes[positions]
+        return index.tuples, *index.find(key)
+
+    def _complete(self, positions: tuple[int, ...], columns: Sequence[Array], key: Array) -> None:
+        distinct, first = np.unique(key, return_index=True)
+        fresh = np.sort(first[~np.isin(distinct, self._asked[positions], assume_unique=True)])
+        if len(fresh):
+            calls = np.array([c[fresh] for c in columns], dtype=np.int32).T
+            tuples = self._answers(positions, calls.reshape(len(fresh), len(positions)))
+            known = self._indexes[positions].tuples
+            self._indexes[positions] = Index(np.concatenate([known, tuples]), positions)
+            self._asked[positions] = np.concatenate([self._asked[positions], key[fresh]])
+
+    def _answers(self, positions: tuple[int, ...], calls: Array) -> Array:
+        background, free = self._background, [p for p in range(self.arity) if p not in positions]
+        values = background.symbols.values
+        result = background.ask(
+            "answers",
+            self.goal,
+            [slot(p) for p in positions],
+            [slot(p) for p in free],
+            [[values[code] for code in call] for call in calls.tolist()],
+            self._inferences,
+        )
+        if result.name == "failed":
+            raise BackgroundError(self._failure(*result.args))
+        counts, outputs = result.args
+        tuples = np.empty((sum(counts), self.arity), dtype=np.int32)
+        tuples[:, list(positions)] = np.repeat(calls, counts, axis=0)
+        tuples[:, free] = background.symbols.encode(outputs).reshape(len(tuples), len(free))
+        return tuples
+
+    def _failure(self, call: Any, cause: Any) -> str:
+        if cause == "endless":
+            what = (
+                f"does not end within {limits.INFERENCES:,} inferences (limits.INFERENCES). "
+                "Look for an endless recursion, or an output with endlessly many values"
+            )
+        elif cause == "unbound":
+            what = "leaves an output unbound. Declare that argument as an input (+)"
+        else:
+            what = f"throws {write(cause.args[0])}. Mend the predicate or its mode"
+        return f"{self._where or 'Learning'}: the background call {write(call)} {what}."
+
+    def term(self, args: list[Any]) -> Any:
+        return fill(self.goal, args)
+
+
+class Background:
+    """The relations of one program, over one table of symbols."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.deadline, self.symbols = program, Deadline(None), Symbols()
+        self._relations: dict[Any, Relation] = {}
+        self._kinds: dict[str, str] = {}
+
+    def ask(self, name: str, *args: Any) -> Any:
+        """The last argument of a predicate of background.pl, given the others."""
+        library(Path(__file__).with_suffix(".pl"))
+        return self.program.call("nesy_background", name, *args, time_limit=self.deadline.left())
+
+    def relation(self, mode: Mode) -> Relation:
+        key = identity(mode.goal)
+        if key not in self._relations:
+            self._relations[key] = Relation(self, mode, self._facts(mode))
+        return self._relations[key]
+
+    def kind(self, mode: Mode) -> str:
+        """One of "undefined", "facts" and "rules"."""
+        if mode.indicator not in self._kinds:
+            self._kinds[mode.indicator] = self.ask("kind", mode.goal)
+        return self._kinds[mode.indicator]
+
+    def _facts(self, mode: Mode) -> Array | None:
+        if self.kind(mode) != "facts":
+            return None
+        arity = len(mode.places)
+        count, values = self.ask("facts", mode.goal, [slot(p) for p in range(arity)]).args
+        tuples = self.symbols.encode(values).reshape(count, arity)
+        return tuples[np.sort(np.unique(keys(list(tuples.T), count), return_index=True)[1])]
+
+
+def check_rows(rows: int, cause: str) -> None:
+    if rows > limits.BINDINGS:
+        raise LimitError(
+            f"{cause} needs {rows:,} bindings of variables; limits.BINDINGS is "
+            f"{limits.BINDINGS:,}. Narrow that mode, or learn from fewer examples."
+        )

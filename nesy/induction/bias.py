@@ -1,0 +1,250 @@
+"""Completing the language of the clauses: types from the facts, directions and constants."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from nesy.errors import LoadError, suggestion
+from nesy.induction.background import Array, Background, BackgroundError
+from nesy.induction.columns import Column, column_types
+from nesy.induction.modes import (
+    ANY,
+    CONSTANT,
+    INPUT,
+    OUTPUT,
+    Bias,
+    Mode,
+    Place,
+    Signature,
+    Signatures,
+    arguments,
+    declared_modes,
+    name_of,
+)
+from nesy.induction.theory import split_indicator
+
+RECURSION = "nesy learns clauses without recursion"
+_NOT_BACKGROUND = {"pos/1", "neg/1", "modeh/2", "modeb/2", "determination/2", "set/2"}
+_EFFECTS = {
+    *("assert", "asserta", "assertz", "retract", "retractall", "abolish", "erase", "recorda"),
+    *("recordz", "flag", "nb_setval", "halt", "shell", "process_create", "consult", "open"),
+    *("see", "tell", "read", "read_term", "write", "writeln", "writeq", "print", "format", "nl"),
+    *("delete_file", "rename_file", "copy_file", "delete_directory", "make_directory", "py_call"),
+    *("delete_directory_and_contents", "random", "random_between", "random_member", "sleep"),
+}
+_FEW_FACTS = 3  # a relation this small may introduce a variable from nothing
+
+
+def bias_for(background: Background, target: str, modes: Any, examples: Array) -> Bias:
+    """The language from Popper's signatures, from modes, or else from the program itself."""
+    if isinstance(modes, Signatures):
+        return _completed(background, modes, examples)
+    head, body = declared_modes(background.program, target, modes)
+    name, arity = split_indicator(target)
+    if not body:
+        found = Signatures(
+            _signature(head) if head else Signature(name, arity), *_own(background, target)
+        )
+        return _completed(background, found, examples)
+    for mode in body:
+        if mode.indicator != target and background.kind(mode) == "undefined":
+            raise LoadError(f"{mode.where}: the mode {mode} is {_undefined(background, mode)}")
+    body, notes = _without_target(background, target, body)
+    if head is None:
+        head = _head_among(background, name, body, examples)
+        notes.append(f"No modeh for {target} was given, so {head} was assumed.")
+    return Bias(head, tuple(body), notes=tuple(notes))
+
+
+def grounded(bias: Bias) -> Bias:
+    """The paper's ground encoding: a constant wherever a clause would have a new variable."""
+
+    def ground(mode: Mode, kinds: tuple[str, ...]) -> Mode:
+        places = (Place(CONSTANT, p.type) if p.kind in kinds else p for p in mode.places)
+        return replace(mode, places=tuple(places))
+
+    body = dict.fromkeys(ground(mode, (OUTPUT,)) for mode in bias.body)
+    types = frozenset(place.type for place in bias.head.places)
+    return replace(bias, body=tuple(body), constant_types=types, ground=True)
+
+
+def _undefined(background: Background, mode: Mode) -> str:
+    near = suggestion(mode.indicator, _predicates(background))
+    return f"for {mode.indicator}, which the background does not define.{near}"
+
+
+def _predicates(background: Background) -> list[str]:
+    return ["{}/{}".format(*term.args) for term in background.ask("predicates")]
+
+
+def _reached(background: Background, indicator: str) -> set[str]:
+    name, _, arity = indicator.rpartition("/")
+    found = background.ask("reaches", name, int(arity))
+    return {"{}/{}".format(*term.args) for term in found}
+
+
+def _without_target(
+    background: Background, target: str, body: list[Mode]
+) -> tuple[list[Mode], list[str]]:
+    """The modes that cannot call the target, whose old theory would otherwise leak in."""
+    indicators = dict.fromkeys(mode.indicator for mode in body)
+    circular = [p for p in indicators if target in _reached(background, p)]
+    notes = [
+        f"The body mode for {p} was ignored: {RECURSION}."
+        if p == target
+        else f"{p} calls {target}, so it was not used: {RECURSION}."
+        for p in circular
+    ]
+    return [mode for mode in body if mode.indicator not in circular], notes
+
+
+def _signature(head: Mode) -> Signature:
+    kinds = tuple(place.kind for place in head.places)
+    return Signature(name_of(head.goal), len(kinds), kinds=kinds)
+
+
+def _own(background: Background, target: str) -> tuple[tuple[Signature, ...], tuple[str, ...]]:
+    """The program's predicates that are safe to try, and a note of it."""
+    found, skipped = [], []
+    for indicator in _predicates(background):
+        if indicator in _NOT_BACKGROUND or indicator == target or indicator.endswith("/0"):
+            continue
+        reached = _reached(background, indicator)
+        if reached & {"pos/1", "neg/1"} or _EFFECTS & {p.rpartition("/")[0] for p in reached}:
+            skipped.append(indicator)
+        else:
+            found.append(Signature(*split_indicator(indicator)))
+    notes = ["No body modes were given, so the types were inferred from the facts."]
+    if skipped:
+        notes.append(
+            f"Not used, as they have side effects or read the examples: {', '.join(skipped)}."
+        )
+    return tuple(found), tuple(notes)
+
+
+def _sample(background: Background, mode: Mode) -> Array | None:
+    """The answers of a predicate with every argument unbound, where it can be called so."""
+    relation = background.relation(replace(mode, guessed=True))
+    if relation.facts is not None:
+        return relation.facts
+    try:
+        return relation.find((), [], 1)[0]
+    except BackgroundError:
+        return None
+
+
+def _head_among(background: Background, name: str, body: list[Mode], examples: Array) -> Mode:
+    """A head whose each argument has the body's type that shares the most values with it."""
+    places = []
+    for column in examples.T:
+        shared: Counter[str] = Counter({ANY: 0})
+        for mode in body:
+            facts = background.relation(mode).facts
+            for position, place in enumerate(mode.places if facts is not None else ()):
+                overlap = len(np.intersect1d(column, facts[:, position]))
+                shared[place.type] = max(shared[place.type], overlap)
+        places.append(Place(INPUT, shared.most_common(1)[0][0]))
+    return Mode.flat(name, places)
+
+
+def _completed(background: Background, signatures: Signatures, examples: Array) -> Bias:
+    head, notes = signatures.head, list(signatures.notes)
+    untyped = {s: s.mode([ANY] * s.arity) for s in signatures.body}
+    for signature, mode in list(untyped.items()):
+        if background.kind(mode) == "undefined" and mode.indicator != head.indicator:
+            notes.append(f"{signature.where}: body_pred is {_undefined(background, mode)}")
+            del untyped[signature]
+    usable, circular = _without_target(background, head.indicator, list(untyped.values()))
+    body = [signature for signature, mode in untyped.items() if mode in usable]
+    types = _types(background, head, body, examples)
+    taken = {type_ for signature in body for type_ in types[signature]}
+    head_mode = head.mode(types[head])
+    head_mode = replace(
+        head_mode,
+        places=tuple(
+            Place(CONSTANT, place.type) if place.type not in taken and _is_class(column) else place
+            for place, column in zip(head_mode.places, examples.T, strict=True)
+        ),
+    )
+    constant_types = frozenset(taken - {ANY, *types[head]})
+    modes = [
+        variant
+        for signature in body
+        for mode in _directed(background, signature, types[signature])
+        for variant in _with_constants(mode, constant_types)
+    ]
+    return Bias(
+        head_mode, tuple(modes), signatures.closed_types, constant_types, (*notes, *circular)
+    )
+
+
+def _is_class(column: Array) -> bool:
+    return len(np.unique(column)) <= min(len(column) / 3, 100)
+
+
+def _types(
+    background: Background, head: Signature, body: list[Signature], examples: Array
+) -> dict[Signature, tuple[str, ...]]:
+    """The declared types, and for the rest those that the values suggest."""
+    if all(signature.types for signature in (head, *body)):
+        return {signature: signature.types or () for signature in (head, *body)}
+    labels = dict(_neural_labels(background))
+    columns = {}
+    for signature in (head, *body):
+        if signature is head:
+            values: list[Array | None] = list(examples.T)
+        elif signature.indicator in labels:
+            values = [*[None] * (signature.arity - 1), labels[signature.indicator]]
+        else:
+            tuples = _sample(background, signature.mode([ANY] * signature.arity))
+            values = [None] * signature.arity if tuples is None else list(tuples.T)
+        columns[signature] = [
+            Column(
+                f"{signature.name}_{p + 1}",
+                signature.types[p] if signature.types else None,
+                codes,
+                joins=signature is head or signature.arity == 1,
+            )
+            for p, codes in enumerate(values)
+        ]
+    types = column_types([c for group in columns.values() for c in group], background.symbols)
+    return {signature: tuple(types[c] for c in group) for signature, group in columns.items()}
+
+
+def _neural_labels(background: Background) -> Iterator[tuple[str, Array]]:
+    for declaration, _ in background.program.declarations("neural"):
+        spec, labels = declaration.args
+        name, arity = spec.args if spec.name == "/" else (spec.name, len(arguments(spec)))
+        yield f"{name}/{arity}", background.symbols.encode(labels)
+
+
+def _directed(background: Background, signature: Signature, types: tuple[str, ...]) -> list[Mode]:
+    """The declared direction, or each that the predicate may be able to run in."""
+    mode = signature.mode(types)
+    if signature.kinds:
+        return [mode if signature.types else replace(mode, guessed=True)]
+    facts, positions = (
+        background.relation(replace(mode, guessed=True)).facts,
+        range(signature.arity),
+    )
+    if facts is None and ANY in types:
+        choices = [tuple(positions), tuple(positions[:-1])][: 1 + (signature.arity > 1)]
+    else:
+        fewest = int(facts is None or len(facts) > _FEW_FACTS or signature.arity > 1)
+        sizes = range(fewest, min(max(signature.arity - 1, 1), 2) + 1)
+        choices = [inputs for size in sizes for inputs in combinations(positions, size)]
+        if facts is None:
+            choices += [tuple(positions[:-1]), tuple(positions)]
+    kinds = dict.fromkeys(tuple(INPUT if p in c else OUTPUT for p in positions) for c in choices)
+    return [mode.with_kinds(pattern) for pattern in kinds]
+
+
+def _with_constants(mode: Mode, constant_types: frozenset[str]) -> list[Mode]:
+    outputs = mode.positions(OUTPUT)
+    if not 0 < len(outputs) <= 2 or any(mode.places[p].type not in constant_types for p in outputs):
+        return [mode]
+    return [mode, mode.with_kinds(INPUT if p.kind == INPUT else CONSTANT for p in mode.places)]

@@ -1,0 +1,182 @@
+"""From a conjunction of the machine's literals to a Horn clause that is safe to call."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from nesy.induction.encoding import Encoding, Literal
+from nesy.induction.herbrand import EQUALS, Comparison
+from nesy.induction.modes import INPUT, goal_of, name_of
+from nesy.induction.template import LOCAL, Atom
+from nesy.terms import Term, Var
+
+_COMPLEMENTS = {"=": "\\=", "<": ">=", ">=": "<"}
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """One atom, or the negation of some, with the variables that it introduces."""
+
+    atoms: tuple[Atom, ...]
+    own: frozenset[int] = frozenset()
+    negated: bool = False
+
+    @property
+    def waits_for(self) -> set[int]:
+        return {v for atom in self.atoms for v in atom.variables} - self.own
+
+    @property
+    def binds(self) -> bool:
+        return not self.negated and not isinstance(self.atoms[0].relation, Comparison)
+
+    def substitute(self, old: int, new: int) -> "Goal":
+        atoms = tuple(
+            Atom(atom.relation, tuple(new if arg == old else arg for arg in atom.args))
+            for atom in self.atoms
+        )
+        return Goal(atoms, frozenset(new if v == old else v for v in self.own), self.negated)
+
+
+def conjunction(goals: Sequence[Any]) -> Any:
+    flat = [part for goal in goals for part in (goal.args if _is_pair(goal) else [goal])]
+    body = flat.pop() if flat else "true"
+    for goal in reversed(flat):
+        body = Term(",", goal, body)
+    return body
+
+
+def _is_pair(goal: Any) -> bool:
+    return isinstance(goal, Term) and goal.name == "," and len(goal.args) == 2
+
+
+class Writer:
+    """Writes clauses over one encoding."""
+
+    def __init__(self, encoding: Encoding) -> None:
+        self.encoding, self.template = encoding, encoding.template
+        self.head = self.template.bias.head
+
+    def clause(self, literals: Iterable[Literal], *, bound: bool = False) -> tuple[Any, Any]:
+        """The head and the body. With `bound`, the caller binds every argument of the head."""
+        args, goals = list(range(len(self.head.places))), self._goals(literals)
+        while equation := next((g for g in goals if _is_equation(g)), None):
+            goals.remove(equation)
+            new, old = sorted(equation.atoms[0].args)  # type: ignore[type-var]
+            if old is not None and new is not None and old >= 0:
+                goals = [goal.substitute(old, new) for goal in goals]
+                args = [new if arg == old else arg for arg in args]
+        variables = {arg for arg in args if arg >= 0}
+        inputs = variables if bound else variables & set(self.head.positions(INPUT))
+        body = self._ordered(goals, inputs, variables - inputs, safe=bound)
+        return goal_of(name_of(self.head.goal), map(self._argument, args)), conjunction(body)
+
+    def literal(self, literal: Literal) -> Any:
+        """One input of the machine, as a goal over the template's variables."""
+        if literal.negated:
+            return self._negation(literal.atoms)
+        return conjunction([self.atom(atom) for atom in literal.atoms])
+
+    def atom(self, atom: Atom) -> Any:
+        return atom.relation.term([self._argument(arg) for arg in atom.args])
+
+    def _argument(self, arg: int | None) -> Any:
+        if arg is None:
+            return Var("_")
+        if arg < 0:
+            return self.template.background.symbols.values[~arg]
+        return Var(f"V{arg}" if arg < LOCAL else f"L{arg - LOCAL}")
+
+    def generator(self, variable: int) -> Any | None:
+        """A goal that binds a head variable where nothing else does, or None if there is none."""
+        binder, value = self.encoding.binders.get(variable), self._argument(variable)
+        if binder and len(binder.args) == 1:
+            return self.atom(binder)
+        if binder:
+            enumerated = Term("->", Term("var", value), Term("distinct", value, self.atom(binder)))
+            return Term(";", enumerated, "true")
+        if self.head.places[variable].kind == INPUT:
+            return None
+        codes = np.unique(self.template.table.columns[variable]).tolist()
+        symbols = self.template.background.symbols
+        return Term(
+            "member", value, [symbols.values[c] for c in codes if symbols.can_be_constant(c)]
+        )
+
+    def _goals(self, literals: Iterable[Literal]) -> list[Goal]:
+        needs, tests, fresh = 0, [], count(LOCAL + 100)
+        for literal in literals:
+            needs |= literal.needs
+            goal = Goal(
+                literal.atoms, frozenset(v for v in literal.atoms[0].variables if v >= LOCAL)
+            )
+            for local in sorted(goal.own):
+                goal = goal.substitute(local, next(fresh))
+            if literal.negated:
+                tests.append(Goal(goal.atoms, goal.own, negated=True))
+            else:
+                tests += [Goal(goal.atoms[:1], goal.own), *(Goal((a,)) for a in goal.atoms[1:])]
+        steps, known = [], set(range(len(self.head.places)))
+        for atom in self.template.introducing(needs):
+            steps.append(Goal((atom,), frozenset(atom.variables) - known))
+            known.update(atom.variables)
+        return steps + tests
+
+    def _ordered(
+        self, goals: list[Goal], inputs: set[int], outputs: set[int], safe: bool
+    ) -> list[Any]:
+        """Each test as early as its variables allow, and each step just before it is needed."""
+        body, bound = [], set(inputs)
+        mentioned = set(inputs) if safe else set()
+
+        def rank(goal: Goal) -> tuple[int, int]:
+            if not goal.waits_for <= bound:
+                return (3 if self._can_bind(goal, bound, outputs) else 6), 0
+            if not goal.binds:
+                return (0 if goal.waits_for <= mentioned else 5), 0
+            if goal.own <= bound:
+                return 1, 0
+            return 2, -max(goal.waits_for, default=-1)
+
+        def generate(variables: Iterable[int]) -> None:
+            for variable in sorted(variables):
+                if (generator := self.generator(variable)) is not None:
+                    body.append(generator)
+                bound.add(variable)
+                mentioned.add(variable)
+
+        while goals:
+            goal = min(goals, key=rank)
+            if rank(goal)[0] == 6:
+                generate([min(outputs - bound)])
+                continue
+            if not goal.binds:
+                generate(goal.waits_for - mentioned)
+            goals.remove(goal)
+            body.append(self._negation(goal.atoms) if goal.negated else self.atom(goal.atoms[0]))
+            if goal.binds:
+                bound.update(goal.atoms[0].variables)
+                mentioned.update(goal.atoms[0].variables)
+        generate(outputs - bound)
+        return body
+
+    def _can_bind(self, goal: Goal, bound: set[int], outputs: set[int]) -> bool:
+        """Whether a goal lacks only outputs of the head, and may be called without them."""
+        if not goal.binds or not goal.waits_for <= bound | outputs:
+            return False
+        relation, args = goal.atoms[0]
+        known = {p for p, arg in enumerate(args) if arg is not None and (arg < 0 or arg in bound)}
+        modes = [m for m in self.template.bias.body if m.goal == relation.goal]
+        return relation.facts is not None or any(known >= {*m.positions(INPUT)} for m in modes)
+
+    def _negation(self, atoms: tuple[Atom, ...]) -> Any:
+        relation = atoms[0].relation
+        if isinstance(relation, Comparison) and not relation.guarded:
+            return self.atom(Atom(Comparison(_COMPLEMENTS[relation.operator]), atoms[0].args))
+        return Term("\\+", conjunction([self.atom(atom) for atom in atoms]))
+
+
+def _is_equation(goal: Goal) -> bool:
+    return not goal.negated and goal.atoms[0].relation is EQUALS

@@ -1,0 +1,156 @@
+"""Learning a theory: from examples and modes to an installed Prolog program."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nesy.errors import NesyError, TimeLimitError
+from nesy.induction import examples
+from nesy.induction.background import Array, Background
+from nesy.induction.bias import bias_for, grounded
+from nesy.induction.deadline import Deadline
+from nesy.induction.export import exported
+from nesy.induction.growth import Search
+from nesy.induction.modes import Bias, arguments
+from nesy.induction.tasks import implied_target, program_examples
+from nesy.induction.theory import Score, Theory, as_tuples, split_indicator
+from nesy.prolog import Program
+
+FORMS = ("auto", "rules", "vote")
+
+
+@dataclass(frozen=True)
+class Problem:
+    background: Background
+    bias: Bias
+    pos: Array
+    neg: Array
+
+
+def learn(
+    program: Program,
+    target: str | None = None,
+    *,
+    pos: Iterable[Any] | None = None,
+    neg: Iterable[Any] | None = None,
+    modes: Any = None,
+    form: str = "auto",
+    ground: bool = False,
+    seed: int = 0,
+    time_limit: float | None = None,
+) -> Theory:
+    """Learn Horn clauses for `target`, such as "eastbound/1", and install them in the program.
+
+    `pos` and `neg` are tuples of arguments, by default those of the program's pos/1 and neg/1.
+    `modes` are texts such as "modeb(*, has_car(+train, -car))", by default the program's own.
+    `form` is "rules", "vote", or "auto" for rules unless a vote validates clearly better.
+    `ground` asks for clauses with constants in place of new variables.
+    """
+    deadline, rng = Deadline(time_limit), _generator(seed, form)
+    problem = _problem(program, target, pos, neg, modes, ground, rng)
+    theory = _solve(problem, form, rng, deadline)
+    theory.install()
+    return theory
+
+
+def cross_validate(
+    program: Program,
+    target: str | None = None,
+    *,
+    folds: int = 5,
+    pos: Iterable[Any] | None = None,
+    neg: Iterable[Any] | None = None,
+    modes: Any = None,
+    form: str = "auto",
+    ground: bool = False,
+    seed: int = 0,
+    time_limit: float | None = None,
+) -> list[Score]:
+    """The score on each stratified fold of a theory learned from the others.
+
+    The program is left as it is. `time_limit` is for each fold.
+    """
+    rng = _generator(seed, form)
+    problem = _problem(program, target, pos, neg, modes, ground, rng)
+    most = min(len(problem.pos), len(problem.neg))
+    if not isinstance(folds, int) or not 2 <= folds <= most:
+        raise NesyError(
+            f"folds must be from 2 to the size of the smaller class ({most:,}), not {folds!r}."
+        )
+    pos_fold, neg_fold = (rng.permutation(len(e)) % folds for e in (problem.pos, problem.neg))
+    scores = []
+    for fold in range(folds):
+        rest = replace(
+            problem, pos=problem.pos[pos_fold != fold], neg=problem.neg[neg_fold != fold]
+        )
+        held_out = problem.pos[pos_fold == fold], problem.neg[neg_fold == fold]
+        theory = _solve(rest, form, rng, Deadline(time_limit))
+        scores.append(theory.score(*(examples.decode(problem.background, e) for e in held_out)))
+    return scores
+
+
+def _generator(seed: int, form: str) -> np.random.Generator:
+    if form not in FORMS:
+        raise NesyError(f"form must be one of {', '.join(FORMS)}, not {form!r}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise NesyError(f"seed must be an integer from 0 up, not {seed!r}.")
+    return np.random.default_rng(seed)
+
+
+def _problem(
+    program: Program,
+    target: str | None,
+    pos: Iterable[Any] | None,
+    neg: Iterable[Any] | None,
+    modes: Any,
+    ground: bool,
+    rng: np.random.Generator,
+) -> Problem:
+    target = target or implied_target(program)
+    name, arity = split_indicator(target)
+    background, notes = Background(program), []
+    written = [clause.args for clause in background.ask("written", name, arity)]
+    if neg is None:
+        neg = program_examples(program, "neg", target) if pos is None else []
+    if pos is None:
+        pos = program_examples(program, "pos", target)
+        pos = pos or [arguments(head) for head, body in written if body == "true"]
+    if written:
+        notes.append(f"The program's own clauses for {target} stay; the scores leave them out.")
+    positives, negatives = (
+        examples.encode(background, name, arity, as_tuples(target, e)) for e in (pos, neg)
+    )
+    if not len(positives):
+        raise NesyError(
+            f"There is no positive example of {target}. Give pos, or write pos/1 facts."
+        )
+    examples.check_disjoint(background, name, positives, negatives)
+    bias = bias_for(background, target, modes, np.concatenate([positives, negatives]))
+    if not len(negatives):
+        negatives = examples.closed_world(background, bias, positives, rng)
+        notes.append(
+            f"No negative examples were given, so {len(negatives):,} were sampled under the "
+            "closed-world assumption: whatever is not a positive example is false."
+        )
+    bias = replace(bias, notes=(*bias.notes, *notes))
+    return Problem(background, grounded(bias) if ground else bias, positives, negatives)
+
+
+def _solve(problem: Problem, form: str, rng: np.random.Generator, deadline: Deadline) -> Theory:
+    background, bias = problem.background, problem.bias
+    codes = np.concatenate([problem.pos, problem.neg])
+    search = Search(background, bias, codes, np.arange(len(codes)) < len(problem.pos), rng)
+    notes = list(bias.notes)
+    background.deadline = deadline
+    try:
+        search.run(form)
+    except TimeLimitError:
+        notes.append(
+            f"The time limit of {deadline.seconds:g} s was reached; this is the best theory so far."
+        )
+    else:
+        notes += search.diagnosis()
+    background.deadline = Deadline(None)
+    return exported(search, form, notes)

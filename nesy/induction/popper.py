@@ -1,0 +1,121 @@
+"""Popper's bias.pl, which is an answer-set program."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import clingo
+from clingo import ast
+
+from nesy.errors import LoadError
+from nesy.files import read_text
+from nesy.induction.modes import INPUT, OUTPUT, Signature, Signatures
+
+_KINDS = {"in": INPUT, "out": OUTPUT}
+_NEEDS = {"enable_recursion": "recursion", "enable_pi": "invented predicates"}
+_ONE_VARIABLE = re.compile(
+    r"#false :- clause\(\w+\); 1 != #count \{ \w+: var_type\(\w+,\w+,(\w+)\) \}\."
+)
+
+
+def read_bias(path: Path) -> Signatures:
+    rules, others = _statements(path)
+    facts = _facts(path, rules)
+    heads = facts.pop("head_pred", [])
+    if len(heads) != 1:
+        raise LoadError(f"{path} must have one head_pred(Name, Arity), and has {len(heads)}.")
+    types, directions = (_per_argument(path, facts, name) for name in ("type", "direction"))
+
+    def signature(fact: Any) -> Signature:
+        if len(fact.arguments) != 2 or fact.arguments[1].type != clingo.SymbolType.Number:
+            raise LoadError(f"{path}: write {fact} as {fact.name}(Name, Arity).")
+        name, arity = str(fact.arguments[0]), fact.arguments[1].number
+        words = directions.get((name, arity))
+        if words and not _KINDS.keys() >= set(words):
+            raise LoadError(f"{path}: each direction of {name} must be in or out.")
+        kinds = tuple(_KINDS[word] for word in words) if words else None
+        return Signature(name, arity, types.get((name, arity)), kinds, str(path))
+
+    body = tuple(map(signature, facts.pop("body_pred", [])))
+    notes = [
+        f"This task asks for {need}. nesy learns non-recursive clauses over the given "
+        "predicates only, so the theory may miss what the task intends."
+        for flag, need in _NEEDS.items()
+        if facts.pop(flag, None)
+    ]
+    closed = {s: match[1] for s in others if (match := _ONE_VARIABLE.fullmatch(str(s)))}
+    used = " ".join(
+        str(goal) for rule in rules if rule.ast_type == ast.ASTType.Rule for goal in rule.body
+    )
+    ignored = [
+        str(found[0]) for name, found in facts.items() if not re.search(rf"\b{name}\b", used)
+    ]
+    ignored += [f"the statement at line {s.location.begin.line}" for s in others if s not in closed]
+    if ignored:
+        notes.append(f"Ignored in {path.name}: {', '.join(ignored)}.")
+    return Signatures(signature(heads[0]), body, tuple(notes), frozenset(closed.values()))
+
+
+def _statements(path: Path) -> tuple[list[Any], list[Any]]:
+    """The statements that derive facts, and the constraints and directives."""
+    statements: list[Any] = []
+    messages: list[str] = []
+    try:
+        ast.parse_string(
+            _ascii(read_text(path)), statements.append, logger=lambda _, m: messages.append(m)
+        )
+    except RuntimeError:
+        raise _failure(path, messages) from None
+    rules, others = [], []
+    for statement in statements:
+        kind = statement.ast_type
+        if kind == ast.ASTType.Definition or (
+            kind == ast.ASTType.Rule and str(statement.head) != "#false"
+        ):
+            rules.append(statement)
+        elif kind not in (ast.ASTType.Program, ast.ASTType.Comment):
+            others.append(statement)
+    return rules, others
+
+
+def _ascii(text: str) -> str:
+    """clingo's names are ASCII, and its error messages cut other characters in half."""
+    return text.encode("ascii", "replace").decode()
+
+
+def _facts(path: Path, rules: list[Any]) -> dict[str, list[Any]]:
+    messages: list[str] = []
+    control = clingo.Control(["--warn=none"], logger=lambda _, message: messages.append(message))
+    try:
+        with ast.ProgramBuilder(control) as builder:
+            for rule in rules:
+                builder.add(rule)
+        control.ground([("base", [])])
+    except RuntimeError:
+        raise _failure(path, messages) from None
+    facts = defaultdict(list)
+    for symbol in sorted(atom.symbol for atom in control.symbolic_atoms if atom.is_fact):
+        facts[symbol.name].append(symbol)
+    return facts
+
+
+def _failure(path: Path, messages: list[str]) -> LoadError:
+    return LoadError("".join(messages[:1]).replace("<string>", str(path)).strip())
+
+
+def _per_argument(
+    path: Path, facts: dict[str, list[Any]], name: str
+) -> dict[tuple[str, int], tuple[str, ...]]:
+    """The words of `type(p, (a, b))`, or of the older `type(p, 0, a)`, by predicate."""
+    found, single = {}, defaultdict(list)
+    for fact in facts.pop(name, []):
+        match fact.arguments:
+            case [predicate, words] if words.type == clingo.SymbolType.Function:
+                parts = [words] if words.name else words.arguments
+                found[str(predicate), len(parts)] = tuple(map(str, parts))
+            case [predicate, _, word]:
+                single[str(predicate)].append(str(word))
+            case _:
+                raise LoadError(f"{path}: write {fact} as {name}(Name, (First, Second)).")
+    return found | {(predicate, len(words)): tuple(words) for predicate, words in single.items()}

@@ -1,0 +1,277 @@
+"""The variables that clauses may use, and every way to bind them for each example.
+
+step      an atom that introduces variables; *determinate* if it never has two answers
+needs     the steps that must come before a variable, as a bit mask
+table     one row a binding; a variable whose step has no answer is ABSENT in that row
+"""
+
+import heapq
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count, islice, product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nesy.induction.background import (
+    ABSENT,
+    Array,
+    Background,
+    BackgroundError,
+    check_rows,
+    keys,
+    spans,
+)
+from nesy.induction.modes import ANY, CONSTANT, INPUT, OUTPUT, Bias, Mode
+
+LOCAL = 10_000
+"""Variables from this number up belong to one literal alone."""
+
+SHARED = -1
+
+_DEEPEST = 5  # steps before a variable
+_PROBES = 250  # steps tried after the head, and again after each branching step
+_HEAD_ROOM, _BRANCH_ROOM = 48, 6  # determinate steps taken after each
+_COPIES = 3
+_GUESSED_FAN_OUT = 40
+
+
+class Atom(NamedTuple):
+    """An argument is a variable's number, `~code` for a constant, or None for `_`."""
+
+    relation: Any
+    args: tuple[int | None, ...]
+
+    @property
+    def variables(self) -> list[int]:
+        return [arg for arg in self.args if arg is not None and arg >= 0]
+
+
+class Table:
+    """Bindings of variables. `owner` is each row's example, or SHARED."""
+
+    def __init__(self, columns: dict[int, Array], owner: Array) -> None:
+        self.columns, self.owner, self.rows = columns, owner, len(owner)
+        self._projections: dict[tuple[int, ...], tuple[Table, Array]] = {}
+
+    def take(self, rows: Array) -> "Table":
+        return Table({v: column[rows] for v, column in self.columns.items()}, self.owner[rows])
+
+    def project(self, variables: Iterable[int]) -> tuple["Table", Array]:
+        """The distinct bindings of some variables, and which is each row's; -1 if one is absent."""
+        chosen = tuple(sorted(set(variables)))
+        if chosen not in self._projections:
+            part = Table({v: self.columns[v] for v in chosen}, self.owner)
+            present = np.ones(self.rows, dtype=bool)
+            for column in part.columns.values():
+                present &= column != ABSENT
+            rows = np.flatnonzero(present)
+            key = keys(list(part.columns.values()), self.rows)[rows]
+            # Joins repeat rows in runs, so only the start of each run needs sorting.
+            starts = np.append(True, key[1:] != key[:-1])[: len(key)]
+            _, first, group = np.unique(key[starts], return_index=True, return_inverse=True)
+            inverse = np.full(self.rows, -1, dtype=np.int32)
+            inverse[rows] = group[np.cumsum(starts) - 1]
+            distinct = part.take(rows[starts][first])
+            distinct.owner[inverse[rows[distinct.owner[inverse[rows]] != self.owner[rows]]]] = (
+                SHARED
+            )
+            self._projections[chosen] = distinct, inverse
+        return self._projections[chosen]
+
+
+@dataclass(frozen=True)
+class Step:
+    mode: Mode
+    relation: Any
+    inputs: tuple[int, ...]
+    needs: int
+
+    def find(self, table: Table) -> tuple[Array, Array, Array]:
+        columns = [table.columns[v] for v in self.inputs]
+        return self.relation.find(self.mode.positions(INPUT), columns, table.rows)
+
+    def atom(self, first: int) -> Atom:
+        """The step's atom, with its new variables numbered from `first`."""
+        inputs, fresh = iter(self.inputs), count(first)
+        args = (next(inputs if place.kind == INPUT else fresh) for place in self.mode.places)
+        return Atom(self.relation, tuple(args))
+
+    @property
+    def outputs(self) -> tuple[int, ...]:
+        return self.mode.positions(OUTPUT, CONSTANT)
+
+
+class Template:
+    """Starts from the head's variables, and takes the simplest steps first."""
+
+    def __init__(self, background: Background, bias: Bias, examples: Array) -> None:
+        self.background, self.bias, self.examples = background, bias, examples
+        self.table = Table(dict(enumerate(examples.T)), np.arange(len(examples)))
+        self.places = list(bias.head.places)
+        self.needs = [0] * len(self.places)
+        self.atoms: list[Atom] = []
+        self.foldable: list[Step] = []
+        """Steps that a literal may take for itself."""
+        self.branchable = False
+        """Whether a branching step was left out."""
+        self._untried: list[tuple[int, int, Step]] = []
+        self._branching: list[tuple[int, float, int, Step]] = []
+        self._ranks = [0] * len(self.places)
+        self._seen: set[Any] = set()
+        self._serial = count()
+
+    def grow(self, branches: int, rows: float, useful: Collection[Any]) -> None:
+        """Take up to `branches` branching steps, within `rows` bindings for a mean example.
+
+        Steps over the relations in `useful` go first.
+        """
+        self._offer(range(len(self.places)), initial=True)
+        self._settle(_HEAD_ROOM)
+
+        crowded = len({entry[3].relation for entry in self._branching}) > 2
+
+        def priority(entry: tuple[int, float, int, Step]) -> tuple[float, int, float]:
+            rank, fan_out, _, step = entry
+            idle = crowded and step.relation not in useful
+            return rank + 1.5 * idle, step.needs.bit_count(), fan_out
+
+        ceiling = float("inf")
+        while branches and self._branching:
+            entry = min(self._branching, key=priority)
+            self._branching.remove(entry)
+            rank, fan_out, copy, step = entry
+            if priority(entry)[0] > ceiling:
+                break
+            if np.maximum(self._lookup(step)[2], 1).sum() > rows * len(self.examples):
+                ceiling, self.branchable = min(ceiling, priority(entry)[0]), True
+                continue
+            self._take(step, rank)
+            self._settle(_BRANCH_ROOM)
+            if copy < min(step.mode.recall or _COPIES, _COPIES):
+                self._branching.append((rank + 1, fan_out, copy + 1, step))
+            branches -= 1
+        self.branchable |= bool(self._branching)
+
+    def variables_for(self, type_: str) -> list[int]:
+        return [v for v, place in enumerate(self.places) if fits(place.type, type_)]
+
+    def needs_of(self, variables: Iterable[int]) -> int:
+        needs = 0
+        for variable in variables:
+            if variable < LOCAL:
+                needs |= self.needs[variable]
+        return needs
+
+    def _offer(self, fresh: Collection[int], initial: bool = False) -> None:
+        for mode in self.bias.body:
+            outputs = [mode.places[p].type for p in mode.positions(OUTPUT)]
+            if not outputs or self.bias.closed_types.intersection(outputs):
+                continue
+            choices = [self.variables_for(mode.places[p].type) for p in mode.positions(INPUT)]
+            for inputs in islice(product(*choices), 20_000):
+                needs = self.needs_of(inputs)
+                if (initial or any(v in fresh for v in inputs)) and needs.bit_count() < _DEEPEST:
+                    step = Step(mode, self.background.relation(mode), inputs, needs)
+                    heapq.heappush(self._untried, (needs.bit_count(), next(self._serial), step))
+
+    def _settle(self, room: int) -> None:
+        """Try the steps on offer: take determinate ones while there is room, and file the rest."""
+        for _ in range(_PROBES):
+            if not self._untried:
+                return
+            self.background.deadline.left()
+            step = heapq.heappop(self._untried)[2]
+            counts = self._probe(step)
+            if counts is None:
+                continue
+            rank = 1 + max((self._ranks[v] for v in step.inputs), default=0)
+            if counts.max() > 1:
+                self._branching.append((rank, np.maximum(counts, 1).mean(), 1, step))
+                self.foldable.append(step)
+            elif self._repeats_variables(step):
+                continue
+            elif room:
+                self._take(step, rank)
+                room -= 1
+            else:
+                self.foldable.append(step)
+
+    def _probe(self, step: Step) -> Array | None:
+        """The number of answers for each distinct input; None for a step that adds nothing."""
+        inputs = self.table.project(step.inputs)[0]
+        if step.mode.guessed and self._leaves_example(step):
+            return None
+        try:
+            tuples, starts, counts = step.find(inputs)
+        except BackgroundError:
+            if step.mode.guessed:
+                return None
+            raise
+        total = int(counts.sum())
+        if not total or (step.mode.guessed and total > _GUESSED_FAN_OUT * np.count_nonzero(counts)):
+            return None
+        check_rows(total, f"{step.mode.where}: the mode {step.mode}")
+        answers = tuples[spans(starts, counts)]
+        pairs = [np.repeat(np.arange(inputs.rows), counts), *answers.T[list(step.outputs)]]
+        kinds = tuple(step.mode.places[p] for p in step.outputs)
+        signature = (frozenset(step.inputs), kinds, np.sort(keys(pairs, total)).tobytes())
+        if signature in self._seen:  # the converse of a symmetric relation, say
+            return None
+        self._seen.add(signature)
+        return counts
+
+    def _leaves_example(self, step: Step) -> bool:
+        """Whether a step leads from what examples share, such as a size, to the parts of others."""
+
+        def shared(variables: Iterable[int]) -> float:
+            owner = self.table.project(variables)[0].owner
+            return float(np.mean(owner == SHARED)) if len(owner) else 1
+
+        types = {step.mode.places[p].type for p in step.outputs} - {ANY}
+        private = (not shared([v]) for v, place in enumerate(self.places) if place.type in types)
+        return any(private) and shared(step.inputs) > 0.5
+
+    def _lookup(self, step: Step) -> tuple[Array, Array, Array]:
+        """The step's answers, with a start and a count for each row of the table."""
+        inputs, inverse = self.table.project(step.inputs)
+        tuples, starts, counts = step.find(inputs)
+        return tuples, np.append(starts, 0)[inverse], np.append(counts, 0)[inverse]
+
+    def _repeats_variables(self, step: Step) -> bool:
+        tuples, starts, counts = self._lookup(step)
+        rows = np.flatnonzero(counts)
+        return all(
+            any(
+                np.array_equal(tuples[starts[rows], position], self.table.columns[v][rows])
+                for v in self.variables_for(step.mode.places[position].type)
+                if not self.needs[v] & ~step.needs
+            )
+            for position in step.outputs
+        )
+
+    def _take(self, step: Step, rank: int) -> None:
+        tuples, starts, counts = self._lookup(step)
+        widths = np.maximum(counts, 1)
+        check_rows(int(widths.sum()), f"{step.mode.where}: the mode {step.mode}")
+        rows = np.repeat(np.arange(self.table.rows), widths)
+        if len(rows) > self.table.rows:
+            self.table = self.table.take(rows)
+        answered, first = counts[rows] > 0, len(self.places)
+        answers = tuples[spans(starts, counts)]
+        for position in step.outputs:
+            column = np.full(len(rows), ABSENT, dtype=np.int32)
+            column[answered] = answers[:, position]
+            self.table.columns[len(self.places)] = column
+            self.places.append(step.mode.places[position])
+            self.needs.append(step.needs | 1 << len(self.atoms))
+            self._ranks.append(rank)
+        self.atoms.append(step.atom(first))
+        self._offer(range(first, len(self.places)))
+
+    def introducing(self, needs: int) -> Iterator[Atom]:
+        return (atom for i, atom in enumerate(self.atoms) if needs >> i & 1)
+
+
+def fits(one: str, other: str) -> bool:
+    return one == other or ANY in (one, other)
