@@ -209,7 +209,7 @@ two_objects(Verbs, [np(n(Owner, Words, Of))|Rest], [np(n(Owner, First, none)), n
     append(Before, [Last|Others], Words),
     Others \== [],
     (   has(Last, s)
-    ;   has(Last, plural)
+    ;   lemma(Last, people)
     ;   has(Last, name),
         Before = [w(the, _, _, _)|_],
         Others = [_]

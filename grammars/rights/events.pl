@@ -2,7 +2,7 @@
           [ events/2                    % +Clauses, -Events
           ]).
 :- use_module(phrases).
-:- use_module(parties, [after/3, objects/2, party/2, recipients/3]).
+:- use_module(parties, [after/3, party/2, recipients/4, someone/1]).
 :- use_module(stance, [noun_stance/4, stance/3]).
 :- use_module(valence, [cues/2, judgment/2, main_verb/2, noun_cue/2]).
 
@@ -103,35 +103,17 @@ parties(Clause, Verb, Acts, _, Actors, Recipients) :-   % "suffered abuse by gua
     ;   Actors = []
     ).
 parties(Clause, Verb, Acts, Later, Actors, Recipients) :-
-    (   recipients(Verb, Clause.rest, Recipients)
-    ->  Actors = Clause.subject
-    ;   Clause.subject = [First, Second|More],          % "A and B signed a treaty"
-        Acts = [_-Kind|_],
-        memberchk(Kind, [agreement, consultation, cooperation, failure])
+    (   Clause.subject = [First, Second|More],          % "A and B signed a treaty"
+        Acts = [Word-_|_],
+        has(Word, kind(Kind)),
+        memberchk(Kind, [agreement, consultation, cooperation]),
+        \+ after([with], Clause.rest, _),
+        \+ ( Clause.rest = [np(Object)|_], someone(Object) )
     ->  Actors = [First],
         Recipients = [Second|More]
     ;   Actors = Clause.subject,
-        (   further(Clause, Later, Recipients)
-        ->  true
-        ;   Recipients = []
-        )
+        recipients(Verb, Clause.rest, Later, Recipients)
     ).
-
-%   A recipient from outside the verb's own phrases.
-
-further(_, [Next|_], Nouns) :-
-    (   Next.link = reported(Nouns)                     % "demanded that they leave"
-    ;   Next.link = relative(_, Nouns, _)               % "the rule that they register"
-    ;   Next.link = describes([_], _),                  % "a plan drawn up by them"
-        Next.voice == passive,
-        Nouns = Next.subject
-    ;   Next.link == infinitive,                        % "used gas to disperse them"
-        main_verb(Next, Verb),
-        recipients(Verb, Next.rest, Nouns)
-    ),
-    Nouns \== [].
-further(Clause, _, Nouns) :-
-    after([in, across, throughout], Clause.rest, Nouns).
 
 %   The words that date a clause: its own, or those of the clause that it continues.
 
@@ -178,7 +160,7 @@ noun_event(Clause, Cues, Clauses, Event) :-
 harm(Word) :-
     has(Word, kind(Kind)),
     memberchk(Kind, [violence, coercion]),
-    \+ has(Word, person).
+    \+ has(Word, party).
 
 %   Noun is Outer or follows an "of" in it. Words are those from the start of Outer to its head.
 

@@ -92,7 +92,12 @@ finite_link(Between, _, _, _, Rest, coordinate) :-
 finite_link(Between, _, _, _, Rest, relative(Noun, [Subject], none)) :-
     append(Rest, [np(Subject)], Between),
     last_noun(Rest, Noun).
-finite_link([np(Noun)|Phrases], _, _, _, [], reported(Subject)) :-
+finite_link(Between, _, [Verb]-After, _, Between, describes([Noun], none)) :-
+    has(Verb, past),                                    % "a fund set up in May"
+    After \= [np(_)|_],
+    last_noun(Between, Noun).
+finite_link([np(Noun)|Phrases], Last, _, _, [], reported(Subject)) :-
+    any(Last, saying),
     subject([np(Noun)|Phrases], Subject).
 finite_link(Between, _, _, _, Between, coordinate).
 
@@ -153,6 +158,7 @@ opens(link(Word), After, Word, After) :-
 opens(pp(Word, Noun), After, Word, [np(Noun)|After]) :-
     has(Word, clausal),
     Noun \== none,
+    \+ ( After = [Comma|_], link(Comma, comma) ),
     conjuncts(Noun, After, _, Rest),
     \+ memberchk(np(_), Rest).
 

@@ -1,74 +1,171 @@
 :- module(parties,
           [ objects/2,                  % +Phrases, -Nouns
-            recipients/3,               % +Verb, +Phrases, -Nouns
+            recipients/4,               % +Verb, +Phrases, +Later, -Nouns
+            someone/1,                  % +Noun
             after/3,                    % +Prepositions, +Phrases, -Nouns
             party/2,                    % +Noun, -Party
             noun_name/3                 % +Text, +Noun, -Name
           ]).
 :- use_module(phrases).
-:- use_module(valence, [noun_cue/2, verbal/1]).
+:- use_module(valence, [noun_cue/2]).
 
 /** <module> Entity extraction: who an act is done to, and what to call them */
 
 objects([np(Noun)|Phrases], Nouns) :-
     conjuncts(Noun, Phrases, Nouns, _).
 
-%!  recipients(+Verb, +Phrases, -Nouns) is semidet.
+%!  recipients(+Verb, +Phrases, +Later, -Nouns) is det.
 %
-%   Nouns receive the act of Verb, which Phrases follow.
+%   Nouns receive the act of Verb. Phrases follow it, and then come the clauses Later.
 
-recipients(Verb, Phrases, Nouns) :-
-    once(candidates(Verb, Phrases, Nouns)).
-
-candidates(_, [np(Noun), np(_)|_], [Party]) :-          % "gave them food"
-    party(Noun, Party).
-candidates(Verb, Phrases, Nouns) :-                     % "sent troops to Mali"
-    once(( has(Verb, giving) ; has(Verb, moving) ; has(Verb, light) ; has(Verb, kind(consultation)) )),
-    \+ ( has(Verb, kind(consultation)), \+ lemma(Verb, discuss), objects(Phrases, [Noun|_]), party(Noun, _) ),
-    \+ ( Phrases = [np(Noun)|_], noun_cue(Noun, _), inner_party(Noun, _), \+ heads(Noun, positive) ),
-    (   has(Verb, taking)
-    ->  after([against, on, to, from, with, for], Phrases, Nouns)
-    ;   after([against, to, with, into, on, for], Phrases, Nouns)
+recipients(Verb, Phrases, Later, Nouns) :-
+    (   named_recipients(Verb, Phrases, Nouns)
+    ->  true
+    ;   beyond(Later, Nouns)
+    ->  true
+    ;   other_recipients(Verb, Phrases, Later, Nouns)
+    ->  true
+    ;   Nouns = []
     ).
-candidates(Verb, Phrases, Parties) :-
+
+named_recipients(_, [np(Noun), np(_)|_], [Party]) :-    % "gave them food"
+    party(Noun, Party),
+    someone(Party).
+named_recipients(Verb, Phrases, Nouns) :-               % "sent troops to Mali"
+    transfer(Verb),
+    \+ ( Phrases = [np(Noun)|_], heads(Noun, negative), inner_party(Noun, Party), someone(Party) ),
+    targets(Phrases, Nouns).
+named_recipients(Verb, Phrases, Parties) :-
+    objects(Phrases, Nouns),
+    convlist(object_party(Verb), Nouns, Parties),
+    Parties = [First|_],
+    (   someone(First),
+        \+ ( has(Verb, giving), \+ has(Verb, ditransitive) )
+    ;   direct(Verb),
+        \+ transfer(Verb)
+    ).
+named_recipients(Verb, [np(Noun)|Phrases], [Noun]) :-   % "condemned the attack"
+    remark(Verb),
+    \+ ( has(Verb, prohibition), heads(Noun, negative) ),
+    \+ heads(Noun, positive),
+    \+ ( Phrases = [pp(w(Preposition, _, _, _), _)|_], memberchk(Preposition, [by, from, with]) ).
+named_recipients(_, Phrases, Nouns) :-
+    targets(Phrases, Nouns).
+named_recipients(Verb, [np(_), pp(Word, Noun)|_], [Noun]) :-    % "accepted demands by them"
+    \+ has(Verb, light),
+    lemma(Word, by),
+    someone(Noun).
+
+targets(Phrases, Nouns) :-
+    (   after([against], Phrases, Nouns)
+    ;   append(_, [Phrase|More], Phrases),
+        Phrase = pp(_, _),
+        aimed(Prepositions),
+        after(Prepositions, [Phrase], [Noun|_]),
+        someone(Noun),
+        after(Prepositions, [Phrase|More], Nouns)
+    ),
+    !.
+
+aimed([ on, to, with, into, at, upon, for, from, of, toward, towards, between, among,
+        'in relation to'
+      ]).
+
+%   Someone in the clauses that depend on the verb's own.
+
+beyond([Next|Later], Nouns) :-
+    (   Next.link = reported(Subject)                   % "demanded that they leave"
+    ->  Nouns = Subject,
+        Nouns \== []
+    ;   Next.link = describes(_, _),                    % "a plan drawn up by them"
+        Next.voice == passive,
+        Next.subject = [Agent|_],
+        someone(Agent)
+    ->  Nouns = Next.subject
+    ;   memberchk(Next.link, [infinitive, gerund(_), describes(_, _), relative(_, _, _)]),
+        (   Next.voice == active,                       % "used gas to disperse them"
+            Next.link \= relative(_, _, _),
+            objects(Next.rest, Objects),
+            convlist(any_party, Objects, Nouns),
+            Nouns = [First|_],
+            someone(First)
+        ;   targets(Next.rest, Nouns)
+        ;   Next.link = relative(_, Nouns, _),          % "the rule that they register"
+            Nouns = [First|_],
+            \+ heads(First, pronoun)
+        ;   beyond(Later, Nouns)
+        )
+    ).
+
+other_recipients(_, Phrases, _, Nouns) :-
+    aimed(Prepositions),
+    after([in, across, throughout, along|Prepositions], Phrases, Nouns),
+    Nouns = [First|_],
+    someone(First).
+other_recipients(_, _, [Next|_], Nouns) :-
+    memberchk(Next.link, [infinitive, gerund(_), describes(_, _)]),
+    after([in], Next.rest, Nouns),
+    Nouns = [First|_],
+    someone(First).
+other_recipients(_, Phrases, _, Nouns) :-
+    after([on, to, with, into, at, upon], Phrases, Nouns).
+other_recipients(_, [np(n(_, Words, _))|_], _, [n(none, Names, none)]) :-   % "a Cuban visa"
+    findall(Word, ( member(Word, Words), has(Word, name) ), Names),
+    Names \== [].
+other_recipients(Verb, Phrases, _, Parties) :-
     objects(Phrases, Nouns),
     convlist(object_party(Verb), Nouns, Parties),
     Parties \== [].
-candidates(Verb, [np(Noun)|Phrases], Nouns) :-          % "rejected a request from them"
-    remark(Verb),
-    \+ ( has(Verb, prohibition), heads(Noun, negative) ),
-    (   Phrases = [pp(Word, _)|_],
-        lemma(Word, Preposition),
-        memberchk(Preposition, [by, from, against, with])
-    ->  after([Preposition], Phrases, Nouns)
-    ;   Nouns = [Noun]
-    ).
-candidates(_, Phrases, Nouns) :-
-    after([against, on, to, with, into, at, upon, for, from, of, toward, towards, between], Phrases, Nouns).
-candidates(_, [np(n(_, Words, _))|_], [n(none, Names, none)]) :-    % "gave Canada permission"
-    findall(Word, ( member(Word, Words), has(Word, name) ), Names),
-    Names \== [].
+
+transfer(Verb) :-
+    member(Class, [giving, moving, light, taking]),
+    has(Verb, Class),
+    !.
 
 remark(Verb) :-
     has(Verb, kind(Kind)),
     memberchk(Kind, [criticism, praise, rejection, protest, prosecution]).
 
+%   Whatever the object of Verb is, it bears the act.
+
+direct(Verb) :-
+    (   remark(Verb)
+    ->  true
+    ;   has(Verb, kind(Kind)),
+        memberchk(Kind, [violence, coercion, sanction, protection, aid, threat, concession])
+    ).
+
 object_party(Verb, Noun, Party) :-
     (   has(Verb, blaming),                             % "accused them of murder"
         Noun = n(Owner, Words, Of),
         Of \== none,
-        \+ party(Of, _),
-        party(n(Owner, Words, none), Party)
+        \+ someone(Of),
+        party(n(Owner, Words, none), Party),
+        someone(Party)
     ->  true
     ;   party(Noun, Party)
     ->  true
     ;   \+ has(Verb, light),
         Noun = n(Party, _, _),
-        Party \== none
+        Party \== none,
+        \+ heads(Party, period),
+        \+ heads(Party, weekday)
     ->  true
-    ;   \+ ( remark(Verb), \+ has(Verb, prohibition), heads(Noun, negative) ),
+    ;   \+ ( remark(Verb), \+ has(Verb, prohibition), \+ heads(Noun, right) ),
         inner_party(Noun, Party)
     ).
+
+%!  someone(+Noun) is semidet.
+%
+%   True when Noun is known to be a person, a body or a place.
+
+someone(Noun) :-
+    head(Noun, Head),
+    member(Class, [name, party, pronoun]),
+    has(Head, Class),
+    !,
+    \+ has(Head, month),
+    \+ has(Head, weekday).
 
 inner_party(n(_, _, Of), Party) :-                      % "the arrest of the leaders"
     Of \== none,
@@ -108,11 +205,12 @@ party(Noun, Party) :-
         Of \== none,
         once(( member(Class, [number, determiner, measure, pronoun]), has(Head, Class) ))
     ->  party(Of, Party)
-    ;   has(Head, person)
+    ;   has(Head, party)
     ->  Party = Noun
     ;   \+ noun_cue(Noun, _),
         \+ ( member(Class, [thing, hearsay, instrument, period, adjective]), has(Head, Class) ),
         \+ lemma(Head, there),
+        \+ ( has(Head, determiner), \+ memberchk(Head, [w(her, _, _, _), w(those, _, _, _)]) ),
         Party = Noun
     ).
 

@@ -63,6 +63,8 @@ class _Tagger:
             return "preposition" if self.is_gerund(after) or _ends_phrase(after) else "of"
         if word.has("preposition", "rough") and after.may_be("number"):
             return "preposition" if before in ("noun", "name") else "number"
+        if word.may_be("number") and before in ("name", "adjective") and self.in_name(after):
+            return before
         if word.may_be("conjunction", "comma") and before == "adjective":
             return "adjective" if after.may_be("adjective") else next(iter(word.senses))
         if word.may_be("verb") and not word.may_be("auxiliary", "preposition"):
@@ -79,6 +81,12 @@ class _Tagger:
             if word.may_be("adverb") and after.may_be("adjective", "verb") and before != "adjective":
                 return "adjective"
         return next(part for part in _BY_PRIORITY if part in word.senses)
+
+    def in_name(self, after: Word) -> bool:
+        """Whether a number is inside a phrase: "the last three days", "the March 17 blast"."""
+        if self.previous.tag == "adjective" or "month" in self.previous.sense.classes:
+            return True
+        return not after.may_be("noun", "adjective", "name", "number")
 
     def is_infinitive(self, word: Word) -> bool:
         """Whether `word`, which follows "to", is a verb."""
@@ -114,7 +122,8 @@ class _Tagger:
             closed = before == "adjective" and self.earlier.tag in ("auxiliary", *NOMINAL)
             return closed and form == "past" and after.may_be("determiner", "number")
         if form == "ing":
-            if before == "of" or (before == "stop" and after.may_be("noun")):
+            compound = before in ("stop", "number") or (before == "name" and not _is_act(word))
+            if before == "of" or (compound and after.may_be("noun")):
                 return False
             return self.is_gerund(word) and not (word.may_be("noun") and before in NOMINAL)
         if form == "past":
@@ -193,6 +202,10 @@ class _Tagger:
 
 def _form(word: Word) -> str:
     return word.senses["verb"].form if "verb" in word.senses else ""
+
+
+def _is_act(word: Word) -> bool:
+    return any(name.startswith("kind:") for name in word.senses["verb"].classes)
 
 
 def _ends_phrase(word: Word) -> bool:

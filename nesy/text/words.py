@@ -14,7 +14,7 @@ TOKEN = re.compile(
       | [,;:()\[\]%&—–] | -+""",
     re.VERBOSE | re.IGNORECASE,
 )
-_PLAIN = str.maketrans("’‘ʼ`‐‑", "''''--")
+_PLAIN = str.maketrans("’‘ʼ`´‐‑", "'''''--")
 _CLOSED = {"determiner", "pronoun", "preposition", "conjunction", "subordinator", "relative"}
 _MARKS = {",": "comma", "'s": "possessive", "'": "possessive"}
 
