@@ -31,6 +31,7 @@ def cifar10(split: str = "train") -> tuple[Tensor, Tensor]:
         members = map(PurePosixPath, archive.namelist())
         paths = [path for path in members if path.match(f"{split}/*/*.jpg")]
         paths.sort(key=lambda path: (path.name, path.parent.name))
-        pixels = np.stack([Image.open(archive.open(str(path))).convert("RGB") for path in paths])
+        images = (Image.open(archive.open(str(path))).convert("RGB") for path in paths)
+        pixels = np.stack([np.asarray(image) for image in images])
         labels = torch.tensor([CIFAR_CLASSES.index(path.parent.name) for path in paths])
     return torch.from_numpy(pixels).permute(0, 3, 1, 2).contiguous(), labels

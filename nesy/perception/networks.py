@@ -76,7 +76,7 @@ class LeNet(Network):
         self.end_with(84)
 
     def features(self, batch: Tensor) -> Tensor:
-        # Channels last, and ReLU after the pooling it commutes with, take a third off a step.
+        # Channels last, and ReLU after the pooling it commutes with, take 10-45% off a step.
         filters = self.first.weight.to(memory_format=torch.channels_last)
         maps = F.conv2d(as_images(batch, self.shape), filters, self.first.bias)
         maps = self.second(F.max_pool2d(maps, 2).relu())  # [batch, 16, 8, 8]
