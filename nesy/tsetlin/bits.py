@@ -18,7 +18,7 @@ def pack(bits: Tensor) -> Tensor:
 
 
 def pack_columns(bits: Tensor) -> Tensor:
-    """bool [rows, columns] -> int64 [columns, words]: `pack` of the transpose, without making it."""
+    """bool [rows, columns] -> int64 [columns, words]: `pack` of the transpose, but faster."""
     rows, columns = bits.shape
     if rows % WORD or columns % 8 or bits.storage_offset() % 8:
         bits = pad(bits, (0, -columns % 8, 0, -rows % WORD))

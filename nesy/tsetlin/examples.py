@@ -39,7 +39,7 @@ class Examples(Protocol):
 
 
 def fires(include: Tensor, examples: Examples) -> Tensor:
-    """Where each of the masks [clauses, literals] has a row that satisfies it: [clauses, examples]."""
+    """Where some row satisfies each of the masks [clauses, literals]: [clauses, examples]."""
     clauses = Clauses(include)
     fired = [chunk.match(clauses)[0] for chunk in examples.chunks()]
     return torch.cat([include[:, :0], *fired], 1)

@@ -1,15 +1,23 @@
 """The Tsetlin machine: clauses, their votes, and feedback for a batch of examples at once."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from nesy.errors import NesyError
 from nesy.tsetlin.bits import Clauses, as_float
 from nesy.tsetlin.examples import Batch, Examples
 from nesy.tsetlin.team import Team
+
+_FADING = 0.3  # the share of a run over which feedback dies away
+
+
+def rarity(targets: Tensor) -> Tensor:
+    """One over the number of examples that share each example's target."""
+    _, group, sizes = targets.unique(dim=0, return_inverse=True, return_counts=True)
+    return 1 / sizes[group]
 
 
 class Feedback(NamedTuple):
@@ -69,7 +77,8 @@ class Machine:
         self.stride = stride
         self.device = torch.device(device)
         self.team = Team(distributed)
-        self.generator = torch.Generator(device).manual_seed(seed + self.team.rank)
+        self.generator = torch.Generator(device)
+        self.seed(seed)
         # [clauses, literals]; a literal is included while its state is above zero
         self.states = self.team.agreed(self._uniform(n_clauses, n_literals).mul_(-start))
         odd = self._uniform(n_clauses, n_outputs).argsort(0).int() % 2
@@ -81,8 +90,12 @@ class Machine:
         # Comparing into floats and casting is three times as fast as comparing into bools.
         return torch.gt(self.states, 0, out=torch.empty_like(self.states)).bool()
 
+    def seed(self, seed: int) -> None:
+        """Restart the random draws; each rank makes its own."""
+        self.generator.manual_seed((seed + 0x9E3779B1 * self.team.rank) % 2**64)
+
     def assign(self, clauses: Tensor, include: Tensor, firmness: float = 1.0) -> None:
-        """Start `clauses` again from masks, one to two times `firmness` states from the boundary."""
+        """Restart `clauses` from masks, one to two times `firmness` states from the boundary."""
         distance = firmness * (1 + self._uniform(*include.shape))
         self.states[clauses] = torch.where(include, distance, -distance)
 
@@ -93,36 +106,39 @@ class Machine:
         votes = [weights @ as_float(chunk.match(clauses)[0]) for chunk in examples.chunks()]
         return torch.cat([weights[:, :0], *votes], 1).T
 
-    def batches(
-        self, targets: Tensor, batch_size: int | None = None, balanced: bool = False
-    ) -> list[Tensor]:
-        """This rank's indices for each batch of an epoch; `balanced` draws all classes alike."""
-        n = len(targets)
-        if balanced:
-            _, group, sizes = targets.unique(dim=0, return_inverse=True, return_counts=True)
-            order = torch.multinomial(1 / sizes[group], n, True, generator=self.generator)
-        else:
-            order = torch.randperm(n, generator=self.generator, device=self.device)
-        n_batches = min(-(-n // (batch_size or 64)), n // self.team.size)
-        return list(map(self.team.share, self.team.agreed(order).tensor_split(n_batches)))
-
     def fit(
         self,
         examples: Examples,
         targets: Tensor,
-        epochs: int,
+        epochs: int = 1,
         *,
-        batch_size: int | None = None,
+        batch_size: int = 64,
         balanced: bool = False,
-        cool: float = 0.5,
-    ) -> Iterator[int]:
-        """Train, yielding after each epoch. Feedback fades over the last `cool` of the run."""
+        fade: bool = True,
+    ) -> None:
+        """Train in shuffled batches. If `balanced`, every class is drawn equally often.
+
+        With `fade`, feedback dies away toward the end, lest the last batches sway the vote.
+        """
         for epoch in range(epochs):
             batches = self.batches(targets, batch_size, balanced)
             for done, index in enumerate(batches):
                 left = 1 - (epoch + done / len(batches)) / epochs
-                self.step(examples.take(index), targets[index], min(1, left / cool))
-            yield epoch + 1
+                self.step(
+                    examples.take(index), targets[index], min(1, left / _FADING) if fade else 1
+                )
+
+    def batches(self, targets: Tensor, batch_size: int, balanced: bool = False) -> list[Tensor]:
+        """This rank's examples in each batch of one epoch."""
+        n = len(targets)
+        if n < self.team.size:
+            raise NesyError(f"{n} examples are too few for {self.team.size} processes.")
+        if balanced:
+            order = torch.multinomial(rarity(targets), n, True, generator=self.generator)
+        else:
+            order = torch.randperm(n, generator=self.generator, device=self.device)
+        n_batches = min(-(-n // batch_size), n // self.team.size)
+        return list(map(self.team.share, self.team.agreed(order).tensor_split(n_batches)))
 
     def step(self, batch: Batch, targets: Tensor, rate: float = 1.0) -> None:
         """Give the feedback of a batch, every chance of it scaled by `rate`.
@@ -158,8 +174,7 @@ class Machine:
         """For each clause: how far Type I moves it where it does not fire or may not grow, and
         the share of its feedback that it can take, by `stride`."""
         chances = torch.cat([push, -push], 1).clamp_(min=0)  # [examples, raise and lower]
-        offered, met = chances.sum(0), firing @ chances
-        self.team.total(offered, met)
+        offered, met = self.team.total(chances.sum(0), firing @ chances)
         raising, lowering = (offered - met * grows[:, None]).chunk(2, 1)
         forgetting = (lowering + (raising - lowering) * (self.weights >= 0)).sum(
             1
@@ -192,12 +207,12 @@ class Machine:
         starts = torch.searchsorted(clause, torch.arange(len(grows), device=self.device))
         moves = embedding_bag(row, rows, starts, mode="sum", per_sample_weights=slope)
         shift = torch.zeros_like(forgetting).index_add_(0, clause, constant)
-        gains = torch.zeros_like(self.weights)
-        gains.view(-1).index_add_(0, place, 2 * feedback.raises.int() - 1)
-        self.team.total(moves, shift, gains)
+        gains = torch.zeros_like(self.weights, dtype=torch.float)
+        gains.view(-1).index_add_(0, place, 2 * feedback.raises.float() - 1)
+        moves, shift, gains = self.team.total(moves, shift, gains)
         self.states.add_(moves).add_((shift - forgetting)[:, None]).clamp_(-self.depth, self.depth)
         if self.weighted:
-            self.weights += gains
+            self.weights += gains.int()
         if not self.signed:
             self.weights.clamp_(min=1)
 

@@ -1,0 +1,306 @@
+"""The Tsetlin machine as a scikit-learn classifier."""
+
+import math
+from dataclasses import asdict
+from functools import partial
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import validate_data
+from torch import Tensor
+
+from nesy.tsetlin import settings
+from nesy.tsetlin.errors import InputError, NotFittedError, input_errors
+from nesy.tsetlin.features import Features
+from nesy.tsetlin.inputs import Encoding, as_array, categorical_columns
+from nesy.tsetlin.labels import Labels
+from nesy.tsetlin.machine import Machine
+from nesy.tsetlin.reading import Clause, describe, read_clauses
+from nesy.tsetlin.team import Team
+
+_COUNT = [Interval(Integral, 1, None, closed="left"), None]
+_ARRAYS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False, "allow_nd": True}
+_DEPTH = 128
+
+
+class TsetlinClassifier(ClassifierMixin, BaseEstimator):
+    """A weighted vote of readable conjunctions, over numbers, categories or image patches.
+
+    A setting left at None is chosen from the training data; `settings_` holds the choice.
+
+    n_clauses     over all classes, which share them
+    epochs        passes over the data. At None, short trial runs also choose T and s
+    threshold     T, the vote at which an example stops teaching
+    specificity   s: the larger, the longer the clauses
+    budget        the number of literals past which a clause stops growing; None for no limit
+    boost         whether true literals always gain from Type I feedback
+    weighted      whether clauses learn integer weights, or each votes 1 or -1
+    bits          the most thresholds for one column of numbers, or one channel
+    categorical   names or positions of the columns whose numbers are categories
+    patch         the side, or height and width, of a window to slide over images
+    class_weight  "balanced" to meet every class equally often
+    distributed   under torchrun, split every batch among the ranks
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_clauses": _COUNT,
+        "epochs": _COUNT,
+        "threshold": [Interval(Real, 0, None, closed="neither"), None],
+        "specificity": [Interval(Real, 1, None, closed="left"), None],
+        "budget": _COUNT,
+        "boost": ["boolean"],
+        "weighted": ["boolean"],
+        "bits": _COUNT,
+        "categorical": ["array-like", None],
+        "patch": [*_COUNT, tuple, list],
+        "class_weight": [StrOptions({"balanced"}), None],
+        "device": [str, torch.device],
+        "distributed": ["boolean"],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_clauses: int | None = None,
+        *,
+        epochs: int | None = None,
+        threshold: float | None = None,
+        specificity: float | None = None,
+        budget: int | None = 32,
+        boost: bool = True,
+        weighted: bool = True,
+        bits: int | None = None,
+        categorical: list[int | str] | None = None,
+        patch: int | tuple[int, int] | None = None,
+        class_weight: str | None = None,
+        device: torch.device | str = "cpu",
+        distributed: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clauses = n_clauses
+        self.epochs = epochs
+        self.threshold = threshold
+        self.specificity = specificity
+        self.budget = budget
+        self.boost = boost
+        self.weighted = weighted
+        self.bits = bits
+        self.categorical = categorical
+        self.patch = patch
+        self.class_weight = class_weight
+        self.device = device
+        self.distributed = distributed
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn afresh. `y` holds a class for each example, or a row of 0 and 1 for its labels."""
+        bits, targets = self._begin(X, y, None)
+        epochs, style = self.epochs or settings.default_epochs(len(bits)), settings.PLAIN
+        if not (self.epochs or self.threshold or self.specificity):
+            style = settings.choose_style(
+                len(bits), partial(self._trial, bits, targets), self.seed_
+            )
+        self.settings_ = self._settings(style, len(bits) * epochs)
+        self.machine_ = self._trained(self.settings_, bits, targets, epochs)
+        self.n_iter_ = epochs
+        return self
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """Learn from one more pass over these examples.
+
+        The first call needs all the `classes`, and its examples fix the thresholds and categories.
+        """
+        if self.__sklearn_is_fitted__():
+            array, y = self._validate(X, y, reset=False)
+            self.labels_.check_classes(classes)
+            bits, targets = self._encode(array, y)
+        else:
+            bits, targets = self._begin(X, y, classes, partial=True)
+            self.settings_ = self._settings(settings.PLAIN, settings.STREAM)
+            self.machine_, self.n_iter_ = self._machine(self.settings_), 0
+        self.n_iter_ += 1
+        self.machine_.seed(self.seed_ + self.n_iter_)
+        self._train(self.machine_, bits, targets, epochs=1, fade=False)
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The votes, in units of T. For two classes, the second's less the first's."""
+        votes = self._votes(X).numpy()
+        return votes[:, 1] - votes[:, 0] if self.labels_.binary else votes
+
+    def predict(self, X: Any) -> np.ndarray:
+        votes = self._votes(X)
+        return self.labels_.decode(self.labels_.decide(votes))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """[examples, classes]; for several labels, the probability of each."""
+        logits = self._votes(X) * settings.SHARPNESS
+        return (logits.sigmoid() if self.labels_.several else logits.softmax(1)).numpy()
+
+    def clauses(self) -> list[Clause]:
+        """The clauses in the columns' names, each with its votes, heaviest first."""
+        machine = self._fitted()
+        include, weights = machine.include.numpy(force=True), machine.weights.numpy(force=True)
+        return read_clauses(include, weights, self.encoding_.tests(), self.classes_.tolist())
+
+    def describe(self, top: int = 5) -> str:
+        """For each class, the `top` clauses that speak most for it."""
+        clauses, rivals = self.clauses(), not self.labels_.several
+        return "\n".join(describe(clauses, c, top, rivals) for c in self.classes_.tolist())
+
+    def state(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        """All that `from_state` needs: a dictionary that JSON can hold, and tensors."""
+        machine = self._fitted()
+        parameters = self.get_params() | {"device": "cpu", "distributed": False}
+        parameters["random_state"] = self.random_state if type(self.random_state) is int else None
+        config = {
+            "parameters": {
+                k: np.array(v, object if k == "categorical" else None).tolist()
+                for k, v in parameters.items()
+            },
+            "encoding": asdict(self.encoding_),
+            "labels": self.labels_.state(),
+            "named": hasattr(self, "feature_names_in_"),
+            "fitted": {name: getattr(self, name) for name in ("settings_", "seed_", "n_iter_")},
+        }
+        tensors = {"states": machine.states, "weights": machine.weights}
+        return config, {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
+
+    @classmethod
+    def from_state(cls, config: dict[str, Any], tensors: dict[str, Tensor]) -> Self:
+        """The classifier that `state` described, on the CPU."""
+        try:
+            model = cls(**config["parameters"])
+            features = Features(**config["encoding"]["features"])
+            model.encoding_ = Encoding(**config["encoding"] | {"features": features})
+            model.labels_ = Labels.from_state(config["labels"])
+            model.n_features_in_ = model.encoding_.shape[0]
+            if config["named"]:
+                model.feature_names_in_ = np.array(features.names, object)
+            fitted = config["fitted"]
+            model.settings_, model.seed_ = fitted["settings_"], fitted["seed_"]
+            model.n_iter_, model.machine_ = fitted["n_iter_"], model._machine(model.settings_)
+            for name in ("states", "weights"):
+                kept = getattr(model.machine_, name)
+                kept.copy_(tensors[name].view(kept.shape))
+        except (LookupError, TypeError, ValueError, RuntimeError) as error:
+            raise InputError(f"This is not the state of a TsetlinClassifier: {error!r}") from None
+        return model
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.labels_.classes
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "machine_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _fitted(self) -> Machine:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError("This TsetlinClassifier is not fitted yet: call fit first.")
+        return self.machine_
+
+    def _validate(self, X: Any, y: Any, reset: bool) -> tuple[np.ndarray, np.ndarray]:
+        with input_errors():
+            self._validate_params()
+            return validate_data(
+                self, as_array(X), as_array(y), reset=reset, multi_output=True, **_ARRAYS
+            )
+
+    def _begin(self, X: Any, y: Any, classes: Any, partial: bool = False) -> tuple[Tensor, Tensor]:
+        """Fix the encoding, the classes and the seed from the first data."""
+        vars(self).pop("machine_", None)
+        array, y = self._validate(X, y, reset=True)
+        self.labels_ = Labels.of(y, classes, partial)
+        if self.patch is not None:
+            self.encoding_ = Encoding.of_images(array, self.patch, self.bits, partial)
+        else:
+            numbered = [f"x{i}" for i in range(math.prod(array.shape[1:]))]
+            names = list(getattr(self, "feature_names_in_", numbered))
+            categorical = categorical_columns(X, names, self.categorical)
+            self.encoding_ = Encoding.of_table(array, names, categorical, self.bits, partial)
+        seed = torch.tensor(
+            check_random_state(self.random_state).randint(2**31), device=self.device
+        )
+        self.seed_ = int(Team(self.distributed).agreed(seed))
+        return self._encode(array, y)
+
+    def _encode(self, array: np.ndarray, y: np.ndarray) -> tuple[Tensor, Tensor]:
+        bits = self.encoding_.encode(array, self.device)
+        targets = self.labels_.encode(y).to(self.device)
+        Team(self.distributed).check_same_data(bits, targets)
+        return bits, targets
+
+    def _settings(self, style: settings.Style, n_seen: int) -> dict[str, Any]:
+        default = settings.default_clauses(len(self.classes_), self.patch is not None)
+        n_clauses = int(self.n_clauses or default)
+        return {
+            "n_clauses": n_clauses,
+            "threshold": float(self.threshold or style.threshold(n_clauses, n_seen, self.weighted)),
+            "specificity": float(self.specificity or style.specificity),
+            "start": settings.start(n_seen),
+        }
+
+    def _machine(self, chosen: dict[str, Any]) -> Machine:
+        return Machine(
+            2 * len(self.encoding_.tests()),
+            len(self.classes_),
+            **chosen,
+            budget=self.budget,
+            boost=self.boost,
+            weighted=self.weighted,
+            depth=_DEPTH,
+            seed=self.seed_,
+            device=self.device,
+            distributed=self.distributed,
+        )
+
+    def _trained(
+        self, chosen: dict[str, Any], bits: Tensor, targets: Tensor, epochs: int
+    ) -> Machine:
+        machine = self._machine(chosen)
+        self._train(machine, bits, targets, epochs, fade=True)
+        return machine
+
+    def _train(
+        self, machine: Machine, bits: Tensor, targets: Tensor, epochs: int, fade: bool
+    ) -> None:
+        machine.fit(
+            self.encoding_.examples(bits),
+            targets,
+            epochs,
+            batch_size=settings.batch_size(len(bits) * epochs),
+            balanced=self.class_weight == "balanced",
+            fade=fade,
+        )
+
+    def _trial(
+        self,
+        bits: Tensor,
+        targets: Tensor,
+        style: settings.Style,
+        train: Tensor,
+        held_out: Tensor,
+        epochs: int,
+    ) -> Tensor:
+        chosen = self._settings(style, len(train) * epochs)
+        machine = self._trained(chosen, bits[train], targets[train], epochs)
+        votes = machine.votes(self.encoding_.examples(bits[held_out]))
+        return self.labels_.errors(votes, targets[held_out], self.class_weight == "balanced")
+
+    def _votes(self, X: Any) -> Tensor:
+        machine = self._fitted()
+        with input_errors():
+            array = validate_data(self, as_array(X), reset=False, **_ARRAYS)
+        examples = self.encoding_.examples(self.encoding_.encode(array, machine.device))
+        return machine.votes(examples).cpu().double() / machine.threshold

@@ -1,0 +1,184 @@
+"""Turning columns of numbers and categories into bits, and naming the bits."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nesy.tsetlin.errors import InputError
+
+_MAX_CATEGORIES = 256
+_SAMPLE = 20_000  # the rows from which thresholds are chosen
+_CHUNK_CELLS = 2**18
+
+
+class Test(NamedTuple):
+    """What one bit says."""
+
+    name: str
+    kind: str  # ">", "=", "missing", or "flag" for a column of 0 and 1
+    operand: Any = None
+
+
+@dataclass
+class Features:
+    """The tests made on a table, in the order of their bits. Every field is plain JSON."""
+
+    names: list[str]  # of the columns
+    above: list[tuple[int, float, bool]]  # column, threshold, and the bit for a missing number
+    missing: list[int]  # the columns of numbers that had gaps in training
+    categories: list[tuple[int, list[str]]]  # column, and the values that have a bit
+    flags: list[int]  # the columns that held only 0 and 1
+
+    @classmethod
+    def fit(
+        cls,
+        table: np.ndarray,
+        names: Sequence[str],
+        categorical: Collection[int],
+        bits: int,
+        keep_constant: bool,
+    ) -> "Features":
+        """Up to `bits` thresholds for each column of numbers, and a bit for each category."""
+        features = cls(list(names), [], [], [], [])
+        texts = {
+            i for i, name in enumerate(names) if i in categorical or _is_text(table[:, i], name)
+        }
+        for i in sorted(texts):
+            common = Counter(_categories(table[:, i], names[i])).most_common(_MAX_CATEGORIES)
+            features.categories.append((i, sorted(value for value, _ in common)))
+        columns = [i for i in range(len(names)) if i not in texts]
+        numbers = features._numbers(table)
+        low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        two_valued = ((numbers == low) | (numbers == high)).all(0)
+        sample = numbers[np.sort(np.random.default_rng(0).permutation(len(numbers))[:_SAMPLE])]
+        keep_constant = keep_constant or not (texts or (low < high).any())
+        for i in columns:
+            ends = np.array([low[i], high[i]], float)
+            values = ends if two_valued[i] else np.concatenate([ends, sample[:, i]])
+            values = values[~np.isnan(values)]
+            if not two_valued[i] and np.isnan(numbers[:, i]).any():
+                features.missing.append(i)
+            if ends.tolist() == [0, 1] and np.isin(values, ends).all():
+                features.flags.append(i)
+            if low[i] < high[i]:
+                cuts = _thresholds(values, bits)
+            else:  # only a later batch can show another value
+                cuts = np.nan_to_num(ends[:keep_constant])
+            typical = np.count_nonzero(values[:, None] > cuts, 0) * 2 > len(values)
+            features.above += zip([i] * len(cuts), cuts.tolist(), typical.tolist(), strict=True)
+        return features
+
+    def __len__(self) -> int:
+        return len(self.above) + len(self.missing) + sum(len(v) for _, v in self.categories)
+
+    def encode(self, table: np.ndarray) -> np.ndarray:
+        """[rows, columns] -> bool [rows, bits]. A category not met in training sets no bit."""
+        bits = np.zeros((len(table), len(self)), bool)
+        numbers = self._numbers(table)
+        column, threshold, typical = np.array(self.above).reshape(-1, 3).T
+        column, at = column.astype(int), len(column)
+        size = max(1, _CHUNK_CELLS // len(self))
+        for first in range(0, len(table), size):
+            values, out = numbers[first : first + size].take(column, 1), bits[first : first + size]
+            np.greater(values, threshold, out=out[:, :at])
+            if values.dtype.kind == "f":
+                out[:, :at] |= np.isnan(values) & (typical > 0)
+        bits[:, at : at + len(self.missing)] = np.isnan(numbers[:, self.missing])
+        at += len(self.missing)
+        for i, known in self.categories:
+            places = {value: at + k for k, value in enumerate(known)}
+            place = np.array([places.get(v, -1) for v in _categories(table[:, i], self.names[i])])
+            bits[place >= 0, place[place >= 0]] = True
+            at += len(known)
+        return bits
+
+    def tests(self) -> list[Test]:
+        names, flags = self.names, set(self.flags)
+        return [
+            *(Test(names[i], "flag" if i in flags else ">", cut) for i, cut, _ in self.above),
+            *(Test(names[i], "missing") for i in self.missing),
+            *(Test(names[i], "=", value) for i, known in self.categories for value in known),
+        ]
+
+    def _numbers(self, table: np.ndarray) -> np.ndarray:
+        """The table with its numbers as numbers; the columns of categories mean nothing in it."""
+        if table.dtype.kind in "biuf":
+            return table
+        numbers, texts = np.zeros(table.shape), {i for i, _ in self.categories}
+        for i in set(range(table.shape[1])) - texts:
+            numbers[:, i], words = _parse(table[:, i], self.names[i])
+            if words:
+                raise InputError(
+                    f"Column {self.names[i]} held numbers in training, not {words[0]!r}."
+                )
+        return numbers
+
+
+def _thresholds(values: np.ndarray, bits: int) -> np.ndarray:
+    """Round numbers that cut `values`, not all equal, into parts of about the same weight."""
+    distinct, counts = np.unique(values, return_counts=True)
+    gaps = np.arange(len(distinct) - 1)
+    if len(gaps) > bits:
+        # By the root of its count, a value that fills most of a column does not take every cut.
+        weight = np.sqrt(counts).cumsum()
+        wanted = np.arange(1, bits + 1) / (bits + 1) * weight[-1]
+        gaps = np.unique(np.searchsorted(weight, wanted).clip(max=gaps[-1]))
+    return np.array([_between(*distinct[gap : gap + 2].tolist()) for gap in gaps])
+
+
+def _between(low: float, high: float) -> float:
+    """A number of few digits near the middle, with `low <= it < high`."""
+    low, high = max(low, -np.finfo(float).max), min(high, np.finfo(float).max)
+    middle, reach = low / 2 + high / 2, high / 4 - low / 4
+    short = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
+    return float(next((cut for cut in short if abs(cut - middle) < reach and cut < high), low))
+
+
+def _cell(value: object, name: str) -> float | str:
+    """A number, NaN if the value is missing, or text."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Real | Decimal | np.bool_):
+        return float(value)
+    if value is None or repr(value) == "<NA>":  # pandas' own missing value
+        return np.nan
+    raise InputError(
+        f"Column {name} holds a {type(value).__name__}, but every value in the X argument must be "
+        "a string or a number."
+    )
+
+
+def _parse(column: np.ndarray, name: str) -> tuple[list[float], list[str]]:
+    """A column as numbers, and the texts in it that spell none."""
+    numbers, words = [], []
+    for value in column.tolist():
+        cell = value if type(value) is float else _cell(value, name)
+        try:
+            numbers.append(float(cell) if cell != "" else np.nan)
+        except ValueError:
+            numbers.append(np.nan)
+            words.append(str(cell))
+    return numbers, words
+
+
+def _is_text(column: np.ndarray, name: str) -> bool:
+    if column.dtype.kind in "biuf":
+        return False
+    numbers, words = _parse(column, name)
+    if words and len({x for x in numbers if x == x}) > 20 * len(set(words)):
+        raise InputError(
+            f"Column {name} holds numbers, and also {words[0]!r}. Write a missing number as NaN, "
+            "or list the column in `categorical`."
+        )
+    return bool(words)
+
+
+def _categories(column: np.ndarray, name: str) -> list[str]:
+    """A column as texts, in which 1 and 1.0 are one category and a missing value is another."""
+    cells = (v if type(v) is int else _cell(v, name) for v in column.tolist())
+    return [c if isinstance(c, str) else str(c).removesuffix(".0") for c in cells]

@@ -1,0 +1,76 @@
+"""From the user's classes or labels to the machine's outputs, and back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import column_or_1d
+from torch import Tensor
+
+from nesy.tsetlin.errors import InputError, input_errors
+from nesy.tsetlin.machine import rarity
+
+
+@dataclass
+class Labels:
+    """One output for each of `classes`. With `several`, an example may have any number of them."""
+
+    classes: np.ndarray
+    several: bool
+    dtype: np.dtype  # of predictions
+
+    @classmethod
+    def of(cls, y: np.ndarray, classes: Any, partial: bool) -> "Labels":
+        with input_errors():
+            check_classification_targets(y)
+            if type_of_target(y) == "multilabel-indicator":
+                return cls(np.arange(y.shape[1]), True, y.dtype)
+            if partial and classes is None:
+                raise ValueError("classes must be passed on the first call to partial_fit.")
+            classes = np.unique(classes if partial else y)
+        if len(classes) < 2:
+            raise InputError(f"There is only one class, {classes.tolist()}: nothing to tell apart.")
+        return cls(classes, False, classes.dtype)
+
+    @property
+    def binary(self) -> bool:
+        return len(self.classes) == 2 and not self.several
+
+    def check_classes(self, classes: Any) -> None:
+        if not (
+            classes is None or self.several or np.array_equal(np.unique(classes), self.classes)
+        ):
+            raise InputError(f"`classes` is not the same as at first, {self.classes.tolist()}.")
+
+    def encode(self, y: np.ndarray) -> Tensor:
+        if self.several:
+            y = y.toarray() if hasattr(y, "toarray") else y
+            if y.shape[1:] != self.classes.shape or not np.isin(y, (0, 1)).all():
+                raise InputError(f"y must have {len(self.classes)} columns of 0 and 1.")
+            return torch.tensor(y == 1)
+        with input_errors():
+            y = column_or_1d(y, warn=True)
+        if not (known := np.isin(y, self.classes)).all():
+            raise InputError(f"y holds {y[~known].tolist()[0]!r}, which is not one of the classes.")
+        return torch.from_numpy(np.searchsorted(self.classes, y))
+
+    def decide(self, votes: Tensor) -> Tensor:
+        return votes > 0 if self.several else votes.argmax(1)
+
+    def decode(self, targets: Tensor) -> np.ndarray:
+        return targets.numpy().astype(self.dtype) if self.several else self.classes[targets.numpy()]
+
+    def errors(self, votes: Tensor, targets: Tensor, balanced: bool) -> Tensor:
+        """The mistakes on each example; if `balanced`, divided by the size of its class."""
+        wrong = (self.decide(votes) != targets).view(len(targets), -1).sum(1).float()
+        return wrong * rarity(targets) if balanced else wrong
+
+    def state(self) -> dict[str, Any]:
+        return {"classes": self.classes.tolist(), "several": self.several, "dtype": self.dtype.str}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Labels":
+        dtype, several = np.dtype(state["dtype"]), state["several"]
+        return cls(np.array(state["classes"], None if several else dtype), several, dtype)
