@@ -1,1 +1,68 @@
-"""Write what you know in Prolog; nesy learns the rest."""
+"""Write what you know in Prolog; nesy learns the rest.
+
+A name is imported when it is first used, so that `import nesy` costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nesy import datasets as datasets
+    from nesy import limits as limits
+    from nesy.abduction.goals import Example as Example
+    from nesy.abduction.results import ApproximationWarning as ApproximationWarning
+    from nesy.errors import NesyError as NesyError
+    from nesy.knowledge import KnowledgeBase as KnowledgeBase
+    from nesy.knowledge import load_kb as load_kb
+    from nesy.perception.encoders import ImageEncoder as ImageEncoder
+    from nesy.perception.encoders import TextEncoder as TextEncoder
+    from nesy.perception.networks import MLP as MLP
+    from nesy.perception.networks import ConvNet as ConvNet
+    from nesy.perception.networks import LeNet as LeNet
+    from nesy.percepts import Percept as Percept
+    from nesy.terms import String as String
+    from nesy.terms import Term as Term
+    from nesy.terms import Var as Var
+    from nesy.text import parse as parse
+    from nesy.tsetlin.classifier import TsetlinClassifier as TsetlinClassifier
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "abduction.goals": ["Example"],
+    "abduction.results": ["ApproximationWarning", "Evaluation", "Explanation"],
+    "abduction.training.history": ["History"],
+    "errors": [
+        "LimitError",
+        "LoadError",
+        "NesyError",
+        "PrologError",
+        "SetupError",
+        "TimeLimitError",
+    ],
+    "files": ["bundled"],
+    "induction": ["Theory"],
+    "knowledge": ["KnowledgeBase", "load_kb"],
+    "perception.encoders": ["ImageEncoder", "TextEncoder"],
+    "perception.images": ["Preprocessing"],
+    "perception.networks": ["MLP", "ConvNet", "LeNet"],
+    "percepts": ["Percept"],
+    "terms": ["String", "Term", "Var"],
+    "text": ["Reading", "parse"],
+    "tsetlin.classifier": ["TsetlinClassifier"],
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("datasets", "limits"):
+        return import_module(f"{__name__}.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "datasets", "limits"]

@@ -23,3 +23,6 @@ COMPILE_INFERENCES = 60_000_000
 
 SEARCH_WORLDS = 20_000
 """The worlds that the search tries for one goal. Training tries a tenth of that a step."""
+
+SLOTS = 20_000
+"""The distinct calls of neural and choice predicates that one goal may make."""

@@ -1,0 +1,213 @@
+"""Choosing a form for each goal, and remembering the result."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nesy import limits
+from nesy.abduction.compiler.derivations import Derivations
+from nesy.abduction.compiler.soundness import sound
+from nesy.abduction.forms import Form, Graph
+from nesy.abduction.goals import Goal, Pattern, Reader
+from nesy.errors import LimitError
+from nesy.percepts import IMAGE_SUFFIXES
+from nesy.prolog import Program, library
+from nesy.terms import Term, Var
+
+_REMEMBERED = 5_000_000  # edges kept between calls; past this the cache starts again
+Weigh = Callable[[list[Any]], list[float]]
+
+
+@dataclass(eq=False)
+class Explained:
+    """The explanations of one pattern: some of the answers of some derivations."""
+
+    derivations: Derivations
+    answers: Sequence[int]
+
+    @cached_property
+    def form(self) -> Form:
+        return self.derivations.form(self.answers)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.derivations.graph(self.answers)
+
+
+@dataclass
+class _Family:
+    """Patterns that differ only in their observed arguments."""
+
+    first: Pattern
+    varying: set[int] = field(default_factory=set)
+    cost: int = 0
+    """The inferences that compiling one of them took."""
+    spent: int = 0
+    refused: int = 0
+    """The budget within which sharing failed."""
+    shared: tuple[list[int], Derivations, list[Any]] | None = None
+
+
+class Compiler:
+    """Compiles the goals of one program. What it remembers goes when the program changes."""
+
+    def __init__(self, program: Program, width: Callable[[], int]) -> None:
+        library(Path(__file__).with_name("forms.pl"))
+        self.program = program
+        self._width = width
+        self._generation = -1
+        self._known: dict[tuple[Pattern, str], Explained | None] = {}
+        self._families: dict[Hashable, _Family] = {}
+        self._facts: dict[str, Any] = {}
+        self._size = 0
+
+    def reader(self) -> Reader:
+        """What turns users' arguments into goals, for the program as it is now."""
+        if self.program.generation() != self._generation or self._size > _REMEMBERED:
+            self._known, self._families, self._facts, self._size = {}, {}, {}, 0
+            self._generation = self.program.generation()
+        return Reader(
+            self.program,
+            predicates=lambda: self._survey("predicates"),
+            opaque_names=lambda: self._survey("opaque_names", IMAGE_SUFFIXES) == "true",
+        )
+
+    def explain(
+        self, pattern: Pattern, wanted: str = "first", time_limit: float | None = None
+    ) -> Explained | None:
+        """The exact explanations of the "first" or of "all" answers; None if there are too many."""
+        if (pattern, wanted) not in self._known:
+            self._known[pattern, wanted] = self._compile(pattern, wanted, time_limit)[0]
+        return self._known[pattern, wanted]
+
+    def explain_all(self, patterns: Iterable[Pattern]) -> dict[Pattern, Explained | None]:
+        """As `explain`, but sharing the work between observations where that pays."""
+        distinct = dict.fromkeys(patterns)
+        missing = defaultdict(list)
+        for pattern in distinct:
+            if (pattern, "whether") not in self._known:
+                missing[pattern.family].append(pattern)
+        for key, members in missing.items():
+            self._explain_family(self._families.setdefault(key, _Family(members[0])), members)
+        return {pattern: self._known[pattern, "whether"] for pattern in distinct}
+
+    def search(
+        self,
+        goal: Goal,
+        weigh: Weigh,
+        wanted: str = "first",
+        *,
+        thorough: bool = True,
+        time_limit: float | None = None,
+    ) -> Explained:
+        """The best explanations found within the budget, given each slot's log weights."""
+        share, slack = (1, 20.0) if thorough else (10, 5.0)
+        options = [Term("worlds", limits.SEARCH_WORLDS // share), Term("slack", slack)]
+        setting = self._setting(goal.pattern, limits.COMPILE_INFERENCES // (4 * share), options)
+        arguments = ["search", wanted, setting, goal.pattern.term, goal.pattern.variables]
+        result = self._call("compile", arguments, time_limit, weights=lambda _, slot: weigh(slot))
+        derivations = self._derivations(result, "worlds")
+        assert derivations is not None
+        return Explained(derivations, list(derivations.answers))
+
+    def run(self, pattern: Pattern, slots: list[Any], worlds: list[list[int]]) -> Any:
+        """`[slots, outcomes]` for `pattern` in each of `worlds`. See `run_worlds/7`."""
+        arguments = [self._setting(pattern), pattern.term, pattern.variables, slots, worlds]
+        return self._call("run_worlds", arguments)
+
+    def _explain_family(self, family: _Family, members: list[Pattern]) -> None:
+        if not family.cost:
+            explained, family.cost = self._compile(members[0], "first", None)
+            self._known[members.pop(0), "whether"] = explained
+        for pattern in members:
+            family.varying.update(family.first.differences(pattern))
+        found = self._through_shared(family, members) if members else []
+        if found is None:
+            found = []
+            for pattern in members:
+                # Once several are past the budget, finding that out for each would take hours.
+                hopeless = len(found) >= 2 and not any(found)
+                found.append(None if hopeless else self._compile(pattern, "first", None)[0])
+        for pattern, explained in zip(members, found, strict=True):
+            self._known[pattern, "whether"] = explained
+
+    def _through_shared(self, family: _Family, members: list[Pattern]) -> list[Any] | None:
+        """Explain `members` from one graph, if that costs much less than compiling each."""
+        places = sorted(family.varying)
+        family.spent += family.cost * len(members)
+        if family.shared is not None and family.shared[0] != places:
+            family.shared, family.refused = None, 0
+        budget = min(max(family.spent // 8, 4 * family.cost), limits.COMPILE_INFERENCES)
+        if family.shared is None and budget > 2 * family.refused and not family.first.facts:
+            family.refused = budget
+            observed = [Var(f"Observed{place}") for place in places]
+            term = family.first.term_with(dict(zip(places, observed, strict=True)))
+            result = self._call(
+                "compile_shared", [self._setting(family.first, budget), term, observed]
+            )
+            if result and (derivations := self._derivations(result[0], "first")):
+                answers = [[node, values] for node, values in derivations.answers.items()]
+                family.shared = places, derivations, [answers, *result[1:]]
+        if family.shared is None:
+            return None
+        _, derivations, selector = family.shared
+        observations = [[pattern.term.args[place] for place in places] for pattern in members]
+        selected = self._call("select_nodes", [selector, observations])
+        return selected and [Explained(derivations, nodes) for nodes in selected]
+
+    def _compile(
+        self, pattern: Pattern, wanted: str, time_limit: float | None
+    ) -> tuple[Explained | None, int]:
+        for form, proof in (("graph", wanted), ("table", "worlds")):
+            arguments = [form, wanted, self._setting(pattern), pattern.term, pattern.variables]
+            result = self._call("compile", arguments, time_limit)
+            if result and (derivations := self._derivations(result, proof)):
+                return Explained(derivations, list(derivations.answers)), result[-1]
+        return None, limits.COMPILE_INFERENCES
+
+    def _derivations(self, result: list[Any], proof: str) -> Derivations | None:
+        """Read Prolog's result. `proof` is what must hold of it: "worlds" needs no check."""
+        slots, calls, answers, complete, _ = result
+        derivations = Derivations(slots, self._width(), {}, dict(answers), complete != "true")
+        self._size += sum(len(node) for _, nodes in calls for node in nodes)
+        if proof == "worlds":
+            derivations.edges = {node[0]: list(map(tuple, node[1:])) for node in calls[0][1]}
+            return derivations
+        return sound(derivations, calls, exclusive=proof == "first", most_edges=limits.EXPLANATIONS)
+
+    def _setting(
+        self, pattern: Pattern, inferences: int | None = None, options: Sequence[Term] = ()
+    ) -> list[Any]:
+        numbers = {
+            "width": self._width(),
+            "slots": limits.SLOTS,
+            "explanations": limits.EXPLANATIONS,
+            "inferences": inferences or limits.COMPILE_INFERENCES,
+        }
+        return [pattern.fact_terms, [*(Term(*item) for item in numbers.items()), *options]]
+
+    def _survey(self, predicate: str, *arguments: Any) -> Any:
+        if predicate not in self._facts:
+            self._facts[predicate] = self._call(predicate, list(arguments))
+        return self._facts[predicate]
+
+    def _call(
+        self, predicate: str, arguments: list[Any], time_limit: float | None = None, **services: Any
+    ) -> Any:
+        result = Var("_Result")
+        goal = Term(":", "nesy_forms", Term(predicate, self.program.module, *arguments, result))
+        return self.program.once(result, goal, time_limit, services)
+
+
+def too_large(pattern: Pattern) -> LimitError:
+    """The error for a goal whose search found nothing."""
+    return LimitError(
+        f"{pattern.indicator} is too large to explain: it has no graph within "
+        f"limits.COMPILE_INFERENCES ({limits.COMPILE_INFERENCES:,}), no table within "
+        f"limits.EXPLANATIONS ({limits.EXPLANATIONS:,}), and a search of up to "
+        f"limits.SEARCH_WORLDS ({limits.SEARCH_WORLDS:,}) worlds found no explanation. "
+        "Write it as a recursion whose subgoals have few answers, such as a carry or a count."
+    )

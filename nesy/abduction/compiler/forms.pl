@@ -1,0 +1,136 @@
+:- module(nesy_forms,
+          [ compile/7,                  % +KB, +Form, +Wanted, +Setting, +Goal, ?Answer, -Result
+            compile_shared/5,           % +KB, +Setting, +Goal, +Observed, -Result
+            select_nodes/4,             % +KB, +Selector, +Observations, -Nodes
+            run_worlds/7,               % +KB, +Setting, +Goal, ?Answer, +Slots, +Worlds, -Result
+            opaque_names/3,             % +KB, +Suffixes, -Opaque
+            predicates/2                % +KB, -Predicates
+          ]).
+:- set_module(base(system)).
+:- use_module(slots, [first_label/4, in_world/6, option/1, slot_id/2, with_slots/4]).
+:- use_module(table, [worlds/3]).
+:- use_module(graph, [graph/4, worlds_graph/3]).
+:- autoload(search, [search/4]).
+:- autoload(split, [matches/5, split/5]).
+
+/** <module> What Python asks of the three forms */
+
+%!  compile(+KB, +Form, +Wanted, +Setting, +Goal, ?Answer, -Result) is semidet.
+%
+%   Result is `[Slots, Calls, Answers, Complete, Inferences]` for Goal in Form: `graph`, `table`
+%   or `search`. Wanted is `first` or `all` answers in each world. False if Form cannot do it.
+
+compile(KB, Form, Wanted, Setting, Goal, Answer, [Slots, Calls, Answers, Complete, Inferences]) :-
+    statistics(inferences, Start),
+    catch(with_slots(KB, Setting, form(Form, Wanted, KB:Goal, Answer, Calls, Answers, Complete), Slots),
+          nesy_too_large,
+          fail),
+    statistics(inferences, End),
+    Inferences is End - Start.
+
+form(graph, _, KB:Goal, Answer, Calls, Answers, true) :-
+    findall(\+ Forbidden, nesy_directives:declared(KB, constraint(Forbidden), _), Checks),
+    comma_list(Checked, [Goal|Checks]),
+    option(inferences(Most)),
+    attempt(call_with_inference_limit(graph(KB:Checked, Answer, Calls, Answers), Most, Outcome)),
+    Outcome \== inference_limit_exceeded.
+form(table, Wanted, Goal, Answer, Calls, Answers, true) :-
+    worlds(Answer, wanted(Wanted, Goal), Worlds),
+    worlds_graph(Worlds, Calls, Answers).
+form(search, Wanted, Goal, Answer, Calls, Answers, Complete) :-
+    search(Answer, wanted(Wanted, Goal), Worlds, Complete),
+    worlds_graph(Worlds, Calls, Answers).
+
+wanted(first, KB:Goal) :-
+    once(nesy_worlds:holds(KB, Goal)).
+wanted(all, KB:Goal) :-
+    nesy_worlds:holds(KB, Goal).
+
+%   A shortcut runs code that plain Prolog may never reach, so its errors prove nothing. If they
+%   are real, the table meets them again.
+
+attempt(Goal) :-
+    catch(Goal, Ball, ( Ball == nesy(host), throw(Ball) )).
+
+%!  compile_shared(+KB, +Setting, +Goal, +Observed, -Result) is semidet.
+%
+%   Result is `[Graph, Live, Observed-Test]`: the graph of the part of Goal that does not depend
+%   on the variables Observed, as from compile/7, and what select_nodes/4 needs.
+
+compile_shared(KB, Setting, Goal, Observed, [Graph, Live, Observed-Test]) :-
+    attempt(call_with_inference_limit(split(KB:Goal, Observed, Shared, Live, Test), 1_000_000, Outcome)),
+    Outcome \== inference_limit_exceeded,
+    compile(KB, graph, first, Setting, Shared, Live, Graph).
+
+%!  select_nodes(+KB, +Selector, +Observations, -Nodes) is semidet.
+
+select_nodes(_, [Answers, Live, Test], Observations, Nodes) :-
+    attempt(matches(Answers, Live, Test, Observations, Nodes)).
+
+%!  run_worlds(+KB, +Setting, +Goal, ?Answer, +Slots0, +Worlds, -Result) is det.
+%
+%   Each of Worlds gives the label positions of Slots0. Result is `[Slots, Outcomes]`, with an
+%   outcome for each world: a list of its first answer, an empty list, or `unknown` if it
+%   consulted a further slot. Such a slot takes its first label, so that the run can find more.
+
+run_worlds(KB, Setting, Goal, Answer, Slots0, Worlds, [Slots, Outcomes]) :-
+    with_slots(KB, Setting,
+               ( maplist(slot_id, Slots0, Ids),
+                 maplist(outcome(KB:Goal, Answer, Ids), Worlds, Outcomes)
+               ),
+               Slots).
+
+outcome(Goal, Answer, Ids, World, Outcome) :-
+    pairs_keys_values(Fixed, Ids, World),
+    in_world(Fixed, first_label, Answer-Error,
+             catch(wanted(first, Goal), error(Formal, Context), Error = error(Formal, Context)),
+             Results, Fresh),
+    (   Fresh \== []
+    ->  Outcome = unknown
+    ;   Results = [_-Raised],
+        nonvar(Raised)
+    ->  throw(Raised)
+    ;   pairs_keys(Results, Outcome)
+    ).
+
+%!  opaque_names(+KB, +Suffixes, -Opaque) is det.
+%
+%   Opaque is `true` when an atom that ends in one of Suffixes is as opaque to the program as a
+%   percept: no clause mentions one, and none takes atoms apart.
+
+opaque_names(KB, Suffixes, Opaque) :-
+    (   nesy_modules:own_predicate(KB, Head),
+        clause(Head, Body),
+        sub_term(Term, Head-Body),
+        (   atom(Term)
+        ->  file_name_extension(_, Extension, Term),
+            Extension \== '',
+            downcase_atom(Extension, Lower),
+            atom_concat('.', Lower, Suffix),
+            memberchk(Suffix, Suffixes)
+        ;   Body \== true,
+            reads_text(Term)
+        )
+    ->  Opaque = false
+    ;   Opaque = true
+    ).
+
+reads_text(Goal) :-
+    compound(Goal),
+    functor(Goal, Name, _),
+    member(Part, [atom, string, text, file, name, format]),
+    sub_atom(Name, _, _, _, Part),
+    predicate_property(system:Goal, defined).
+
+%!  predicates(+KB, -Predicates) is det.
+%
+%   Predicates are the `[Name, Arity]` pairs that KB defines and its goals can call.
+
+predicates(KB, Predicates) :-
+    findall([Name, Arity],
+            ( nesy_modules:own_predicate(KB, _:Head),
+              functor(Head, Name, Arity),
+              current_predicate(KB:Name/Arity)
+            ),
+            Found),
+    sort(Found, Predicates).

@@ -1,0 +1,88 @@
+:- module(nesy_search,
+          [ search/4                    % ?Template, :Goal, -Worlds, -Complete
+          ]).
+:- set_module(base(system)).
+:- set_prolog_flag(optimise, true).
+:- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4]).
+:- use_module(slots, [in_world/6, leaf/3, option/1]).
+
+/** <module> The search form: revising the predicted labels, the cheapest revision first
+
+The *regret* of a world is the log weight that it gives up against the likeliest one. A heap entry
+`revise(Agreed, Id, Rank, Base)` stands for the worlds that keep the labels Agreed, whose regret is
+Base, and give slot Id its label of that rank or a worse one.
+*/
+
+:- meta_predicate search(?, 0, -, -).
+:- thread_local ranked/4.               % Id, Rank, At, Regret
+
+%!  search(?Template, :Goal, -Worlds, -Complete) is det.
+%
+%   Worlds holds `Results-Leaves` as in worlds/3, for the worlds tried within the budget.
+%   Complete is `true` if those were all.
+
+search(Template, Goal, Worlds, Complete) :-
+    retractall(ranked(_, _, _, _)),
+    option(worlds(Tries)),
+    option(inferences(Inferences)),
+    statistics(inferences, Start),
+    Last is Start + Inferences,
+    empty_heap(Heap),
+    try([], 0.0, Heap, Template-Goal, budget(Tries, Last, 1.0e300), Worlds, Complete).
+
+try(Fixed, Regret, Heap0, Template-Goal, budget(Tries0, Last, Worst0), Worlds, Complete) :-
+    in_world(Fixed, likeliest, Template, Goal, Results, Fresh),
+    branch(Fresh, Fixed, Regret, Labels, Heap0, Heap),
+    (   Results == []
+    ->  Worlds = Later,
+        Worst = Worst0
+    ;   findall(Leaf, ( member(Id-At, Labels), leaf(Id, At, Leaf) ), Leaves),
+        Worlds = [Results-Leaves|Later],
+        option(slack(Slack)),
+        Worst is min(Worst0, Regret + Slack)
+    ),
+    Tries is Tries0 - 1,
+    next(Heap, Template-Goal, budget(Tries, Last, Worst), Later, Complete).
+
+next(Heap0, Task, Budget, Worlds, Complete) :-
+    (   get_from_heap(Heap0, Regret, revise(Agreed, Id, Rank, Base), Heap1)
+    ->  (   within(Budget, Regret)
+        ->  once(ranked(Id, Rank, At, _)),
+            Worse is Rank + 1,
+            offer(Agreed, Id, Worse, Base, Heap1, Heap),
+            try([Id-At|Agreed], Regret, Heap, Task, Budget, Worlds, Complete)
+        ;   Worlds = [],
+            Complete = false
+        )
+    ;   Worlds = [],
+        Complete = true
+    ).
+
+within(budget(Tries, Last, Worst), Regret) :-
+    Tries > 0,
+    Regret =< Worst,
+    statistics(inferences, Now),
+    Now < Last.
+
+branch([], Fixed, _, Fixed, Heap, Heap).
+branch([fresh(Id, At, _)|Earlier], Fixed, Regret, [Id-At|Agreed], Heap0, Heap) :-
+    branch(Earlier, Fixed, Regret, Agreed, Heap0, Heap1),
+    offer(Agreed, Id, 2, Regret, Heap1, Heap).
+
+offer(Agreed, Id, Rank, Base, Heap0, Heap) :-
+    (   ranked(Id, Rank, _, Cost)
+    ->  Regret is Base + Cost,
+        add_to_heap(Heap0, Regret, revise(Agreed, Id, Rank, Base), Heap)
+    ;   Heap = Heap0
+    ).
+
+likeliest(Slot, Id, Count, At) :-
+    (   ranked(Id, 1, Known, _)
+    ->  At = Known
+    ;   nesy_host:ask(weights(Slot), Weights),
+        findall(Weight-Each, nth1(Each, Weights, Weight), Pairs),
+        sort(1, @>=, Pairs, Sorted),
+        Sorted = [Best-At|_],
+        forall(( between(1, Count, Rank), nth1(Rank, Sorted, Weight-Each) ),
+               ( Cost is Best - Weight, assertz(ranked(Id, Rank, Each, Cost)) ))
+    ).

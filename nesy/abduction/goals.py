@@ -1,0 +1,263 @@
+"""Users' examples as goals whose percepts are taken out, so that alike goals share their work.
+
+A *pattern* is a goal with a numbered *hole* for each distinct percept. Its arguments are kept as
+hashable *codes*: an int or an atom is its own code, and anything else a tuple with a tag first.
+"""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from numbers import Real
+from pathlib import PurePath
+from typing import Any
+
+from nesy.errors import LimitError, NesyError, suggestion
+from nesy.percepts import Percept, identity, is_raw_percept, names_image
+from nesy.prolog import Program
+from nesy.prolog.codec import atomic
+from nesy.terms import String, Term, Var, substitute, subterms
+
+HOLE = "$hole"
+
+
+class Example:
+    """An observation: `goal`, with its variables bound by keyword, is true, false or so likely.
+
+    `facts` hold for this example alone. Each is a `Term`, or text that may use the same variables.
+    """
+
+    __slots__ = ("bindings", "facts", "goal", "target")
+
+    def __init__(
+        self, goal: str, /, *, target: float = True, facts: Iterable[Any] = (), **bindings: Any
+    ) -> None:
+        value = target.item() if hasattr(target, "item") else target
+        if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+            raise NesyError(
+                f"The target of {goal} is True, False or a probability, not {target!r}."
+            )
+        self.goal, self.target, self.bindings = goal, float(value), bindings
+        self.facts = [facts] if isinstance(facts, str | Term) else list(facts)
+
+    def __repr__(self) -> str:
+        return f"Example({self.goal!r}, target={self.target}, {', '.join(self.bindings)})"
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """A goal, and the facts that hold for it alone, with holes for their percepts."""
+
+    name: str
+    arguments: tuple[Hashable, ...]
+    facts: tuple[Hashable, ...] = ()
+
+    @cached_property
+    def term(self) -> Any:
+        return self.term_with({})
+
+    def term_with(self, replacements: Mapping[int, Any]) -> Any:
+        """The goal, with the arguments at some places replaced."""
+        args = [replacements.get(at, _term(code)) for at, code in enumerate(self.arguments)]
+        return Term(self.name, *args) if args else self.name
+
+    @property
+    def fact_terms(self) -> list[Any]:
+        return [_term(code) for code in self.facts]
+
+    @cached_property
+    def variables(self) -> list[Var]:
+        """The variables that an answer reports."""
+        found = (part for part in subterms(self.term) if isinstance(part, Var))
+        return [var for var in dict.fromkeys(found) if not var.name.startswith("_")]
+
+    @property
+    def indicator(self) -> str:
+        """What messages call the goal: its predicate, or the first of a conjunction."""
+        term = self.term
+        while isinstance(term, Term) and term.name in (",", ";", "->", "\\+"):
+            term = term.args[0]
+        return f"{term.name}/{len(term.args)}" if isinstance(term, Term) else str(term)
+
+    @property
+    def family(self) -> Hashable:
+        """What patterns share when they differ only in arguments with no hole or variable."""
+        return (
+            self.name,
+            tuple(code if _open(code) else None for code in self.arguments),
+            self.facts,
+        )
+
+    def differences(self, other: "Pattern") -> list[int]:
+        """The places where `other`, of the same family, has another argument."""
+        return [at for at, code in enumerate(self.arguments) if code != other.arguments[at]]
+
+
+@dataclass(slots=True)
+class Goal:
+    """A pattern, with what fills its holes."""
+
+    pattern: Pattern
+    percepts: list[Any]
+    """The user's own objects."""
+    keys: list[Hashable]
+    """The identity of each."""
+    target: float = 1.0
+
+    def fill(self, term: Any) -> Any:
+        """`term`, which came from the pattern, with the percepts back in their holes."""
+        if isinstance(term, Term):
+            if term.name == HOLE:
+                return self.percepts[term.args[0]]
+            return Term(term.name, *map(self.fill, term.args))
+        if isinstance(term, list):
+            return list(map(self.fill, term))
+        return term.bare() if isinstance(term, Percept) else term
+
+    def answer(self, values: Sequence[Any]) -> dict[str, Any]:
+        """The values of the pattern's variables, by name."""
+        return {v.name: self.fill(x) for v, x in zip(self.pattern.variables, values, strict=True)}
+
+
+class Reader:
+    """Turns rows, examples and goal text into `Goal`s."""
+
+    def __init__(
+        self, program: Program, predicates: Callable[[], Any], opaque_names: Callable[[], bool]
+    ) -> None:
+        self._program, self._predicates, self._opaque_names = program, predicates, opaque_names
+        self._mentioned = {percept.key: percept for percept in program.percepts}
+        self._patterns: dict[Hashable, Pattern] = {}
+        self._parsed: dict[str, Any] = {}
+        self._percepts: list[Any] = []
+        self._holes: dict[Hashable, Hashable] = {}
+
+    def goals(
+        self,
+        predicate: str | None,
+        rows: Iterable[Any],
+        *,
+        outputs: bool = False,
+        positions: Iterable[int] | None = None,
+    ) -> list[Goal]:
+        """The goal of each row: an `Example`, or the arguments of `predicate`.
+
+        With `outputs`, a row may stop short, and the other arguments are variables.
+        """
+        goals = []
+        missing: dict[int, tuple[str, list[Var]]] = {}
+        for position, row in zip(positions or itertools.count(), rows, strict=False):
+            try:
+                if isinstance(row, Example):
+                    goals.append(self.example(row))
+                    continue
+                if predicate is None:
+                    raise NesyError("it is not a nesy.Example, so name its predicate first.")
+                values = row if isinstance(row, tuple | list) else (row,)
+                if len(values) not in missing:
+                    name, arity = self._arity(predicate, len(values), outputs=outputs)
+                    missing[len(values)] = name, [Var(f"Out{n}") for n in range(len(values), arity)]
+                name, variables = missing[len(values)]
+                goals.append(self._goal(name, [*values, *variables] if outputs else values, ()))
+            except NesyError as error:
+                raise type(error)(f"Example {position}: {error}") from None
+        return goals
+
+    def _arity(self, predicate: str, given: int, *, outputs: bool) -> tuple[str, int]:
+        """The name and arity meant by "name" or "name/arity", for rows of `given` values."""
+        name, slash, count = predicate.rpartition("/")
+        name, count = (name, count) if slash and count.isdigit() else (predicate, "")
+        known = [arity for each, arity in self._predicates() if each == name]
+        if not known:
+            hint = suggestion(name, (each for each, _ in self._predicates()))
+            raise NesyError(f"Unknown predicate {predicate}.{hint}")
+        allowed = [arity for arity in known if not count or arity == int(count)]
+        larger = [arity for arity in allowed if outputs and arity > given]
+        if not larger and given not in allowed:
+            defined = " or ".join(f"{name}/{arity}" for arity in known)
+            raise NesyError(f"A row of {given} value(s) does not fit {predicate}: it is {defined}.")
+        return name, min(larger, default=given)
+
+    def example(self, example: Example) -> Goal:
+        """The goal that `example` observes."""
+        texts = [example.goal, *(fact for fact in example.facts if isinstance(fact, str))]
+        terms = [self._parse(text) for text in texts]
+        for name in example.bindings:
+            if not any(name in names for _, names in terms):
+                raise NesyError(f"{name} is given a value, but is not a variable of {example.goal}")
+
+        def bound(part: Any) -> Any:
+            return example.bindings.get(part.name, part) if isinstance(part, Var) else part
+
+        term, *facts = substitute([term for term, _ in terms], bound)
+        facts += [fact for fact in example.facts if not isinstance(fact, str)]
+        if not isinstance(term, Term | str):
+            raise NesyError(f"{example.goal} is not a goal.")
+        name, arguments = (term.name, term.args) if isinstance(term, Term) else (term, ())
+        goal = self._goal(name, arguments, facts)
+        goal.target = example.target
+        return goal
+
+    def _parse(self, text: str) -> tuple[Any, set[str]]:
+        if not isinstance(text, str):
+            raise NesyError(f"A goal is Prolog text, not {type(text).__name__}.")
+        if text not in self._parsed:
+            term = self._program.parse(text)
+            self._parsed[text] = term, {v.name for v in subterms(term) if isinstance(v, Var)}
+        return self._parsed[text]
+
+    def _goal(self, name: str, arguments: Sequence[Any], facts: Sequence[Any]) -> Goal:
+        self._percepts, self._holes = [], {}
+        try:
+            key = name, tuple(map(self._code, arguments)), tuple(map(self._code, facts))
+        except RecursionError:
+            raise LimitError(f"An argument of {name} is nested too deeply to explain.") from None
+        pattern = self._patterns.get(key) or self._patterns.setdefault(key, Pattern(*key))
+        return Goal(pattern, self._percepts, list(self._holes))
+
+    def _code(self, value: Any) -> Hashable:
+        if type(value) is int:
+            return value
+        if is_raw_percept(value) and not isinstance(value, PurePath):
+            return self._hole(value, identity(value))
+        if isinstance(value, list | tuple | range):
+            return ("list", *map(self._code, value))
+        if isinstance(value, Term):
+            return ("term", value.name, *map(self._code, value.args))
+        if isinstance(value, Percept | PurePath) or (names_image(value) and self._opaque_names()):
+            return self._hole(value, Percept(value).key)
+        if isinstance(value, Var | String):
+            return ("as is", value)
+        if isinstance(value, dict):
+            raise NesyError("A dict cannot be an argument here. Pass a list or a nesy.Term.")
+        plain = atomic(value)
+        return ("number", type(plain), plain) if isinstance(plain, float | Fraction) else plain
+
+    def _hole(self, value: Any, key: Hashable) -> Hashable:
+        if key in self._mentioned:
+            return ("as is", self._mentioned[key])
+        code = self._holes.get(key)
+        if code is None:
+            code = self._holes[key] = (HOLE, len(self._percepts))
+            self._percepts.append(value)
+        return code
+
+
+def _term(code: Any) -> Any:
+    if not isinstance(code, tuple):
+        return code
+    if code[0] == HOLE:
+        return Term(*code)
+    if code[0] == "list":
+        return [_term(item) for item in code[1:]]
+    if code[0] == "term":
+        return Term(code[1], *map(_term, code[2:]))
+    return code[-1]
+
+
+def _open(code: Any) -> bool:
+    """Whether a code holds a percept or a variable."""
+    if not isinstance(code, tuple):
+        return isinstance(code, Var | Percept)
+    return code[0] == HOLE or any(map(_open, code[1:]))

@@ -1,0 +1,207 @@
+"""Probabilities and explanations of goals, and answers in the likeliest world."""
+
+import math
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from nesy.abduction.batches import Batch, edge_scores
+from nesy.abduction.calls import Calls
+from nesy.abduction.compiler.compiler import Compiler, Explained, too_large
+from nesy.abduction.goals import Goal, Pattern
+from nesy.abduction.perceiver import Perceiver
+from nesy.abduction.results import ApproximationWarning, Evaluation, Explanation, Probability
+from nesy.perception.sources import Sources
+from nesy.prolog import Program
+from nesy.terms import Term
+
+_SLOTS_AT_ONCE = 2_000  # evaluated together; it bounds memory
+
+
+class Reasoner:
+    """Inference over one program, with its networks as they are at each call."""
+
+    def __init__(self, program: Program, sources: Sources) -> None:
+        self.compiler, self.sources = Compiler(program, lambda: sources.width), sources
+        self.reader = self.compiler.reader
+
+    def probability(self, goal: Goal, time_limit: float | None) -> Probability:
+        """The total weight of the worlds where `goal` holds."""
+        explained, weights = self._explained(goal, "first", time_limit)
+        total = Batch([explained.form], self.sources.width).expect(weights).log_probability
+        return Probability(math.exp(total), explained.derivations.approximate)
+
+    def distribution(
+        self, goal: Goal, time_limit: float | None
+    ) -> list[tuple[dict[str, Any], Probability]]:
+        """Each answer with the weight of the worlds that give it, the likeliest first."""
+        explained, weights = self._explained(goal, "all", time_limit)
+        if not explained.answers:
+            return []
+        scores = edge_scores(explained.graph, weights, best=False)[-len(explained.answers) :]
+        derivations = explained.derivations
+        return [
+            (
+                goal.answer(derivations.answers[explained.answers[at]]),
+                Probability(math.exp(scores[at]), derivations.approximate),
+            )
+            for at in np.argsort(-scores, kind="stable")
+        ]
+
+    def abduce(self, goal: Goal, time_limit: float | None) -> Iterator[Explanation]:
+        """The explanations of `goal`, lazily, the likeliest first."""
+        explained, weights = self._explained(goal, "first", time_limit)
+        if not explained.answers:
+            return iter(())
+        graph, derivations = explained.graph, explained.derivations
+        calls = [goal.fill(Term(*slot) if slot[1:] else slot[0]) for slot in derivations.slots]
+        labels = [self.sources[slot[0]].labels for slot in derivations.slots]
+
+        def explanation(score: float, answer: int, cells: list[int]) -> Explanation:
+            pairs = (divmod(cell - 1, derivations.width) for cell in cells)
+            return Explanation(
+                labels={calls[slot]: labels[slot][label] for slot, label in pairs},
+                answer=goal.answer(derivations.answers[explained.answers[answer]]),
+                probability=math.exp(score),
+                log_probability=score,
+                approximate=derivations.approximate,
+            )
+
+        ranked = graph.best_first(edge_scores(graph, weights, best=True))
+        return (explanation(*found) for found in ranked)
+
+    def log_likelihoods(self, goals: Sequence[Goal]) -> Tensor:
+        """The log probability of what each goal observes, [goals], differentiable."""
+        calls = Calls(self.sources)
+        explained = self._explain_all(goals)
+        rows = [row for each in placed(calls, goals, explained) for row in each]
+        weights = calls.weigh(rows).weights
+        batch = Batch([each.form for each in explained], calls.width, weights.device)
+        return observed(batch.log_probability(weights), goals)
+
+    def evaluate(self, goals: Sequence[Goal], *, likelihood: bool) -> Evaluation:
+        """Score `goals` against their targets."""
+        calls = Calls(self.sources)
+        answers = self.first_answers(goals, calls)
+        correct = [
+            (a is not None) == (g.target >= 0.5) for a, g in zip(answers, goals, strict=True)
+        ]
+        if not likelihood:
+            return Evaluation(correct, [])
+        explained = self._explain_all(goals, refuse=False)
+        rows = placed(calls, goals, explained)
+        step = max(1, _SLOTS_AT_ONCE // max(1, *map(len, rows)))
+        totals = []
+        for at in range(0, len(goals), step):
+            weights = calls.infer([row for each in rows[at : at + step] for row in each])
+            batch = Batch([each.form for each in explained[at : at + step]], calls.width)
+            totals.append(batch.expect(torch.from_numpy(weights)).log_probability)
+        approximate = any(each.derivations.approximate for each in explained)
+        return Evaluation(correct, observed(torch.cat(totals), goals).tolist(), approximate)
+
+    def predict(self, goals: Sequence[Goal]) -> list[Any]:
+        """What each goal's variables are in the likeliest world; with none, whether it holds."""
+        found: list[Any] = []
+        for goal, values in zip(goals, self.first_answers(goals, Calls(self.sources)), strict=True):
+            if not goal.pattern.variables:
+                found.append(values is not None)
+            elif values is None:
+                found.append(None)
+            else:
+                found.append(goal.fill(values[0]) if len(values) == 1 else tuple(goal.fill(values)))
+        return found
+
+    def first_answers(self, goals: Sequence[Goal], calls: Calls) -> list[list[Any] | None]:
+        """The values of each goal's variables in its first answer in the likeliest world.
+
+        Each round labels the slots known so far, for all goals in batches, and runs each pattern
+        once for each distinct labelling. A run that meets a new slot waits for the next round.
+        """
+        answers: list[Any] = [None] * len(goals)
+        waiting: dict[Pattern, list[int]] = defaultdict(list)
+        for at, goal in enumerate(goals):
+            waiting[goal.pattern].append(at)
+        slots: dict[Pattern, list[Any]] = {pattern: [] for pattern in waiting}
+        while waiting:
+            plans = {pattern: calls.plan(slots[pattern]) for pattern in waiting}
+            rows = {p: [calls.rows(goals[at], plans[p]) for at in waiting[p]] for p in waiting}
+            for pattern, members in list(waiting.items()):
+                labels = calls.infer(rows[pattern]).argmax(-1) + 1  # [members, slots]
+                worlds = list(map(tuple, labels.tolist()))
+                distinct = list(dict.fromkeys(worlds))
+                slots[pattern], outcomes = self.compiler.run(pattern, slots[pattern], distinct)
+                outcome = dict(zip(distinct, outcomes, strict=True))
+                waiting[pattern] = []
+                for at, world in zip(members, worlds, strict=True):
+                    if outcome[world] == "unknown":
+                        waiting[pattern].append(at)
+                    elif outcome[world]:
+                        answers[at] = outcome[world][0]
+                if not waiting[pattern]:
+                    del waiting[pattern]
+        return answers
+
+    def search(
+        self, goal: Goal, perceiver: Perceiver, wanted: str = "first", **options: Any
+    ) -> Explained:
+        """The explanations of `goal` that a search finds, given the networks as they are."""
+
+        def weigh(slot: list[Any]) -> list[float]:
+            return perceiver.weights(slot, goal.percepts, (), goal)
+
+        return self.compiler.search(goal, weigh, wanted, **options)
+
+    def _explained(
+        self, goal: Goal, wanted: str, time_limit: float | None
+    ) -> tuple[Explained, Tensor]:
+        perceiver = Perceiver(self.sources)
+        explained = self.compiler.explain(goal.pattern, wanted, time_limit)
+        if explained is None:
+            explained = self.search(goal, perceiver, wanted, time_limit=time_limit)
+            _say_if_approximate(goal, explained, refuse=True)
+        [rows] = placed(perceiver.calls, [goal], [explained])
+        return explained, torch.from_numpy(perceiver.calls.infer(rows))
+
+    def _explain_all(self, goals: Sequence[Goal], *, refuse: bool = True) -> list[Explained]:
+        known = self.compiler.explain_all(goal.pattern for goal in goals)
+        perceiver, found = Perceiver(self.sources), []
+        for goal in goals:
+            explained = known[goal.pattern]
+            if explained is None:
+                explained = self.search(goal, perceiver, thorough=len(goals) == 1)
+                _say_if_approximate(goal, explained, refuse=refuse and goal.target > 0)
+            found.append(explained)
+        return found
+
+
+def placed(calls: Calls, goals: Sequence[Goal], explained: Sequence[Explained]) -> list[list[int]]:
+    """The rows of the slots of each goal."""
+    plans = {d: calls.plan(d.slots) for d in dict.fromkeys(each.derivations for each in explained)}
+    return [calls.rows(g, plans[e.derivations]) for g, e in zip(goals, explained, strict=True)]
+
+
+def observed(log_probability: Tensor, goals: Sequence[Goal]) -> Tensor:
+    """The log likelihood of each goal's target, given the log probability that the goal holds."""
+    if all(goal.target == 1 for goal in goals):
+        return log_probability
+    target = log_probability.new_tensor([goal.target for goal in goals])
+    tiny = torch.finfo(log_probability.dtype).tiny
+    false = (-log_probability.expm1()).clamp_min(tiny).log()
+    return torch.where(target > 0, target * log_probability, 0) + (1 - target) * false
+
+
+def _say_if_approximate(goal: Goal, explained: Explained, *, refuse: bool) -> None:
+    if explained.derivations.approximate:
+        if refuse and not explained.answers:
+            raise too_large(goal.pattern)
+        warnings.warn(
+            f"{goal.pattern.indicator} is too large to explain exactly. The result is approximate: "
+            "it counts only the explanations that a search found.",
+            ApproximationWarning,
+            stacklevel=5,
+        )

@@ -1,0 +1,71 @@
+"""What inference returns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+class ApproximationWarning(UserWarning):
+    """A goal was too large to explain exactly, so a result counts only the explanations found."""
+
+
+class Probability(float):
+    """A float that knows whether it is exact. An approximate one is a lower bound."""
+
+    approximate: bool
+
+    def __new__(cls, value: float, approximate: bool = False) -> "Probability":
+        probability = super().__new__(cls, min(value, 1.0))
+        probability.approximate = approximate
+        return probability
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Labels under which a goal holds, whatever the labels of any other calls."""
+
+    labels: dict[Any, Any]
+    """The label of each call consulted, in order. A call is a term without its label argument."""
+    answer: dict[str, Any]
+    probability: float
+    log_probability: float
+    """It does not underflow where `probability` does."""
+    approximate: bool = False
+    """Whether the search may have missed other explanations, even better ones."""
+
+    def __str__(self) -> str:
+        parts = [f"{call} = {label}" for call, label in self.labels.items()]
+        return f"{self.probability:.4g}: {', '.join(parts)}"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How well the networks and the knowledge account for some examples."""
+
+    correct: list[bool]
+    """For each example, whether the likeliest world agrees with it."""
+    log_likelihoods: list[float]
+    """For each example, the log probability of what it observes. Empty if not asked for."""
+    approximate: bool = False
+
+    @property
+    def accuracy(self) -> float:
+        return sum(self.correct) / len(self.correct)
+
+    @property
+    def log_likelihood(self) -> float:
+        """The mean over the examples that some labelling explains."""
+        finite = [value for value in self.log_likelihoods if value > float("-inf")]
+        return sum(finite) / len(finite) if finite else float("-inf")
+
+    def worst(self, count: int | None = None) -> list[int]:
+        """The positions of the least likely examples, the worst first: probable label errors."""
+        return sorted(range(len(self.log_likelihoods)), key=self.log_likelihoods.__getitem__)[
+            :count
+        ]
+
+    def __float__(self) -> float:
+        return self.accuracy
+
+    def __repr__(self) -> str:
+        likelihood = f", log_likelihood={self.log_likelihood:.4f}" if self.log_likelihoods else ""
+        return f"Evaluation(accuracy={self.accuracy:.4f}{likelihood}, examples={len(self.correct)})"

@@ -1,0 +1,1 @@
+"""Training networks and choice weights from observations of goals."""

@@ -1,0 +1,207 @@
+"""The facade. It imports torch only when a method needs it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from nesy.abduction.goals import Example, Goal
+from nesy.abduction.likeliest import Likeliest
+from nesy.errors import NesyError
+from nesy.perception.sources import Sources
+from nesy.prolog import Program
+from nesy.terms import Term, Var, substitute
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from nesy.abduction.inference import Reasoner
+    from nesy.abduction.results import Evaluation, Explanation, Probability
+    from nesy.abduction.training.history import History
+    from nesy.induction import Theory
+
+
+class KnowledgeBase:
+    """A Prolog program, with the networks and the theories that were learned for it.
+
+    Goals are Prolog text. Values reach them only through their variables, as keywords, so no
+    value is ever read as code.
+    """
+
+    def __init__(self) -> None:
+        self.program = Program()
+        self.theories: dict[str, Theory] = {}
+        """The learned theory of each predicate, by its indicator."""
+        self.history: History | None = None
+        """That of the last `fit`."""
+        self._likeliest = Likeliest(self.program)
+
+    @property
+    def sources(self) -> Sources:
+        """The neural and choice predicates, by name."""
+        return self._likeliest.sources()
+
+    @property
+    def choices(self) -> dict[str, dict[Any, float]]:
+        """The weight of each label of each choice, as declared or as learned."""
+        return {
+            name: dict(zip(map(_hashable, source.labels), source.weights, strict=True))
+            for name, source in self.sources.items()
+            if source.weights is not None
+        }
+
+    def query(
+        self, goal: str, /, *, time_limit: float | None = None, **bindings: Any
+    ) -> Iterator[dict[str, Any]]:
+        """The answers to `goal` in the likeliest world, lazily."""
+        return self.program.query(goal, bindings, time_limit)
+
+    def add(self, *facts: Any, **bindings: Any) -> None:
+        """Add facts or rules: `Term`s, collections of them, or text with variables to bind."""
+        self.program.add(self._clauses(facts, bindings))
+
+    def remove(self, *facts: Any, **bindings: Any) -> int:
+        """Remove the facts that match, given as for `add`, and return how many there were."""
+        return self.program.remove(self._clauses(facts, bindings))
+
+    def bind(
+        self, name: str, network: Any, *, features: Any = None, preprocessing: Any = None
+    ) -> Self:
+        """Let a torch module or a scikit-learn classifier answer the neural predicate `name`.
+
+        `features` maps the network's input batch to features for the similarity measure, and
+        `preprocessing` maps a PIL image to a tensor.
+        """
+        self.sources.bind(name, network, features, preprocessing)
+        return self
+
+    def probability(
+        self, goal: str, /, *, time_limit: float | None = None, facts: Any = (), **bindings: Any
+    ) -> "Probability":
+        """The total weight of the worlds where `goal` holds, given `facts` for it alone."""
+        return self.reasoner.probability(self._goal(goal, facts, bindings), time_limit)
+
+    def distribution(
+        self, goal: str, /, *, time_limit: float | None = None, facts: Any = (), **bindings: Any
+    ) -> "list[tuple[dict[str, Any], Probability]]":
+        """Each answer to `goal` with its probability, the likeliest first."""
+        return self.reasoner.distribution(self._goal(goal, facts, bindings), time_limit)
+
+    def abduce(
+        self, goal: str, /, *, time_limit: float | None = None, facts: Any = (), **bindings: Any
+    ) -> "Iterator[Explanation]":
+        """The disjoint labellings under which `goal` holds, lazily, the likeliest first."""
+        return self.reasoner.abduce(self._goal(goal, facts, bindings), time_limit)
+
+    def log_probability(
+        self, goal: Any, rows: Any = None, /, *, facts: Any = (), **bindings: Any
+    ) -> "Tensor":
+        """The log of `probability`, with gradients, from the networks in the mode they are in.
+
+        Given examples as for `fit`, it is a vector: the log likelihood of each.
+        """
+        if isinstance(goal, str) and rows is None:
+            return self.reasoner.log_likelihoods([self._goal(goal, facts, bindings)])[0]
+        return self.reasoner.log_likelihoods(self._goals(goal, rows))
+
+    def predict(self, predicate: str, rows: Iterable[Any]) -> list[Any]:
+        """For each row of leading arguments, the rest of its first answer in the likeliest world.
+
+        That is one value, or a tuple of several, or None if there is no answer. If a row gives
+        every argument, it is True or False.
+        """
+        return self.reasoner.predict(self.reasoner.reader().goals(predicate, rows, outputs=True))
+
+    def evaluate(
+        self, predicate: Any, examples: Any = None, *, likelihood: bool = True
+    ) -> "Evaluation":
+        """Score examples, given as for `fit`. Without `likelihood`, only accuracy is found."""
+        return self.reasoner.evaluate(self._goals(predicate, examples), likelihood=likelihood)
+
+    def fit(self, predicate: Any, examples: Any = None, **options: Any) -> "History":
+        """Train the bound networks, in place, and the choices that have no weights.
+
+        Give a predicate's name and tuples of its arguments, or just a list of `Example`s.
+        `nesy.abduction.training.options.Options` lists the options.
+        """
+        from nesy.abduction.training.options import Options
+        from nesy.abduction.training.trainer import fit
+
+        reasoner = self.reasoner
+        name, examples = _named(predicate, examples)
+        self.history = fit(reasoner, reasoner.reader(), name, examples, Options.given(options))
+        return self.history
+
+    def learn(self, target: str | None = None, **options: Any) -> "Theory":
+        """Learn Horn clauses for `target`, such as "eastbound/1", which then answers as a predicate.
+
+        The options are those of `nesy.induction.learn`: `pos`, `neg`, `modes`, `seed` and more.
+        """
+        from nesy.induction import learn
+
+        with self._likeliest.remembering():
+            theory = learn(self.program, target, **options)
+        self.theories[theory.target] = theory
+        return theory
+
+    def close(self) -> None:
+        """Free the Prolog program now. Otherwise that happens once nothing refers to it."""
+        self.program.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> Any:
+        raise NesyError("A knowledge base cannot be copied or pickled. Use kb.save and load_kb.")
+
+    @property
+    def reasoner(self) -> "Reasoner":
+        """What finds explanations, up to date with the program's declarations."""
+        self._likeliest.sources()
+        return self._reasoner
+
+    @cached_property
+    def _reasoner(self) -> "Reasoner":
+        from nesy.abduction.inference import Reasoner
+
+        return Reasoner(self.program, self.sources)
+
+    def _goal(self, text: str, facts: Any, bindings: dict[str, Any]) -> Goal:
+        return self.reasoner.reader().example(Example(text, facts=facts, **bindings))
+
+    def _goals(self, predicate: Any, examples: Any) -> list[Goal]:
+        goals = self.reasoner.reader().goals(*_named(predicate, examples))
+        if not goals:
+            raise NesyError("There are no examples.")
+        return goals
+
+    def _clauses(self, facts: Iterable[Any], bindings: dict[str, Any]) -> list[Any]:
+        def bound(part: Any) -> Any:
+            if isinstance(part, Var) and part.name in bindings:
+                unused.discard(part.name)
+                return bindings[part.name]
+            return part
+
+        unused = set(bindings)
+        given = [x for each in facts for x in ([each] if isinstance(each, str | Term) else each)]
+        clauses = [
+            substitute(self.program.parse(x), bound) if isinstance(x, str) else x for x in given
+        ]
+        if unused:
+            raise NesyError(f"{min(unused)} is given a value, but is not a variable of the fact.")
+        return clauses
+
+
+def _named(predicate: Any, examples: Any) -> tuple[str | None, Any]:
+    """Sort out `(name, rows)` from `(examples, None)`."""
+    if isinstance(predicate, str) == (examples is None):
+        raise NesyError("Give a predicate's name and its examples, or just a list of nesy.Example.")
+    if examples is None:
+        return None, [predicate] if isinstance(predicate, Example) else predicate
+    return predicate, examples
+
+
+def _hashable(label: Any) -> Any:
+    return tuple(map(_hashable, label)) if isinstance(label, list) else label

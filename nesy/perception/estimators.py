@@ -1,0 +1,114 @@
+"""scikit-learn classifiers as perception."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from nesy.errors import NesyError
+from nesy.perception.models import Inputs, Model, Reading
+from nesy.perception.sources import IMPOSSIBLE, Source
+
+_FIRST_FIT = 256  # percepts
+_DOUBT = 1e-3  # while training, no label is ruled out: a wrong certainty could never be revised
+
+
+class EstimatorModel(Model):
+    """A classifier over flattened percepts, trained by stochastic EM.
+
+    Each percept keeps a label drawn from its latest abduced distribution, and the classifier is
+    fitted again whenever half as many labels have come in as it was last fitted on.
+    """
+
+    def __init__(self, network: Any, source: Source) -> None:
+        super().__init__(network, source)
+        if source.outputs > 1:
+            raise NesyError(f"{source.name} has an index, which needs a torch module.")
+        kinds = {type(label) for label in self.labels}
+        self._classes = self.labels if kinds in ({int}, {str}) else list(range(len(self.labels)))
+        self._training = False
+        self._lessons: dict[Hashable, tuple[Sequence[Any], int]] = {}
+        self._due = 0.0
+
+    @contextmanager
+    def mode(self, *, training: bool) -> Iterator[None]:
+        before, self._training = self._training, training or self._training
+        if training and not before:
+            # A classifier that came fitted is replaced only after a whole epoch.
+            self._due = np.inf if hasattr(self.network, "classes_") else _FIRST_FIT
+        try:
+            yield
+        finally:
+            self._training = before
+            if not before:
+                self._lessons = {}
+
+    def read(self, inputs: Inputs, *, features: bool = False) -> Reading:
+        batches, rows = self._rows(inputs)
+        chances = self._chances(rows) + _DOUBT * self._training
+        weights = torch.from_numpy(chances / chances.sum(1, keepdims=True)).log()
+        found = None
+        if features and self.features is not None:
+            found = self._own_features(batches, len(inputs))
+        elif features:
+            found = torch.from_numpy(rows) if isinstance(rows, np.ndarray) else weights.exp()
+        return Reading(
+            weights.float().clamp_min(IMPOSSIBLE),
+            None if found is None else self._per_output(found),
+        )
+
+    def learn(self, keys: Sequence[Hashable], inputs: Inputs, targets: Tensor) -> None:
+        """Note the abduced distributions, [calls, labels], of some calls."""
+        informed = (targets.sum(1) > 0).nonzero()[:, 0]
+        labels = torch.multinomial(targets[informed], 1)[:, 0]
+        for at, label in zip(informed.tolist(), labels.tolist(), strict=True):
+            self._lessons[keys[at]] = inputs[at], label
+        self._due -= len(informed)
+        if self._due <= 0:
+            self.refit()
+
+    def refit(self) -> None:
+        """Fit the classifier on the labels noted so far."""
+        labels = [self._classes[label] for _, label in self._lessons.values()]
+        if len(set(labels)) > 1:
+            rows = self._rows([inputs for inputs, _ in self._lessons.values()])[1]
+            self._guarded(self.network.fit, rows, np.array(labels))
+        self._due = max(_FIRST_FIT, len(labels) // 2)
+
+    def _rows(self, inputs: Inputs) -> tuple[list[Any], Any]:
+        batches = [self.collate(column, torch.float32) for column in zip(*inputs, strict=True)]
+        if not all(isinstance(batch, Tensor) for batch in batches):
+            return batches, batches[0] if len(batches) == 1 else list(zip(*batches, strict=True))
+        return batches, torch.cat([b.reshape(len(b), -1) for b in batches], 1).numpy(force=True)
+
+    def _chances(self, rows: Any) -> np.ndarray:
+        chances = np.zeros((len(rows), len(self.labels)))
+        if not hasattr(self.network, "classes_"):
+            if self._training:
+                return chances
+            raise NesyError(f"The classifier of {self.name} is not fitted. Call kb.fit first.")
+        classes = np.asarray(self.network.classes_)
+        if hasattr(self.network, "predict_proba"):
+            found = self._guarded(self.network.predict_proba, rows)
+        else:
+            found = self._guarded(self.network.predict, rows)[:, None] == classes
+        chances[:, self._columns(classes.tolist())] = found
+        return chances
+
+    def _columns(self, classes: list[Any]) -> list[int]:
+        for known in (self.labels, range(len(self.labels))):
+            if all(each in known for each in classes):
+                return [known.index(each) for each in classes]
+        raise NesyError(
+            f"The classifier of {self.name} has the classes {classes}, which are neither its "
+            f"labels {self.labels} nor their positions."
+        )
+
+    def _guarded(self, method: Any, *arguments: Any) -> Any:
+        try:
+            return method(*arguments)
+        except (ValueError, TypeError) as error:
+            raise NesyError(f"The classifier of {self.name} failed: {error}") from error

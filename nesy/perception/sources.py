@@ -1,0 +1,108 @@
+"""The neural and choice predicates of a program, and what weighs their labels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from nesy.errors import NesyError, suggestion
+
+if TYPE_CHECKING:
+    from nesy.perception.models import Model
+
+IMPOSSIBLE = -1e30
+"""The log weight of a label that cannot be. It is finite, so that differences are never NaN."""
+
+
+@dataclass(eq=False)
+class Source:
+    """One neural or choice predicate."""
+
+    name: str
+    arguments: list[Any]
+    """For each argument but the label: "percept", "term", or the list of an index's values."""
+    labels: list[Any]
+    weights: list[float] | None = None
+    """The prior of a choice; None for a neural predicate."""
+    learned: bool = False
+    """Whether `fit` estimates the weights."""
+    model: "Model | None" = None
+    indexes: list[list[Any]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.indexes = [values for values in self.arguments if isinstance(values, list)]
+
+    @property
+    def outputs(self) -> int:
+        """How many slots one call of the network weighs."""
+        return math.prod(map(len, self.indexes))
+
+    def split(self, arguments: Sequence[Any]) -> tuple[list[Any], int]:
+        """A slot's arguments as the network's inputs, and the place in its output."""
+        inputs, index = [], 0
+        for kind, argument in zip(self.arguments, arguments, strict=True):
+            if isinstance(kind, list):
+                index = index * len(kind) + kind.index(argument)
+            else:
+                inputs.append(argument)
+        return inputs, index
+
+    def log_weights(self) -> list[float]:
+        """The prior of a choice, in logs."""
+        return [math.log(weight) if weight else IMPOSSIBLE for weight in self.weights or ()]
+
+    def bound_model(self) -> "Model":
+        """The network of a neural predicate."""
+        if self.model is None:
+            raise NesyError(
+                f"The neural predicate {self.name}/{len(self.arguments) + 1} has no network. "
+                f"Give it one with kb.bind({self.name!r}, network) or load_kb(..., networks=), "
+                "or train a built-in one with `nesy train`."
+            )
+        return self.model
+
+
+class Sources(dict[str, Source]):
+    """The sources of one program, by name."""
+
+    def declare(
+        self, name: str, kind: str, arguments: list[Any], labels: list[Any], prior: list[float]
+    ) -> None:
+        """Add a source as Prolog reports it, unless it is known."""
+        if name not in self:
+            given = prior or [1.0] * len(labels)
+            weights = [weight / sum(given) for weight in given] if kind == "choice" else None
+            self[name] = Source(name, arguments, labels, weights, kind == "choice" and not prior)
+
+    @property
+    def width(self) -> int:
+        """The most labels that any source has."""
+        return max((len(source.labels) for source in self.values()), default=1)
+
+    @property
+    def models(self) -> list["Model"]:
+        """The bound networks. One that predicates share is listed once."""
+        return list(dict.fromkeys(s.model for s in self.values() if s.model is not None))
+
+    def bind(self, name: str, network: Any, features: Any, preprocessing: Any) -> None:
+        """Let `network` weigh the labels of the neural predicate `name` or `name/arity`."""
+        from nesy.perception.models import wrap
+
+        source = self.get(name) or self.get(name.rpartition("/")[0])
+        if source is None:
+            hint = suggestion(name, self) or f" Declare it with :- neural({name}/2, Labels)."
+            raise NesyError(f"{name} is not a neural predicate.{hint}")
+        if source.weights is not None:
+            raise NesyError(f"{name} is a choice, which has weights and takes no network.")
+        for other in self.values():
+            if other is not source and other.model and other.model.network is network:
+                if (other.outputs, len(other.labels)) != (source.outputs, len(source.labels)):
+                    raise NesyError(
+                        f"{name} and {other.name} cannot share a network: they need outputs of "
+                        "different sizes."
+                    )
+                source.model = other.model
+                break
+        else:
+            source.model = wrap(network, source)
+        source.model.configure(features, preprocessing)
