@@ -33,6 +33,8 @@ class KnowledgeBase:
         """The learned theory of each predicate, by its indicator."""
         self.history: History | None = None
         """That of the last `fit`."""
+        self.trained_on: tuple[str | None, Any] | None = None
+        """The predicate and the examples of the last `fit`, which the report draws on."""
         self._likeliest = Likeliest(self.program)
 
     @property
@@ -129,6 +131,7 @@ class KnowledgeBase:
         reasoner = self.reasoner
         name, examples = _named(predicate, examples)
         self.history = fit(reasoner, reasoner.reader(), name, examples, Options.given(options))
+        self.trained_on = name, examples
         return self.history
 
     def learn(self, target: str | None = None, **options: Any) -> "Theory":
@@ -199,8 +202,10 @@ def _named(predicate: Any, examples: Any) -> tuple[str | None, Any]:
     if isinstance(predicate, str) == (examples is None):
         raise NesyError("Give a predicate's name and its examples, or just a list of nesy.Example.")
     if examples is None:
-        return None, [predicate] if isinstance(predicate, Example) else predicate
-    return predicate, examples
+        predicate, examples = None, [predicate] if isinstance(predicate, Example) else predicate
+    if not hasattr(examples, "__getitem__") and not isinstance(examples, Iterable):
+        raise NesyError(f"The examples are a list or a data set, not {type(examples).__name__}.")
+    return predicate, examples if hasattr(examples, "__getitem__") else list(examples)
 
 
 def _hashable(label: Any) -> Any:
