@@ -26,3 +26,6 @@ SEARCH_WORLDS = 20_000
 
 SLOTS = 20_000
 """The distinct calls of neural and choice predicates that one goal may make."""
+
+AUTOMATA = 2**28
+"""The automata of one Tsetlin machine: its clauses times its literals."""
