@@ -13,8 +13,8 @@ _GATHER = 0x0102040810204080  # multiplying by it moves eight one-bit bytes into
 
 def pack(bits: Tensor) -> Tensor:
     """bool [..., 64 * words] -> int64 [..., words]."""
-    octets = (bits.contiguous().view(torch.int64) * _GATHER).bitwise_right_shift_(56)
-    return octets.to(torch.uint8).view(torch.int64)
+    octets = (bits.reshape(-1).view(torch.int64) * _GATHER).bitwise_right_shift_(56)
+    return octets.to(torch.uint8).view(torch.int64).view(*bits.shape[:-1], bits.shape[-1] // WORD)
 
 
 def pack_columns(bits: Tensor) -> Tensor:

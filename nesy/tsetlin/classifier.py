@@ -1,5 +1,6 @@
 """The Tsetlin machine as a scikit-learn classifier."""
 
+import json
 import math
 from dataclasses import asdict
 from functools import partial
@@ -17,7 +18,7 @@ from torch import Tensor
 from nesy.tsetlin import settings
 from nesy.tsetlin.errors import InputError, NotFittedError, input_errors
 from nesy.tsetlin.features import Features
-from nesy.tsetlin.inputs import Encoding, as_array, categorical_columns
+from nesy.tsetlin.inputs import Encoding, Sample, as_array, categorical_columns, usable_device
 from nesy.tsetlin.labels import Labels
 from nesy.tsetlin.machine import Machine
 from nesy.tsetlin.reading import Clause, describe, read_clauses
@@ -43,7 +44,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     bits          the most thresholds for one column of numbers, or one channel
     categorical   names or positions of the columns whose numbers are categories
     patch         the side, or height and width, of a window to slide over images
-    class_weight  "balanced" to meet every class equally often
+    class_weight  "balanced" to meet every class equally often, or a weight for each class
     distributed   under torchrun, split every batch among the ranks
     """
 
@@ -58,7 +59,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         "bits": _COUNT,
         "categorical": ["array-like", None],
         "patch": [*_COUNT, tuple, list],
-        "class_weight": [StrOptions({"balanced"}), None],
+        "class_weight": [StrOptions({"balanced"}), dict, None],
         "device": [str, torch.device],
         "distributed": ["boolean"],
         "random_state": ["random_state"],
@@ -77,7 +78,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         bits: int | None = None,
         categorical: list[int | str] | None = None,
         patch: int | tuple[int, int] | None = None,
-        class_weight: str | None = None,
+        class_weight: str | dict[Any, float] | None = None,
         device: torch.device | str = "cpu",
         distributed: bool = False,
         random_state: Any = None,
@@ -99,15 +100,13 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn afresh. `y` holds a class for each example, or a row of 0 and 1 for its labels."""
-        bits, targets = self._begin(X, y, None)
-        epochs, style = self.epochs or settings.default_epochs(len(bits)), settings.PLAIN
+        sample, style = self._begin(X, y, None, streaming=False), settings.PLAIN
+        n = len(sample.bits)
         if not (self.epochs or self.threshold or self.specificity):
-            style = settings.choose_style(
-                len(bits), partial(self._trial, bits, targets), self.seed_
-            )
-        self.settings_ = self._settings(style, len(bits) * epochs)
-        self.machine_ = self._trained(self.settings_, bits, targets, epochs)
-        self.n_iter_ = epochs
+            style = settings.choose_style(n, partial(self._trial, sample), self.seed_)
+        self.n_iter_ = int(self.epochs or settings.default_epochs(n))
+        self.settings_ = self._settings(style, n * self.n_iter_)
+        self.machine_ = self._train(self._machine(self.settings_), sample, self.n_iter_)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
@@ -118,14 +117,14 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         if self.__sklearn_is_fitted__():
             array, y = self._validate(X, y, reset=False)
             self.labels_.check_classes(classes)
-            bits, targets = self._encode(array, y)
+            sample = self._encode(array, y)
         else:
-            bits, targets = self._begin(X, y, classes, partial=True)
+            sample = self._begin(X, y, classes, streaming=True)
             self.settings_ = self._settings(settings.PLAIN, settings.STREAM)
             self.machine_, self.n_iter_ = self._machine(self.settings_), 0
         self.n_iter_ += 1
         self.machine_.seed(self.seed_ + self.n_iter_)
-        self._train(self.machine_, bits, targets, epochs=1, fade=False)
+        self._train(self.machine_, sample, epochs=1, fade=False)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -157,12 +156,12 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         """All that `from_state` needs: a dictionary that JSON can hold, and tensors."""
         machine = self._fitted()
         parameters = self.get_params() | {"device": "cpu", "distributed": False}
-        parameters["random_state"] = self.random_state if type(self.random_state) is int else None
+        if not isinstance(self.random_state, Integral):
+            parameters["random_state"] = None
+        if isinstance(self.class_weight, dict):  # JSON would turn its keys into texts
+            parameters["class_weight"] = list(self.class_weight.items())
         config = {
-            "parameters": {
-                k: np.array(v, object if k == "categorical" else None).tolist()
-                for k, v in parameters.items()
-            },
+            "parameters": json.loads(json.dumps(parameters, default=lambda value: value.tolist())),
             "encoding": asdict(self.encoding_),
             "labels": self.labels_.state(),
             "named": hasattr(self, "feature_names_in_"),
@@ -176,6 +175,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         """The classifier that `state` described, on the CPU."""
         try:
             model = cls(**config["parameters"])
+            if isinstance(model.class_weight, list):
+                model.class_weight = dict(model.class_weight)
             features = Features(**config["encoding"]["features"])
             model.encoding_ = Encoding(**config["encoding"] | {"features": features})
             model.labels_ = Labels.from_state(config["labels"])
@@ -217,29 +218,27 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
                 self, as_array(X), as_array(y), reset=reset, multi_output=True, **_ARRAYS
             )
 
-    def _begin(self, X: Any, y: Any, classes: Any, partial: bool = False) -> tuple[Tensor, Tensor]:
+    def _begin(self, X: Any, y: Any, classes: Any, streaming: bool) -> Sample:
         """Fix the encoding, the classes and the seed from the first data."""
         vars(self).pop("machine_", None)
         array, y = self._validate(X, y, reset=True)
-        self.labels_ = Labels.of(y, classes, partial)
+        self.labels_ = Labels.of(y, classes, streaming)
         if self.patch is not None:
-            self.encoding_ = Encoding.of_images(array, self.patch, self.bits, partial)
+            self.encoding_ = Encoding.of_images(array, self.patch, self.bits, streaming)
         else:
             numbered = [f"x{i}" for i in range(math.prod(array.shape[1:]))]
             names = list(getattr(self, "feature_names_in_", numbered))
             categorical = categorical_columns(X, names, self.categorical)
-            self.encoding_ = Encoding.of_table(array, names, categorical, self.bits, partial)
-        seed = torch.tensor(
-            check_random_state(self.random_state).randint(2**31), device=self.device
-        )
-        self.seed_ = int(Team(self.distributed).agreed(seed))
+            self.encoding_ = Encoding.of_table(array, names, categorical, self.bits, streaming)
+        seed = torch.tensor(check_random_state(self.random_state).randint(2**31))
+        self.seed_ = int(Team(self.distributed).agreed(seed.to(usable_device(self.device))))
         return self._encode(array, y)
 
-    def _encode(self, array: np.ndarray, y: np.ndarray) -> tuple[Tensor, Tensor]:
+    def _encode(self, array: np.ndarray, y: np.ndarray) -> Sample:
         bits = self.encoding_.encode(array, self.device)
         targets = self.labels_.encode(y).to(self.device)
         Team(self.distributed).check_same_data(bits, targets)
-        return bits, targets
+        return Sample(bits, targets, self.labels_.frequencies(targets, self.class_weight))
 
     def _settings(self, style: settings.Style, n_seen: int) -> dict[str, Any]:
         default = settings.default_clauses(len(self.classes_), self.patch is not None)
@@ -265,38 +264,26 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             distributed=self.distributed,
         )
 
-    def _trained(
-        self, chosen: dict[str, Any], bits: Tensor, targets: Tensor, epochs: int
-    ) -> Machine:
-        machine = self._machine(chosen)
-        self._train(machine, bits, targets, epochs, fade=True)
-        return machine
-
-    def _train(
-        self, machine: Machine, bits: Tensor, targets: Tensor, epochs: int, fade: bool
-    ) -> None:
+    def _train(self, machine: Machine, sample: Sample, epochs: int, fade: bool = True) -> Machine:
         machine.fit(
-            self.encoding_.examples(bits),
-            targets,
+            self.encoding_.examples(sample.bits),
+            sample.targets,
             epochs,
-            batch_size=settings.batch_size(len(bits) * epochs),
-            balanced=self.class_weight == "balanced",
+            batch_size=settings.batch_size(len(sample.bits) * epochs),
+            frequencies=sample.frequencies,
             fade=fade,
         )
+        return machine
 
     def _trial(
-        self,
-        bits: Tensor,
-        targets: Tensor,
-        style: settings.Style,
-        train: Tensor,
-        held_out: Tensor,
-        epochs: int,
+        self, sample: Sample, style: settings.Style, train: Tensor, held_out: Tensor, epochs: int
     ) -> Tensor:
-        chosen = self._settings(style, len(train) * epochs)
-        machine = self._trained(chosen, bits[train], targets[train], epochs)
-        votes = machine.votes(self.encoding_.examples(bits[held_out]))
-        return self.labels_.errors(votes, targets[held_out], self.class_weight == "balanced")
+        """The weight of the mistakes that a machine in this style makes on each of `held_out`."""
+        machine = self._machine(self._settings(style, len(train) * epochs))
+        self._train(machine, sample.part(train), epochs)
+        bits, targets, frequencies = sample.part(held_out)
+        wrong = self.labels_.decide(machine.votes(self.encoding_.examples(bits))) != targets
+        return wrong.view(len(bits), -1).sum(1) * (1.0 if frequencies is None else frequencies)
 
     def _votes(self, X: Any) -> Tensor:
         machine = self._fitted()

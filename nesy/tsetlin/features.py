@@ -42,6 +42,7 @@ class Features:
         categorical: Collection[int],
         bits: int,
         keep_constant: bool,
+        pixels: bool = False,
     ) -> "Features":
         """Up to `bits` thresholds for each column of numbers, and a bit for each category."""
         features = cls(list(names), [], [], [], [])
@@ -66,7 +67,7 @@ class Features:
             if ends.tolist() == [0, 1] and np.isin(values, ends).all():
                 features.flags.append(i)
             if low[i] < high[i]:
-                cuts = _thresholds(values, bits)
+                cuts = _thresholds(values, bits, pixels)
             else:  # only a later batch can show another value
                 cuts = np.nan_to_num(ends[:keep_constant])
             typical = np.count_nonzero(values[:, None] > cuts, 0) * 2 > len(values)
@@ -119,15 +120,17 @@ class Features:
         return numbers
 
 
-def _thresholds(values: np.ndarray, bits: int) -> np.ndarray:
+def _thresholds(values: np.ndarray, bits: int, pixels: bool) -> np.ndarray:
     """Round numbers that cut `values`, not all equal, into parts of about the same weight."""
     distinct, counts = np.unique(values, return_counts=True)
     gaps = np.arange(len(distinct) - 1)
     if len(gaps) > bits:
         # By the root of its count, a value that fills most of a column does not take every cut.
-        weight = np.sqrt(counts).cumsum()
+        # Pixels have no outliers, so their distances count too, as in an optimal quantiser.
+        shares = counts[:-1] + counts[1:]
+        weight = (np.cbrt(shares * np.diff(distinct) ** 2) if pixels else np.sqrt(shares)).cumsum()
         wanted = np.arange(1, bits + 1) / (bits + 1) * weight[-1]
-        gaps = np.unique(np.searchsorted(weight, wanted).clip(max=gaps[-1]))
+        gaps = np.unique(np.searchsorted(weight, wanted))
     return np.array([_between(*distinct[gap : gap + 2].tolist()) for gap in gaps])
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -35,6 +35,25 @@ def categorical_columns(data: Any, names: Sequence[str], listed: Any) -> set[int
         raise InputError(f"`categorical` lists {unknown[0]!r}, which is no column of X.")
     marked = (i for i, kind in enumerate(getattr(data, "dtypes", ())) if str(kind) == "category")
     return {*marked, *(places[column] for column in listed)}
+
+
+def usable_device(name: torch.device | str) -> torch.device:
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:  # the second, from a build without CUDA
+        raise InputError(f"The device {name!r} cannot be used: {error}") from None
+
+
+class Sample(NamedTuple):
+    """Encoded examples, their targets, and how often to draw each, if not all alike."""
+
+    bits: torch.Tensor
+    targets: torch.Tensor
+    frequencies: torch.Tensor | None
+
+    def part(self, index: torch.Tensor) -> "Sample":
+        frequencies = None if self.frequencies is None else self.frequencies[index]
+        return Sample(self.bits[index], self.targets[index], frequencies)
 
 
 @dataclass
@@ -75,7 +94,7 @@ class Encoding:
         pixels = _pixels(array[:: math.ceil(len(array) / _PIXEL_SAMPLE)])
         channels = pixels.shape[1]
         names = [f"channel{i}" for i in range(channels)] if channels > 1 else ["pixel"]
-        features = Features.fit(pixels, names, (), bits or 1, keep_constant)
+        features = Features.fit(pixels, names, (), bits or 1, keep_constant, pixels=True)
         return cls(list(array.shape[1:]), window, features)
 
     def encode(self, array: np.ndarray, device: torch.device | str) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """From the user's classes or labels to the machine's outputs, and back."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from sklearn.utils.validation import column_or_1d
 from torch import Tensor
 
 from nesy.tsetlin.errors import InputError, input_errors
-from nesy.tsetlin.machine import rarity
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Labels:
 
     @classmethod
     def of(cls, y: np.ndarray, classes: Any, partial: bool) -> "Labels":
+        if y.dtype == object and len({isinstance(label, str) for label in y.flat}) > 1:
+            raise InputError("y must hold texts alone or numbers alone, with none missing.")
         with input_errors():
             check_classification_targets(y)
             if type_of_target(y) == "multilabel-indicator":
@@ -62,10 +64,22 @@ class Labels:
     def decode(self, targets: Tensor) -> np.ndarray:
         return targets.numpy().astype(self.dtype) if self.several else self.classes[targets.numpy()]
 
-    def errors(self, votes: Tensor, targets: Tensor, balanced: bool) -> Tensor:
-        """The mistakes on each example; if `balanced`, divided by the size of its class."""
-        wrong = (self.decide(votes) != targets).view(len(targets), -1).sum(1).float()
-        return wrong * rarity(targets) if balanced else wrong
+    def frequencies(self, targets: Tensor, class_weight: Any) -> Tensor | None:
+        """How often to draw each example. Among several labels, each combination is a class."""
+        if class_weight is None:
+            return None
+        if class_weight == "balanced":
+            _, group, sizes = targets.unique(dim=0, return_inverse=True, return_counts=True)
+            return 1 / sizes[group]
+        classes = [] if self.several else self.classes.tolist()
+        for label, weight in class_weight.items():
+            if label not in classes or not (isinstance(weight, Real) and 0 < weight < np.inf):
+                raise InputError(
+                    f"`class_weight` gives {label!r} the weight {weight!r}. It takes a positive "
+                    f"number for any of the classes {classes}."
+                )
+        weights = [float(class_weight.get(label, 1)) for label in self.classes.tolist()]
+        return None if self.several else torch.tensor(weights, device=targets.device)[targets]
 
     def state(self) -> dict[str, Any]:
         return {"classes": self.classes.tolist(), "several": self.several, "dtype": self.dtype.str}

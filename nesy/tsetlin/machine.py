@@ -14,12 +14,6 @@ from nesy.tsetlin.team import Team
 _FADING = 0.3  # the share of a run over which feedback dies away
 
 
-def rarity(targets: Tensor) -> Tensor:
-    """One over the number of examples that share each example's target."""
-    _, group, sizes = targets.unique(dim=0, return_inverse=True, return_counts=True)
-    return 1 / sizes[group]
-
-
 class Feedback(NamedTuple):
     """The feedback that was drawn for firing clauses, one entry each, sorted by clause."""
 
@@ -113,28 +107,27 @@ class Machine:
         epochs: int = 1,
         *,
         batch_size: int = 64,
-        balanced: bool = False,
+        frequencies: Tensor | None = None,
         fade: bool = True,
     ) -> None:
-        """Train in shuffled batches. If `balanced`, every class is drawn equally often.
+        """Train in shuffled batches. With `frequencies`, examples are drawn in proportion.
 
         With `fade`, feedback dies away toward the end, lest the last batches sway the vote.
         """
         for epoch in range(epochs):
-            batches = self.batches(targets, batch_size, balanced)
+            batches = self._batches(len(examples), batch_size, frequencies)
             for done, index in enumerate(batches):
                 left = 1 - (epoch + done / len(batches)) / epochs
                 self.step(
                     examples.take(index), targets[index], min(1, left / _FADING) if fade else 1
                 )
 
-    def batches(self, targets: Tensor, batch_size: int, balanced: bool = False) -> list[Tensor]:
+    def _batches(self, n: int, batch_size: int, frequencies: Tensor | None) -> list[Tensor]:
         """This rank's examples in each batch of one epoch."""
-        n = len(targets)
         if n < self.team.size:
             raise NesyError(f"{n} examples are too few for {self.team.size} processes.")
-        if balanced:
-            order = torch.multinomial(rarity(targets), n, True, generator=self.generator)
+        if frequencies is not None:
+            order = torch.multinomial(frequencies, n, True, generator=self.generator)
         else:
             order = torch.randperm(n, generator=self.generator, device=self.device)
         n_batches = min(-(-n // batch_size), n // self.team.size)
