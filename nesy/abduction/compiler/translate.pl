@@ -50,9 +50,9 @@ clauses([Head-Body|Pairs], Module, Part, [Then, Else|Clauses]) :-
     functor(Head, Name, Arity),
     functor(Call, Name, Arity),
     Next is Part + 1,
-    Else = (derivation(Call, Module, Part, C0, C) :-
-               passes_over(Call, Head, Module:Guard, C0, C1),
-               derivation(Call, Module, Next, C1, C)),
+    Else = (derivation(Call, Module, Part, D0, D) :-
+               passes_over(Call, Head, Module:Guard, D0, D1),
+               derivation(Call, Module, Next, D1, D)),
     clauses(Pairs, Module, Next, Clauses).
 
 %!  body(+Goal, +Module, +Seen0, -Seen, ?Children0, ?Children, -Code) is semidet.
