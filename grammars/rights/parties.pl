@@ -229,8 +229,7 @@ noun_name(Text, Noun0, Name) :-
     First = w(_, _, Start, _),
     Length is End - Start,
     sub_atom(Text, Start, Length, _, Written),
-    downcase_atom(Written, Lower),
-    normalize_space(atom(Name), Lower).
+    downcase_atom(Written, Name).
 
 bare([Word, Next|Words0], Words) :-
     (   has(Word, number)

@@ -54,6 +54,7 @@ class Grammar:
 
     def read(self, sentence: str) -> list[Statement]:
         """The statements of a sentence; there is at least one, or `Unreadable` is raised."""
+        sentence = " ".join(sentence.split())
         if _is_too_long(sentence):
             raise Unreadable(f"longer than limits.SENTENCE_WORDS ({limits.SENTENCE_WORDS} words)")
         try:
@@ -62,7 +63,8 @@ class Grammar:
             raise Unreadable("the grammar does not match") from None
         if self._rules:
             found = Var("Statements")
-            statements = self._rules.once(found, Term("statements", _term(tree), sentence, found))
+            goal = Term("statements", self._term(tree), sentence, found)
+            statements = self._rules.once(found, goal)
         else:
             parts = [part for part in tree.children if isinstance(part, lark.Tree)]
             statements = [[self._fact(part)] for part in (parts if tree.data == "start" else [tree])]
@@ -72,7 +74,7 @@ class Grammar:
 
     def _parse(self, sentence: str) -> lark.Tree:
         if not self.tagged:
-            return self._parser.parse(" ".join(sentence.split()))
+            return self._parser.parse(sentence)
         found = words(sentence, self.lexicon)
         if not is_english(found):
             raise Unreadable("not English")
@@ -102,13 +104,25 @@ class Grammar:
             if part.data.endswith("_list"):
                 return items
             return items[0] if len(items) == 1 else " ".join(map(str, items)) or str(part.data)
-        text = part.lower()
-        for sense in self.lexicon.senses.get(text, {}).values():
-            if sense.lemma in self.lexicon.classes.get(part.type.lower(), ()):
-                return sense.lemma
+        text = self._lemma(part)
         if re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?", text):
             return float(text) if "." in text else int(text)
         return text
+
+    def _lemma(self, token: lark.Token) -> str:
+        """The entry that a token spells in the class that its terminal is named after."""
+        senses = self.lexicon.senses.get(token.lower(), {})
+        own = self.lexicon.classes.get(token.type.lower(), ())
+        return next((sense.lemma for sense in senses.values() if sense.lemma in own), token.lower())
+
+    def _term(self, tree: Any) -> Any:
+        if isinstance(tree, lark.Tree):
+            return Term(str(tree.data), [self._term(child) for child in tree.children])
+        if tree is None:
+            return "none"
+        if self.tagged:
+            return tree.value
+        return Term("w", self._lemma(tree), [tree.type.lower()], tree.start_pos, tree.end_pos)
 
 
 class _Tags(lark.lexer.Lexer):
@@ -127,16 +141,6 @@ class _Tags(lark.lexer.Lexer):
 @functools.cache
 def _classes(names: tuple[str, ...]) -> list[Any]:
     return [Term(*name.split(":")) if ":" in name else name for name in names]
-
-
-def _term(tree: Any) -> Any:
-    if isinstance(tree, lark.Tree):
-        return Term(str(tree.data), [_term(child) for child in tree.children])
-    if tree is None:
-        return "none"
-    if isinstance(tree.value, Term):
-        return tree.value
-    return Term("w", tree.lower(), [tree.type.lower()], tree.start_pos, tree.end_pos)
 
 
 def _is_too_long(sentence: str) -> bool:

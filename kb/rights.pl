@@ -1,0 +1,147 @@
+% Who did what to whom, over the facts of `nesy parse`.
+%
+% Every answer is a reading of a text, not a finding of fact.
+
+:- dynamic event/4, source/4, stance/2, act/3, valence/3, cue/2, aspect/3, judgment/3, negation/2,
+           date/3, unread/4.
+
+:- include(severity).
+
+%!  support(?Supporter, ?Beneficiary) is nondet.
+%!  suppress(?Actor, ?Recipient) is nondet.
+%
+%   The text asserts or alleges such an act. Support that is withheld or fails is suppression.
+
+support(Actor, Recipient) :-
+    distinct(Actor-Recipient, reported(_, support, Actor, Recipient)).
+
+suppress(Actor, Recipient) :-
+    distinct(Actor-Recipient, reported(_, suppress, Actor, Recipient)).
+
+reported(Event, Relation, Actor, Recipient) :-
+    event(Event, Relation, Actor, Recipient),
+    happened(Event).
+
+happened(Event) :-
+    stance(Event, Stance),
+    memberchk(Stance, [asserted, alleged]).
+
+%!  perpetrator(?Who) is nondet.
+%!  victim(?Who) is nondet.
+%!  supporter(?Who) is nondet.
+%!  beneficiary(?Who) is nondet.
+
+perpetrator(Who) :- named(Who, harm(_, Who, _)).
+victim(Who)      :- named(Who, harm(_, _, Who)).
+supporter(Who)   :- named(Who, reported(_, support, Who, _)).
+beneficiary(Who) :- named(Who, reported(_, support, _, Who)).
+
+named(Who, Goal) :-
+    distinct(Who, Goal),
+    Who \== unknown.
+
+%!  harm(?Event, ?Perpetrator, ?Victim) is nondet.
+%
+%   Suppression by more than words: to accuse the army makes nobody a perpetrator.
+
+harm(Event, Perpetrator, Victim) :-
+    reported(Event, suppress, Perpetrator, Victim),
+    \+ ( kind(Event, Kind), memberchk(Kind, [criticism, demand, protest, rejection]) ).
+
+%!  standing(?Actor, ?Recipient, ?Relation) is nondet.
+%
+%   Relation is that of the last act of Actor toward Recipient: a later act overrides an earlier
+%   one. This is a view of its own, so later aid erases no abuse from the predicates above.
+%   Acts go by date if all have one, and otherwise by file name and place in the text.
+
+standing(Actor, Recipient, Relation) :-
+    distinct(Actor-Recipient, sided(_, _, Actor, Recipient)),
+    Actor \== unknown,
+    Recipient \== unknown,
+    findall(Event, sided(Event, _, Actor, Recipient), Events),
+    (   maplist(moment(dated), Events, Moments)
+    ->  true
+    ;   maplist(moment(written), Events, Moments)
+    ),
+    pairs_keys_values(Pairs, Moments, Events),
+    keysort(Pairs, Sorted),
+    last(Sorted, _-Last),
+    event(Last, Relation, _, _).
+
+sided(Event, Relation, Actor, Recipient) :-
+    reported(Event, Relation, Actor, Recipient),
+    Relation \== neutral.
+
+moment(written, Event, File-Start) :-
+    source(Event, File, Start, _).
+moment(dated, Event, Year-Month-Place) :-
+    date(Event, Year, Month),
+    moment(written, Event, Place).
+
+%!  incident(?Actor, ?Act, ?Recipient, ?Relation, ?Stance, ?Severity, ?File, ?Start) is nondet.
+%
+%   One row an event, for a table.
+
+incident(Actor, Act, Recipient, Relation, Stance, Severity, File, Start) :-
+    event(Event, Relation, Actor, Recipient),
+    act(Event, Act, _),
+    stance(Event, Stance),
+    severity(Event, Severity),
+    source(Event, File, Start, _).
+
+%!  severity(?Event, ?Severity) is nondet.
+
+severity(Event, Severity) :-
+    event(Event, _, _, _),
+    (   severe(Event)
+    ->  Severity = severe
+    ;   Severity = non_severe
+    ).
+
+%!  because(+Goal, -Clause) is nondet.
+%
+%   Clause is a rule that proves Goal, with its variables bound: because(severe(Event), Clause).
+
+because(Goal, (Goal :- Body)) :-
+    clause(Goal, Body),
+    distinct(Goal, Body).
+
+% ---- The language of learned clauses: severe/1, or any other class of events
+
+relation(Event, Relation) :-
+    event(Event, Relation, _, _).
+
+kind(Event, Kind) :-
+    act(Event, _, Kind).
+
+general_aspect(Event, General) :-
+    aspect(Event, _, General).
+
+actor(Event, Actor) :-
+    event(Event, _, Actor, _).
+
+recipient(Event, Recipient) :-
+    event(Event, _, _, Recipient).
+
+%   Another event of the same sentence.
+
+beside(Event, Other) :-
+    source(Event, File, Start, _),
+    source(Other, File, Start, _),
+    Other \== Event.
+
+%   One of the same sentence between the same parties.
+
+alongside(Event, Other) :-
+    beside(Event, Other),
+    event(Event, _, Actor, _),
+    event(Other, _, Actor, _).
+
+:- modeh(1, severe(+event)).
+:- modeb(1, relation(+event, #relation)).
+:- modeb(1, kind(+event, #kind)).
+:- modeb(1, stance(+event, #stance)).
+:- modeb(1, happened(+event)).
+:- modeb(*, cue(+event, #word)).
+:- modeb(*, general_aspect(+event, #aspect)).
+:- modeb(*, beside(+event, -event)).

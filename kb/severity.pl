@@ -1,0 +1,1 @@
+:- dynamic severe/1.
