@@ -1,0 +1,5 @@
+"""`python -m nesy` is the `nesy` command."""
+
+from nesy.cli import main
+
+main()

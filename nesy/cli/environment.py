@@ -1,0 +1,69 @@
+"""`nesy setup` and `nesy doctor`."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import nesy
+
+Finding = tuple[str, str]
+"""A verdict ("ok", "optional" or "MISSING"), and what it is about."""
+
+
+def setup(
+    download: Annotated[
+        bool, typer.Option("--download", help="Ignore a SWI-Prolog that is on PATH.")
+    ] = False,
+) -> None:
+    """Install SWI-Prolog and its bridge here, without root."""
+    from nesy.prolog import install
+
+    install.install(print, download=download)
+    print(f"SWI-Prolog {install.bridged_version()} is ready.")
+
+
+def doctor() -> None:
+    """Name whatever is missing, and the command that mends it."""
+    findings = [("ok", f"nesy {nesy.__version__} on Python {sys.version.split()[0]}")]
+    findings += [*_prolog(), *_packages(), *_data()]
+    for verdict, subject in findings:
+        print(f"{verdict:<9}{subject}")
+    if any(verdict == "MISSING" for verdict, _ in findings):
+        raise typer.Exit(1)
+
+
+def _prolog() -> Iterator[Finding]:
+    from nesy.prolog import install
+
+    if version := install.bridged_version():
+        yield "ok", f"SWI-Prolog {version}, through janus-swi"
+    else:
+        yield from (("MISSING", fault) for fault in [install.diagnosis(), *install.build_faults()])
+
+
+def _packages() -> Iterator[Finding]:
+    from importlib import metadata
+
+    for requirement in metadata.requires("nesy") or ():
+        wanted, _, marker = requirement.partition(";")
+        if "'dev'" in marker:
+            continue
+        name = re.split(r"[^\w.-]", wanted)[0]
+        try:
+            yield "ok", f"{name} {metadata.version(name)}"
+        except metadata.PackageNotFoundError:
+            advice = f"{name} is not installed. Run `{sys.executable} -m pip install '{wanted}'`."
+            yield "optional" if marker else "MISSING", advice
+
+
+def _data() -> Iterator[Finding]:
+    folder = os.environ.get("NESY_DATA")
+    if folder and Path(folder).is_dir():
+        yield "ok", f"data sets in {folder}"
+    elif folder:
+        yield "optional", f"NESY_DATA names {folder}, which is not a folder. Correct or unset it."
