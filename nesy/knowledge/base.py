@@ -61,6 +61,15 @@ class KnowledgeBase:
         """Add facts or rules: `Term`s, collections of them, or text with variables to bind."""
         self.program.add(self._clauses(facts, bindings))
 
+    def add_table(self, source: Any, name: str | None = None) -> list[str]:
+        """Add a fact for each row of a CSV file, a folder of them or a DataFrame.
+
+        The predicate is called `name`, or after the file. Returns the indicators of what it defines.
+        """
+        from nesy.knowledge.facts import add_table
+
+        return add_table(self.program, source, name)
+
     def remove(self, *facts: Any, **bindings: Any) -> int:
         """Remove the facts that match, given as for `add`, and return how many there were."""
         return self.program.remove(self._clauses(facts, bindings))

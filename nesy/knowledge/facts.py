@@ -1,0 +1,99 @@
+"""Tables as facts.
+
+A table `people` with three columns becomes `people/3`. If its first column names each row, every
+other column also gets a *view*, such as `people_age(Person, Age)`, which skips empty cells.
+"""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from nesy.errors import LoadError, NesyError, PrologError
+from nesy.percepts import names_image
+from nesy.prolog import Program
+from nesy.tables import Table, frame_table, read_table, table_files
+from nesy.tables.cells import MISSING
+from nesy.terms import Term, Var
+
+
+def add_table(program: Program, source: Any, name: str | None) -> list[str]:
+    """Add a file, a folder of files or a DataFrame, and return the predicates that they define."""
+    if name is not None and not re.fullmatch(r"\w+", name):
+        raise NesyError(f"The name of a table has only letters, digits and _, unlike {name!r}.")
+    if not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "convert_dtypes") or not hasattr(source, "columns"):
+            raise NesyError(f"A table is a path or a DataFrame, not {type(source).__name__}.")
+        if name is None:
+            raise NesyError('A DataFrame needs a name: kb.add_table(frame, "people").')
+        return add_rows(program, name, frame_table(source))
+    paths = table_files(source) if Path(source).is_dir() else [Path(source)]
+    if not paths:
+        raise LoadError(f"{source} holds no .csv or .tsv file.")
+    return [
+        indicator
+        for path in paths
+        for indicator in add_rows(program, name or atom_for(path.stem), read_beside(path))
+    ]
+
+
+def read_beside(path: Path) -> Table:
+    """The table in a file, where a cell that names an image beside it has that image's full path."""
+    table, folder = read_table(path), path.resolve().parent
+    for column in table.columns:
+        named = (
+            cell for cell in set(column) if type(cell) is str and names_image(cell.replace(" ", ""))
+        )
+        found = {cell: str(folder / cell) for cell in named if os.path.isfile(folder / cell)}  # noqa: PTH113
+        column[:] = [found.get(cell, cell) for cell in column] if found else column
+    return table
+
+
+def add_rows(program: Program, name: str, table: Table) -> list[str]:
+    """Add a fact for each row, and the views. Returns their indicators, the table's own first."""
+    width = len(table.header)
+    views = _views(name, table) if width > 2 and has_key(table) else {}
+    try:
+        program.once(
+            [],
+            Term(
+                ":",
+                "nesy_clauses",
+                Term("make_dynamic", program.module, Term(name, *[Var()] * width)),
+            ),
+        )
+        program.remove([rule for rule in views.values() if _is_defined(program, rule.args[0])])
+        program.add([*(Term(name, *row) for row in table.rows()), *views.values()])
+    except PrologError as error:
+        raise LoadError(
+            f"{table.source} cannot define {name}/{width}. Give it another name. {error}"
+        ) from None
+    return [f"{name}/{width}", *(f"{view}/2" for view in views)]
+
+
+def has_key(table: Table) -> bool:
+    """Whether the first column names each row."""
+    keys = table.columns[0]
+    named = all(type(key) in (int, str) and key != MISSING for key in keys)
+    return named and len(set(keys)) == len(keys)
+
+
+def atom_for(title: str) -> str:
+    """A predicate's name for the title of a file or a column: "Has Car" gives has_car."""
+    return re.sub(r"\W+", "_", title).strip("_").lower() or "unnamed"
+
+
+def _views(name: str, table: Table) -> dict[str, Term]:
+    views = {}
+    key, value = Var("Key"), Var("Value")
+    for at, title in enumerate(table.header[1:], 1):
+        view = f"{name}_{atom_for(title)}"
+        view += f"_{at + 1}" * (view in views)
+        row = Term(name, key, *(value if n == at else Var() for n in range(1, len(table.header))))
+        body = Term(",", row, Term("\\==", value, MISSING))
+        views[view] = Term(":-", Term(view, key, value), body)
+    return views
+
+
+def _is_defined(program: Program, head: Term) -> bool:
+    return program.once([], Term("current_predicate", Term("/", head.name, 2))) is not None
