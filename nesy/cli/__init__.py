@@ -1,4 +1,4 @@
-"""The `nesy` command. Each command imports what it needs when it runs, so that all start quickly."""
+"""The `nesy` command. Each command imports what it needs as it runs, so that all start quickly."""
 
 import io
 import os
@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import nesy
-from nesy.cli import environment
+from nesy.cli import asking, demo, documents, environment, learning
 from nesy.errors import NesyError
 
 FAULT = 2
@@ -24,6 +24,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    demo.demo,
+    asking.repl,
+    asking.query,
+    asking.explain,
+    learning.learn,
+    learning.train,
+    asking.predict,
+    documents.report,
+    documents.parse,
     environment.setup,
     environment.doctor,
 ):

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from nesy.errors import LoadError, NesyError, PrologError
-from nesy.percepts import names_image
 from nesy.prolog import Program
 from nesy.tables import Table, frame_table, read_table, table_files
-from nesy.tables.cells import MISSING
+from nesy.tables.cells import MISSING, is_image_name
 from nesy.terms import Term, Var
 
 
@@ -38,13 +37,11 @@ def add_table(program: Program, source: Any, name: str | None) -> list[str]:
 
 
 def read_beside(path: Path) -> Table:
-    """The table in a file, where a cell that names an image beside it has that image's full path."""
-    table, folder = read_table(path), path.resolve().parent
-    for column in table.columns:
-        named = (
-            cell for cell in set(column) if type(cell) is str and names_image(cell.replace(" ", ""))
-        )
-        found = {cell: str(folder / cell) for cell in named if os.path.isfile(folder / cell)}  # noqa: PTH113
+    """The table in a file. If that is in another folder, its images get their full paths."""
+    table, folder = read_table(path), path.parent.resolve()
+    for column in table.columns if folder != Path.cwd() else ():
+        images = (cell for cell in set(column) if is_image_name(cell))
+        found = {cell: str(folder / cell) for cell in images if os.path.isfile(folder / cell)}  # noqa: PTH113
         column[:] = [found.get(cell, cell) for cell in column] if found else column
     return table
 
@@ -53,15 +50,10 @@ def add_rows(program: Program, name: str, table: Table) -> list[str]:
     """Add a fact for each row, and the views. Returns their indicators, the table's own first."""
     width = len(table.header)
     views = _views(name, table) if width > 2 and has_key(table) else {}
+    head = Term(name, *[Var()] * width)
+    declare = Term(":", "nesy_clauses", Term("make_dynamic", program.module, head))
     try:
-        program.once(
-            [],
-            Term(
-                ":",
-                "nesy_clauses",
-                Term("make_dynamic", program.module, Term(name, *[Var()] * width)),
-            ),
-        )
+        program.once([], declare)
         program.remove([rule for rule in views.values() if _is_defined(program, rule.args[0])])
         program.add([*(Term(name, *row) for row in table.rows()), *views.values()])
     except PrologError as error:

@@ -43,6 +43,11 @@ class Table:
         header, columns = ([each[at] for at in positions] for each in (self.header, self.columns))
         return Table(self.source, header, columns, self.lines)
 
+    def take(self, rows: list[int]) -> "Table":
+        """The same columns with only these rows."""
+        lines, *columns = ([each[at] for at in rows] for each in (self.lines, *self.columns))
+        return Table(self.source, self.header, columns, lines)
+
 
 def table_files(path: PathLike) -> list[Path]:
     """The tables in a folder, or the one that `path` names; none if it is something else."""

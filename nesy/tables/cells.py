@@ -7,6 +7,8 @@ from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
+from nesy.percepts import IMAGE_SUFFIXES
+
 MISSING = ""
 """The value of an empty cell: in Prolog, the empty atom."""
 
@@ -46,6 +48,10 @@ def is_numeral(cell: str) -> bool:
 
 def is_truth(cell: str) -> bool:
     return cell.lower() in ("true", "false")
+
+
+def is_image_name(value: Any) -> bool:
+    return isinstance(value, str) and value.lower().endswith(IMAGE_SUFFIXES)
 
 
 def values(column: list[str], separator: str) -> list[Any]:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from nesy import limits
 from nesy.errors import LoadError
-from nesy.percepts import IMAGE_SUFFIXES
-from nesy.tables.cells import is_gap, is_numeral, is_truth
+from nesy.tables.cells import is_gap, is_image_name, is_numeral, is_truth
 
 _SEPARATORS = "\t;,|"  # a tie goes to the first
 _SAMPLE = 100  # rows
@@ -105,9 +104,7 @@ def _has_data(row: Row) -> bool:
 
 
 def _is_data(cell: str) -> bool:
-    return (
-        is_numeral(cell) or is_truth(cell) or cell.lower().rstrip("]'\"").endswith(IMAGE_SUFFIXES)
-    )
+    return is_numeral(cell) or is_truth(cell) or is_image_name(cell.rstrip("]'\""))
 
 
 def _names_columns(rows: list[Row], source: str) -> bool:
@@ -163,8 +160,8 @@ def _fit(row: Row, width: int, source: str, first_line: int) -> None:
     if len(row.cells) < width or row.reach > width:
         raise LoadError(
             f"{source}:{row.line}: this row has {min(len(row.cells), max(row.reach, width))} "
-            f"cell(s), but line {first_line} has {width}. Give every row as many, and put quotation "
-            "marks around a cell that holds the separator."
+            f"cell(s), but line {first_line} has {width}. Give every row as many, and put "
+            "quotation marks around a cell that holds the separator."
         )
     del row.cells[width:]
 

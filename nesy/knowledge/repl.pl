@@ -1,0 +1,209 @@
+:- module(nesy_commands,
+          [ probability/2,              % +Goal, -Probability
+            distribution/2,             % ?Goal, -Probability
+            abduce/2,                   % ?Goal, -Labels
+            abduce/3,                   % ?Goal, -Labels, -Probability
+            why/1,                      % +Goal
+            fit/2,                      % +Name, +Examples
+            fit/3,                      % +Name, +Examples, +Options
+            learn/0,
+            learn/1,                    % +Indicator
+            learn/2,                    % +Indicator, +Options
+            save/1,                     % +Folder
+            save/2,                     % +Indicator, +File
+            listing/0,
+            listing/1,                  % +Spec
+            help/0
+          ]).
+:- set_module(base(system)).
+:- set_module(class(system)).
+:- use_module('../prolog/toplevel', [command/2, public_text/2, session/1]).
+:- use_module('../prolog/clauses', [learned/3]).
+:- use_module('../prolog/directives', [declared/3]).
+:- use_module('../prolog/modules', [own_predicate/2]).
+:- autoload(library(listing), [listing/2, portray_clause/1]).
+
+/** <module> What the top level adds to Prolog; `repl.py` does the work */
+
+%!  probability(+Goal, -Probability) is det.
+%
+%   Probability is the total weight of the worlds where Goal holds.
+
+probability(Goal, Probability) :-
+    must_be(callable, Goal),
+    command(probability(Goal), Probability).
+
+%!  distribution(?Goal, -Probability) is nondet.
+%
+%   True when the worlds that give this instance of Goal weigh Probability; the likeliest first.
+
+distribution(Goal, Probability) :-
+    must_be(callable, Goal),
+    command(distribution(Goal), Answers),
+    member([Goal, Probability], Answers).
+
+%!  abduce(?Goal, -Labels) is nondet.
+%!  abduce(?Goal, -Labels, -Probability) is nondet.
+%
+%   True when Goal holds given Labels, a list of `Call=Label`; the likeliest first.
+
+abduce(Goal, Labels) :-
+    abduce(Goal, Labels, _).
+
+abduce(Goal, Labels, Probability) :-
+    must_be(callable, Goal),
+    setup_call_cleanup(command(abduce(Goal), Search),
+                       ( command(next(Search), [First]),
+                         explanation(Search, First, [Goal, Labels, Probability])
+                       ),
+                       command(forget(Search), _)).
+
+explanation(Search, Current, Explanation) :-
+    (   command(next(Search), [Next])
+    ->  (   Explanation = Current
+        ;   explanation(Search, Next, Explanation)
+        )
+    ;   Explanation = Current
+    ).
+
+%!  why(+Goal) is det.
+%
+%   Print the proof of Goal, or the nearest relabelling that would make it hold.
+
+why(Goal) :-
+    must_be(callable, Goal),
+    report(why(Goal)).
+
+%!  fit(+Name, +Examples) is det.
+%!  fit(+Name, +Examples, +Options) is det.
+%
+%   Train on Examples of the predicate Name: a table's file name, or lists of arguments.
+
+fit(Name, Examples) :-
+    fit(Name, Examples, []).
+
+fit(Name, Examples, Options) :-
+    must_be(ground, Name-Examples-Options),
+    command(fit(Name, Examples, Options), _).
+
+%!  learn is det.
+%!  learn(+Indicator) is det.
+%!  learn(+Indicator, +Options) is det.
+%
+%   Learn clauses for a predicate, by default the one with a modeh/2, and print them.
+
+learn :-
+    report(learn([], [])).
+
+learn(Indicator) :-
+    learn(Indicator, []).
+
+learn(Indicator, Options) :-
+    must_be(ground, Indicator-Options),
+    report(learn(Indicator, Options)).
+
+%!  save(+Folder) is det.
+%!  save(+Indicator, +File) is det.
+%
+%   Save the whole model, or one learned predicate as plain Prolog.
+
+save(Folder) :-
+    must_be(atomic, Folder),
+    command(save(Folder), _).
+
+save(Indicator, File) :-
+    must_be(ground, Indicator),
+    must_be(atomic, File),
+    command(save_theory(Indicator, File), _).
+
+report(Request) :-
+    command(Request, Text),
+    writeln(Text).
+
+%!  listing is det.
+%!  listing(+Spec) is det.
+%
+%   As in library(listing), but a neural or choice predicate shows as its declaration, a learned
+%   one with its helpers, and none with what nesy declared in order to load it.
+
+listing :-
+    session(KB),
+    forall(order_by([asc(Name)],
+                    ( specified(KB, Name/_, Head), \+ learned_helper(KB, Head) )),
+           list_predicate(KB, Head)).
+
+listing(Spec) :-
+    session(KB),
+    (   var(Spec)
+    ->  listing
+    ;   is_list(Spec)
+    ->  maplist(listing, Spec)
+    ;   findall(Head, specified(KB, Spec, Head), Heads),
+        Heads \== []
+    ->  maplist(list_predicate(KB), Heads)
+    ;   listing(KB:Spec, [])
+    ).
+
+specified(KB, Qualified, Module:Head) :-
+    (   Qualified = Module:Spec
+    ->  true
+    ;   Spec = Qualified
+    ),
+    (   Spec = Name/Arity
+    ->  true
+    ;   Spec = Name//Given
+    ->  ignore(( integer(Given), Arity is Given + 2 ))
+    ;   atom(Spec)
+    ->  Name = Spec
+    ;   Head = Spec
+    ),
+    own_predicate(KB, Module:Head),
+    functor(Head, Name, Arity).
+
+list_predicate(KB, Module:Head) :-
+    functor(Head, Name, Arity),
+    (   source_declaration(KB, Name/Arity, Declaration)
+    ->  format(':- ~W.~n~n', [Declaration, [quoted(true), spacing(next_argument)]])
+    ;   once(( clause(Module:Head, _, Own), learned(KB, Indicator, Own) ))
+    ->  forall(( learned(KB, Indicator, Ref), clause(Module:Left, Right, Ref) ),
+               portray_clause((Left :- Right))),
+        nl
+    ;   with_output_to(string(Text), listing(Module:Head, [])),
+        public_text(Text, Public),
+        split_string(Public, "\n", "", Lines0),
+        exclude(string_prefix(":- multifile "), Lines0, Lines1),
+        atomic_list_concat(Lines1, '\n', Listed),
+        split_string(Listed, "", "\n", [Trimmed]),
+        format('~w~n~n', [Trimmed])
+    ).
+
+string_prefix(Prefix, String) :-
+    sub_string(String, 0, _, _, Prefix).
+
+source_declaration(KB, Name/Arity, Declaration) :-
+    declared(KB, Declaration, _),
+    ( Declaration = neural(Spec, _) ; Declaration = choice(Spec, _) ),
+    ( Spec = Name/Arity ; functor(Spec, Name, Arity) ).
+
+%   True when Head is not the first predicate of the theory that defines it.
+
+learned_helper(KB, Module:Head) :-
+    once(clause(Module:Head, _, Ref)),
+    learned(KB, Indicator, Ref),
+    \+ once(( learned(KB, Indicator, First), !, First == Ref )).
+
+%!  help is det.
+
+help :-
+    forall(usage(Goal, Meaning), format('~w~t~38|~w~n', [Goal, Meaning])).
+
+usage('probability(Goal, P).', 'how likely Goal is').
+usage('distribution(Goal, P).', 'each answer, the likeliest first').
+usage('abduce(Goal, Labels, P).', 'the labellings under which Goal holds').
+usage('why(Goal).', 'its proof, or what would make it hold').
+usage('fit(Name, \'table.csv\', Options).', 'train the networks on examples of Name').
+usage('learn(Name/Arity, Options).', 'learn clauses from pos/1 and neg/1').
+usage('listing(Name).', 'show clauses, learned or written').
+usage('save(Folder).', 'save the model').
+usage('save(Name/Arity, \'rules.pl\').', 'save learned clauses as plain Prolog').
+usage('halt.', 'leave; so does Ctrl-D').

@@ -1,0 +1,152 @@
+"""Training from a table, with a built-in network for each neural predicate that has none."""
+
+import math
+import os
+import random
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+import nesy.prolog
+from nesy.abduction.training.history import History
+from nesy.errors import NesyError
+from nesy.files import PathLike
+from nesy.knowledge.base import KnowledgeBase
+from nesy.knowledge.examples import Examples, table_examples
+from nesy.perception.images import Preprocessing
+from nesy.perception.networks import network_class
+from nesy.perception.sources import Source
+from nesy.percepts import Percept, names_image
+from nesy.terms import Term, Var, substitute, subterms
+
+_SMALL = 48  # pixels a side, up to which grey images get a LeNet
+
+
+def train(
+    kb: KnowledgeBase,
+    predicate: str,
+    table: PathLike | list[Any],
+    *,
+    columns: Sequence[str] | None = None,
+    target: str | None = None,
+    text: Sequence[str] = (),
+    network: str | Mapping[str, str] = "",
+    labelled: Mapping[str, PathLike] = {},
+    validation: float | PathLike | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> History:
+    """`kb.fit` on a table's file, or on rows; `table_examples` says how the columns are read.
+
+    `network` names the built-in one to use, for all neural predicates or for each. `labelled` has
+    a table for a neural predicate, and `validation` is a table or a share of the rows.
+    """
+
+    def read(path: PathLike) -> Examples:
+        return table_examples(kb, predicate, path, columns=columns, target=target, text=text)
+
+    examples = _listed(predicate, table) if isinstance(table, list) else read(table)
+    if isinstance(validation, str | os.PathLike):
+        held_out = read(validation)
+    else:
+        examples, held_out = _split(examples, validation, seed)
+    held_out.check_images()
+    anchors = labelled_rows(kb, labelled)
+    with examples.located():
+        goal = Term(examples.name, *[Var()] * len(examples.rows[0]))
+        bind_built_in(kb, consulted(kb, goal), examples, network, seed)
+        checks = held_out.given() or None
+        history = kb.fit(
+            predicate, examples.given(), labelled=anchors, validation=checks, seed=seed, **options
+        )
+    if history.unexplained and options.get("progress", True):
+        places = [examples.places[at] for at in history.unexplained[:5]]
+        print(f"Those are the rows at {', '.join(places)}.", file=sys.stderr)
+    return history
+
+
+def labelled_rows(kb: KnowledgeBase, tables: Mapping[str, PathLike]) -> dict[str, list[Any]]:
+    """For each neural predicate, the rows of its table of labelled percepts."""
+    found = {}
+    for name, path in tables.items():
+        examples = table_examples(kb, name, path)
+        examples.check_images()
+        found[name] = examples.given()
+    return found
+
+
+def consulted(kb: KnowledgeBase, goal: Any) -> list[Source]:
+    """The neural predicates that `goal`, or a constraint, may call."""
+    nesy.prolog.library(Path(nesy.prolog.__file__).with_name("dependencies.pl"))
+    called = Var("Called")
+    reached = []
+    for each in [goal, *(term.args[0] for term, _ in kb.program.declarations("constraint"))]:
+        reachable = Term("reachable", Term(":", kb.program.module, each), called)
+        reached += kb.program.findall(called, Term(":", "nesy_dependencies", reachable))
+    return [
+        source
+        for name, source in kb.sources.items()
+        if source.weights is None and ("unknown" in reached or Term("source", name) in reached)
+    ]
+
+
+def bind_built_in(
+    kb: KnowledgeBase,
+    sources: list[Source],
+    examples: Examples,
+    network: str | Mapping[str, str],
+    seed: int,
+) -> None:
+    """Give each of `sources` the network that is named for it, or one that suits if it has none."""
+    kinds = (
+        dict.fromkeys((s.name for s in sources), network) if isinstance(network, str) else network
+    )
+    for name in kinds.keys() - {source.name for source in sources}:
+        raise NesyError(f"{name} is not a neural predicate that {examples.name} calls.")
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        for source in sources:
+            if source.model is None or kinds.get(source.name):
+                built, preprocessing = _built_in(source, kinds.get(source.name, ""), examples)
+                kb.bind(source.name, built, preprocessing=preprocessing)
+
+
+def _built_in(source: Source, kind: str, examples: Examples) -> tuple[Any, Preprocessing | None]:
+    sample = examples.take(range(0, len(examples.rows), math.ceil(len(examples.rows) / 200)))
+    images = list(sample.images())
+    texts = not images and any(isinstance(part, Percept) for part in subterms(sample.rows))
+    kind = network_class(kind).__name__ if kind else "TextEncoder" * texts
+    if len(source.arguments) - len(source.indexes) > 1 or not (images or kind == "TextEncoder"):
+        raise NesyError(
+            f"No built-in network suits {source.name}: each reads one image, or one text (name its "
+            "column with --text). From Python, kb.bind takes a network of your own."
+        )
+    classes, indexes = len(source.labels), source.outputs if source.indexes else None
+    if kind.endswith("Encoder"):
+        preprocessing = Preprocessing.infer(images, longest=196) if kind == "ImageEncoder" else None
+        return network_class(kind)(classes, indexes=indexes), preprocessing
+    channels, *size = Preprocessing.infer(images).shape
+    kind = kind or ("LeNet" if channels == 1 and max(size) <= _SMALL else "ConvNet")
+    shape = (channels, 28, 28) if kind == "LeNet" else (channels, *size)
+    return network_class(kind)(classes, shape=shape, indexes=indexes), None
+
+
+def _listed(predicate: str, rows: list[Any]) -> Examples:
+    if not rows or not all(isinstance(row, list) for row in rows):
+        raise NesyError("The examples are a table's file name, or a list of lists of arguments.")
+    rows = substitute(rows, lambda part: Percept(part) if names_image(part) else part)
+    places = [f"Row {at + 1}" for at in range(len(rows))]
+    return Examples(predicate.partition("/")[0], list(map(tuple, rows)), places)
+
+
+def _split(examples: Examples, share: float | None, seed: int) -> tuple[Examples, Examples]:
+    """The examples to train on, and the `share` that is held out."""
+    positions = list(range(len(examples.rows)))
+    held = 0 if share is None else math.ceil(share * len(positions))
+    if share is not None and not 0 < held < len(positions):
+        raise NesyError(f"A validation share of {share} holds out none of the rows, or all.")
+    random.Random(seed).shuffle(positions)
+    return examples.take(sorted(positions[held:])), examples.take(positions[:held])
