@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 from nesy.abduction.goals import Example, Goal
 from nesy.abduction.likeliest import Likeliest
 from nesy.errors import NesyError
+from nesy.files import PathLike
+from nesy.knowledge import storage
 from nesy.perception.sources import Sources
 from nesy.prolog import Program
 from nesy.terms import Term, Var, substitute
@@ -154,6 +156,13 @@ class KnowledgeBase:
             theory = learn(self.program, target, **options)
         self.theories[theory.target] = theory
         return theory
+
+    def save(self, folder: PathLike, *, sample: bool = True) -> None:
+        """Write the sources, facts, theories and weights as a model that `load_kb` opens.
+
+        Without `sample`, the model holds none of the examples that `fit` saw.
+        """
+        storage.save(self, folder, sample=sample)
 
     def close(self) -> None:
         """Free the Prolog program now. Otherwise that happens once nothing refers to it."""

@@ -86,10 +86,26 @@ user:prolog_load_file(Module:Spec, Options) :-
     (   Spec == library(nesy)
     ->  true
     ;   Spec \= library(_),
-        absolute_file_name(Spec, Path, [file_type(prolog), access(read), file_errors(fail)]),
-        \+ part_of_swi_prolog(Path),
+        locate(Spec, Path),
         load_nested(KB, Module, Path, Options)
     ).
+
+%   True when Spec names the user's file Path. Python keeps the links, for saved models.
+
+locate(Spec, Path) :-
+    (   absolute_file_name(Spec, Found, [file_type(prolog), access(read), file_errors(fail)])
+    ->  \+ part_of_swi_prolog(Found)
+    ;   Found = ''
+    ),
+    (   prolog_load_context(file, Origin)
+    ->  true
+    ;   loading(_)
+    ->  Origin = after_load
+    ;   Origin = query
+    ),
+    format(atom(Name), '~k', [Spec]),
+    ask(locate(Origin, Name, Found), Path),
+    Path \== ''.
 
 load_nested(KB, Module, Path, Options) :-
     source_id(KB, Path, Id),
@@ -157,7 +173,10 @@ expand((:- encoding(_)), _, []) :-      % the text is decoded already
     !.
 expand((:- include(File)), KB, (:- include(Path))) :-
     !,
-    absolute_file_name(File, Path, [file_type(prolog), access(read)]),
+    (   locate(File, Path)
+    ->  true
+    ;   absolute_file_name(File, Path, [file_type(prolog), access(read)])
+    ),
     assertz(including(KB)).
 expand((:- initialization(_, main)), _, []) :-  % a script's entry point; it ends in halt
     !.

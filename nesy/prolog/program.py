@@ -13,6 +13,7 @@ from nesy.percepts import Percept
 from nesy.prolog import runtime
 from nesy.prolog.codec import encode
 from nesy.prolog.engines import Engines
+from nesy.prolog.links import Links
 from nesy.prolog.runtime import Host, Service
 from nesy.terms import String, Term, Var, bare, substitute, subterms
 
@@ -34,10 +35,12 @@ class Program:
         """The files given to `load`, in order."""
         self.sources: dict[Path, str] = {}
         """The text, as it was loaded, of those files and of every file that they load."""
+        self.links = Links(self.roots, self.sources)
         self.percepts: Counter[Percept] = Counter()
         """The percepts that facts mention."""
         self.services: dict[str, Service] = {
             "source": _source_reader(self.sources),
+            "locate": self.links.locate,
             "percept": lambda _, text: Percept(str(text)),
         }
         """What Prolog may ask of Python, by name. See `Host`."""
@@ -53,6 +56,8 @@ class Program:
     def load_text(self, text: str, name: str) -> None:
         """Load source text. Messages call it `name`."""
         self._load("load_text", name, String(text))
+        self.sources[Path(name)] = text
+        self.roots.append(Path(name))
 
     def query(
         self, goal: str, bindings: Mapping[str, Any] = {}, time_limit: float | None = None
