@@ -5,53 +5,12 @@ import os
 import signal
 import sys
 import warnings
-from typing import Annotated
-
-import typer
+from argparse import ArgumentParser
 
 import nesy
-from nesy.cli import asking, demo, documents, environment, learning
-from nesy.errors import NesyError
-
-FAULT = 2
-"""The exit status after an error. A goal with no answer gives 1."""
-
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    demo.demo,
-    asking.repl,
-    asking.query,
-    asking.explain,
-    learning.learn,
-    learning.train,
-    asking.predict,
-    documents.report,
-    documents.parse,
-    environment.setup,
-    environment.doctor,
-):
-    app.command()(command)
-
-
-def _version(asked: bool) -> None:
-    if asked:
-        print(f"nesy {nesy.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Write what you know in Prolog; nesy learns the perception and the missing rules."""
+from nesy.cli import asking, demo, documents, environment, learning, training  # noqa: F401
+from nesy.cli.options import COMMANDS, FAULT
+from nesy.errors import NesyError, suggestion
 
 
 def main() -> None:
@@ -62,16 +21,53 @@ def main() -> None:
     warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"  # type: ignore[assignment]
     try:
         try:
-            app(prog_name="nesy")
+            status = run(sys.argv[1:])
         finally:
             sys.stdout.flush()
     except NesyError as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(FAULT)
+        status = FAULT
     except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
+        status = 128 + signal.SIGINT
+    except BrokenPipeError:
+        _discard_output()
+        status = 128 + signal.SIGPIPE
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or it fails again at exit
-        if not isinstance(error, BrokenPipeError):
-            print(f"Error: {error}", file=sys.stderr)
-        sys.exit(FAULT)
+        _discard_output()
+        print(f"Error: {error}", file=sys.stderr)
+        status = FAULT
+    sys.exit(status)
+
+
+def run(words: list[str]) -> int:
+    """Run the command that `words` spell, and return its exit status."""
+    name, *rest = words or ["--help"]
+    if name not in COMMANDS:
+        if not name.startswith("-"):
+            hint = suggestion(name, COMMANDS) or " `nesy --help` lists them."
+            raise NesyError(f"There is no command {name}.{hint}")
+        _overview().parse_args([name])
+        raise NesyError("Name a command first. `nesy --help` lists them.")
+    function, arguments = COMMANDS[name]
+    parser = ArgumentParser(f"nesy {name}", description=function.__doc__, allow_abbrev=False)
+    for spelling, settings in arguments:
+        parser.add_argument(spelling, **settings)
+    return function(**vars(parser.parse_intermixed_args(rest))) or 0
+
+
+def _overview() -> ArgumentParser:
+    parser = ArgumentParser(
+        "nesy",
+        description="Write what you know in Prolog; nesy learns the rest.",
+        epilog="`nesy COMMAND --help` shows a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"nesy {nesy.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, (function, _) in sorted(COMMANDS.items()):
+        commands.add_parser(name, help=(function.__doc__ or "").partition("\n")[0])
+    return parser
+
+
+def _discard_output() -> None:
+    """Or Python would try to write it again at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

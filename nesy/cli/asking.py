@@ -1,39 +1,47 @@
 """The commands that ask a knowledge base: `query`, `repl`, `explain` and `predict`."""
 
-import contextlib
 import io
 import itertools
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 import nesy
-from nesy.cli.options import SOURCES, Columns, Format, Goal, Predicate, Sources, TimeLimit, names
+from nesy.cli import options
+from nesy.cli.options import NOTHING_FOUND, argument, command, flag
 from nesy.cli.shell import check_output
 
-NO_ANSWER = 1
+Rows = tuple[list[str], Iterator[list[Any]]]
+"""A header, and the rows beneath it."""
 
 
+@command(
+    options.SOURCES,
+    options.GOAL,
+    argument(
+        "--format",
+        "text|csv|json",
+        "a line, a row or an object for each answer",
+        dest="form",
+        choices=["text", "csv", "json"],
+        default="text",
+    ),
+    argument("--limit", "N", "stop after N answers", type=options.number),
+    options.TIME_LIMIT,
+    flag("--probability", "every possible answer, with its probability"),
+    flag("--abduce", "the labellings under which the goal holds, the likeliest first"),
+)
 def query(
-    sources: Sources,
-    goal: Goal,
-    form: Annotated[
-        Format, typer.Option("--format", help="A line, a row or an object an answer.")
-    ] = Format.text,
-    limit: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Stop after N answers.")
-    ] = None,
-    time_limit: TimeLimit = None,
-    probability: Annotated[
-        bool, typer.Option("--probability", help="Every possible answer, with its probability.")
-    ] = False,
-    abduce: Annotated[
-        bool, typer.Option("--abduce", help="The labellings under which the goal holds.")
-    ] = False,
-) -> None:
+    sources: list[Path],
+    goal: str,
+    form: str,
+    limit: int | None,
+    time_limit: float | None,
+    probability: bool,
+    abduce: bool,
+) -> int:
     """Print the answers to one goal.
 
     The exit status is 0 if there is an answer, 1 if there is none and 2 after an error.
@@ -41,31 +49,36 @@ def query(
     from nesy.cli.output import write_rows
 
     out = sys.stdout
-    with contextlib.redirect_stdout(out if form is Format.text else sys.stderr):  # write/1 and such
-        kb = nesy.load_kb(sources)
-        header = _variables(kb, goal)
-        if abduce:
-            header, rows = (
-                [*header, "labels", "probability"],
-                _explanations(kb, goal, header, time_limit),
-            )
-        elif probability:
-            weighed = kb.distribution(goal, time_limit=time_limit)
-            rows = iter([[*map(answer.get, header), float(p)] for answer, p in weighed])
-            header = [*header, "probability"]
-        else:
-            rows = _answers(kb, goal, header, time_limit)
+    with redirect_stdout(out if form == "text" else sys.stderr):  # what the program itself prints
+        ask = _explanations if abduce else _distribution if probability else _answers
+        header, rows = ask(nesy.load_kb(sources), goal, time_limit)
         first = list(itertools.islice(rows, 1))
-        if header or form is Format.json:
+        if form == "json" or (header and (first or form == "csv")):
             write_rows(out, form, header, itertools.islice(itertools.chain(first, rows), limit))
-        if (
-            not (header and first)
-            and form is not Format.json
-            and (form is Format.text or not header)
-        ):
+        else:
             print("true" if first else "false", file=out)
-    if not first:
-        raise typer.Exit(NO_ANSWER)
+    return 0 if first else NOTHING_FOUND
+
+
+def _answers(kb: "nesy.KnowledgeBase", goal: str, time_limit: float | None) -> Rows:
+    names, answers = _variables(kb, goal), kb.query(goal, time_limit=time_limit)
+    rows = ([answer[name] for name in names] for answer in answers)
+    return names, itertools.islice(rows, None if names else 1)
+
+
+def _distribution(kb: "nesy.KnowledgeBase", goal: str, time_limit: float | None) -> Rows:
+    names, weighed = _variables(kb, goal), kb.distribution(goal, time_limit=time_limit)
+    rows = ([*map(answer.get, names), float(weight)] for answer, weight in weighed)
+    return [*names, "probability"], rows
+
+
+def _explanations(kb: "nesy.KnowledgeBase", goal: str, time_limit: float | None) -> Rows:
+    def row(found: "nesy.Explanation") -> list[Any]:
+        labels = [nesy.Term("=", *pair) for pair in found.labels.items()]
+        return [*map(found.answer.get, names), labels, found.probability]
+
+    names = _variables(kb, goal)
+    return [*names, "labels", "probability"], map(row, kb.abduce(goal, time_limit=time_limit))
 
 
 def _variables(kb: "nesy.KnowledgeBase", goal: str) -> list[str]:
@@ -75,57 +88,51 @@ def _variables(kb: "nesy.KnowledgeBase", goal: str) -> list[str]:
     return [name for name in dict.fromkeys(found) if not name.startswith("_")]
 
 
-def _answers(
-    kb: "nesy.KnowledgeBase", goal: str, variables: list[str], time_limit: float | None
-) -> Iterator[list[Any]]:
-    answers = kb.query(goal, time_limit=time_limit)
-    rows = ([answer[name] for name in variables] for answer in answers)
-    return rows if variables else itertools.islice(rows, 1)
-
-
-def _explanations(
-    kb: "nesy.KnowledgeBase", goal: str, variables: list[str], time_limit: float | None
-) -> Iterator[list[Any]]:
-    for found in kb.abduce(goal, time_limit=time_limit):
-        labels = [nesy.Term("=", *pair) for pair in found.labels.items()]
-        yield [*map(found.answer.get, variables), labels, found.probability]
-
-
-def repl(
-    sources: Annotated[
-        list[Path] | None, typer.Argument(metavar="[FILE_OR_MODEL]...", help=SOURCES)
-    ] = None,
-) -> None:
+@command(("sources", options.SOURCES[1] | {"nargs": "*"}))
+def repl(sources: list[Path]) -> None:
     """Open SWI-Prolog's top level, or answer goals from a pipe."""
     from nesy.knowledge.repl import repl
 
-    kb = nesy.load_kb(sources or [])
+    kb = nesy.load_kb(sources)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)  # halt/0 does not flush Python's buffer
     if sys.stdin.isatty():
-        print(
-            f"nesy {nesy.__version__} on SWI-Prolog. help. lists what nesy adds; Ctrl-D leaves.\n"
-        )
+        print(f"nesy {nesy.__version__} on SWI-Prolog. Type help. for more, and Ctrl-D to leave.\n")
     repl(kb)
 
 
-def explain(sources: Sources, goal: Goal, time_limit: TimeLimit = None) -> None:
-    """Show why a goal holds, or what would make it hold."""
+@command(options.SOURCES, options.GOAL, options.TIME_LIMIT)
+def explain(sources: list[Path], goal: str, time_limit: float | None) -> int:
+    """Show why a goal holds, or what would make it hold.
+
+    The exit status is 0 if it holds, 1 if it does not and 2 after an error.
+    """
     proof = nesy.load_kb(sources).explain(goal, time_limit=time_limit)
     print(proof)
-    if not proof.holds:
-        raise typer.Exit(NO_ANSWER)
+    return 0 if proof.holds else NOTHING_FOUND
 
 
+@command(
+    options.SOURCES,
+    options.TABLE,
+    options.PREDICATE,
+    options.COLUMNS,
+    argument(
+        "--format",
+        "csv|json",
+        "by default csv, or as --out ends",
+        dest="form",
+        choices=["csv", "json"],
+    ),
+    options.output("FILE", "write here, not to standard output"),
+)
 def predict(
-    sources: Sources,
-    table: Annotated[Path, typer.Argument(metavar="TABLE", help="A row for each question.")],
-    predicate: Predicate,
-    columns: Columns = None,
-    form: Annotated[
-        Format | None, typer.Option("--format", help="By default, csv or as --out ends.")
-    ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here.")] = None,
+    sources: list[Path],
+    table: Path,
+    predicate: str,
+    columns: list[str] | None,
+    form: str | None,
+    out: Path | None,
 ) -> None:
     """Add a predicate's answer to each row of a table."""
     from nesy.cli.output import write_rows
@@ -133,9 +140,9 @@ def predict(
     from nesy.knowledge.examples import predict_table
 
     check_output(out, [table, *sources])
-    with contextlib.redirect_stdout(sys.stderr):
-        header, rows = predict_table(nesy.load_kb(sources), predicate, table, names(columns))
-    form = form or (Format.json if out and out.suffix.lower() == ".json" else Format.csv)
+    with redirect_stdout(sys.stderr):
+        header, rows = predict_table(nesy.load_kb(sources), predicate, table, columns)
+    form = form or ("json" if out and out.suffix.lower() == ".json" else "csv")
     if out is None:
         write_rows(sys.stdout, form, header, rows)
     else:

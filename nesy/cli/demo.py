@@ -2,24 +2,17 @@
 
 import textwrap
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 import nesy
-from nesy.cli.options import Seed
+from nesy.cli.options import SEED, command, output
 from nesy.cli.shell import command_line
 
 _DEALS = 3  # times that the 1,437 training images are dealt into pairs
 _PICTURES = {3: "three.png", 5: "five.png"}
 
 
-def demo(
-    out: Annotated[
-        Path, typer.Option(metavar="FOLDER", help="Where to put the model and two images.")
-    ] = Path("nesy-demo"),
-    seed: Seed = 0,
-) -> None:
+@command(output("FOLDER", "for the model and two images", default=Path("nesy-demo")), SEED)
+def demo(out: Path, seed: int) -> None:
     """Learn digits from their sums and a rule from examples."""
     from nesy.knowledge.storage import check_target
 

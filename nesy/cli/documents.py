@@ -2,27 +2,22 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 import nesy
+from nesy.cli.options import argument, command, output
 from nesy.cli.shell import check_output
 from nesy.errors import LoadError
 
 
-def parse(
-    source: Annotated[
-        str, typer.Argument(metavar="TEXT_OR_FILE_OR_FOLDER", help="Or - for standard input.")
-    ],
-    grammar: Annotated[
-        str, typer.Option(metavar="NAME_OR_FILE", help="rights, stories or a .lark file.")
-    ] = "rights",
-    words: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE_OR_FOLDER", help="More word lists.")
-    ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FACTS.pl", help="Write here.")] = None,
-) -> None:
+@command(
+    argument("source", "TEXT_OR_FILE_OR_FOLDER", "or - for standard input"),
+    argument("--grammar", "NAME", "rights, stories or a .lark file", default="rights"),
+    argument(
+        "--words", "PATH", "a further word list, or a folder of them", type=Path, action="append"
+    ),
+    output("FACTS.pl", "write here, not to standard output"),
+)
+def parse(source: str, grammar: str, words: list[Path] | None, out: Path | None) -> None:
     """Read prose into Prolog facts, one a line."""
     from nesy.text import locate
 
@@ -43,12 +38,11 @@ def _standard_input() -> str:
         raise LoadError("Standard input is not UTF-8 text.") from None
 
 
-def report(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A saved model.")],
-    out: Annotated[
-        Path | None, typer.Option(metavar="PAGE.html", help="By default, MODEL.html.")
-    ] = None,
-) -> None:
+@command(
+    argument("model", "MODEL", "a saved model", type=Path),
+    output("PAGE.html", "by default, MODEL.html"),
+)
+def report(model: Path, out: Path | None) -> None:
     """Write one HTML page that shows what a model learned."""
     out = out or Path(f"{model.resolve() if model.name in ('', '..') else model}.html")
     check_output(out, [model])

@@ -5,21 +5,16 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 import nesy
+from nesy.cli.options import command, flag
 
 Finding = tuple[str, str]
 """A verdict ("ok", "optional" or "MISSING"), and what it is about."""
 
 
-def setup(
-    download: Annotated[
-        bool, typer.Option("--download", help="Ignore a SWI-Prolog that is on PATH.")
-    ] = False,
-) -> None:
+@command(flag("--download", "ignore a SWI-Prolog that is on PATH"))
+def setup(download: bool) -> None:
     """Install SWI-Prolog and its bridge here, without root."""
     from nesy.prolog import install
 
@@ -27,14 +22,14 @@ def setup(
     print(f"SWI-Prolog {install.bridged_version()} is ready.")
 
 
-def doctor() -> None:
+@command()
+def doctor() -> int:
     """Name whatever is missing, and the command that mends it."""
     findings = [("ok", f"nesy {nesy.__version__} on Python {sys.version.split()[0]}")]
     findings += [*_prolog(), *_packages(), *_data()]
     for verdict, subject in findings:
         print(f"{verdict:<9}{subject}")
-    if any(verdict == "MISSING" for verdict, _ in findings):
-        raise typer.Exit(1)
+    return int(any(verdict == "MISSING" for verdict, _ in findings))
 
 
 def _prolog() -> Iterator[Finding]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
-from nesy.cli.options import Format
 from nesy.percepts import Percept
 from nesy.prolog import write
 from nesy.tables.writing import write_csv, write_json
@@ -16,11 +15,11 @@ _PLAIN_ATOM = re.compile(r"[a-z][A-Za-z0-9_]*")
 
 
 def write_rows(
-    out: TextIO, form: Format, header: Sequence[str], rows: Iterable[Sequence[Any]]
+    out: TextIO, form: str, header: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
     """As text, a row is a line such as `X = 1, Y = ann`."""
-    if form is not Format.text:
-        (write_csv if form is Format.csv else write_json)(out, header, rows, spell)
+    if form != "text":
+        (write_csv if form == "csv" else write_json)(out, header, rows, spell)
         return
     for row in rows:
         parts = [f"{name} = {spell(value)}" for name, value in zip(header, row, strict=True)]

@@ -185,7 +185,6 @@ def _arguments(table: Table, chosen: list[int], text: Sequence[str]) -> list[tup
     columns = []
     for at in chosen:
         cells = table.columns[at]
-        whole = all(type(cell) is float and cell.is_integer() for cell in cells)  # 7.0 for 7
         known: dict[Any, Any] = {}
         for row, cell in enumerate(cells):
             try:
@@ -195,7 +194,7 @@ def _arguments(table: Table, chosen: list[int], text: Sequence[str]) -> list[tup
                     known[cell] = Percept(cell) if at in texts else _argument(cell, folder)
             except LoadError as error:
                 raise LoadError(f"{table.place(row)}: {error}") from None
-        columns.append([int(cell) if whole else known.get(cell, cell) for cell in cells])
+        columns.append([known.get(cell, cell) for cell in cells])
     return list(zip(*columns, strict=True))
 
 

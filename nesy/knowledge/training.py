@@ -33,7 +33,7 @@ def train(
     columns: Sequence[str] | None = None,
     target: str | None = None,
     text: Sequence[str] = (),
-    network: str | Mapping[str, str] = "",
+    network: str | Mapping[str, str] = {},
     labelled: Mapping[str, PathLike] = {},
     validation: float | PathLike | None = None,
     seed: int = 0,
@@ -41,8 +41,8 @@ def train(
 ) -> History:
     """`kb.fit` on a table's file, or on rows; `table_examples` says how the columns are read.
 
-    `network` names the built-in one to use, for all neural predicates or for each. `labelled` has
-    a table for a neural predicate, and `validation` is a table or a share of the rows.
+    `network` names the built-in one to use, or one for each neural predicate ("" for the rest).
+    `labelled` has a table for a neural predicate, and `validation` is a table or a share.
     """
 
     def read(path: PathLike) -> Examples:
@@ -101,16 +101,15 @@ def bind_built_in(
     seed: int,
 ) -> None:
     """Give each of `sources` the network that is named for it, or one that suits if it has none."""
-    kinds = (
-        dict.fromkeys((s.name for s in sources), network) if isinstance(network, str) else network
-    )
-    for name in kinds.keys() - {source.name for source in sources}:
+    kinds = {"": network} if isinstance(network, str) else network
+    for name in kinds.keys() - {"", *(source.name for source in sources)}:
         raise NesyError(f"{name} is not a neural predicate that {examples.name} calls.")
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         for source in sources:
-            if source.model is None or kinds.get(source.name):
-                built, preprocessing = _built_in(source, kinds.get(source.name, ""), examples)
+            kind = kinds.get(source.name, kinds.get("", ""))
+            if source.model is None or kind:
+                built, preprocessing = _built_in(source, kind, examples)
                 kb.bind(source.name, built, preprocessing=preprocessing)
 
 

@@ -1,5 +1,6 @@
 """Tables, as people save them: `layout` finds the rows, `cells` the values, `writing` goes back."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from nesy.tables.cells import MISSING, Ambiguous, frame_value, values
 from nesy.tables.layout import arrange
 
 SUFFIXES = (".csv", ".tsv")
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,22 @@ def read_table(path: PathLike) -> Table:
         except Ambiguous as doubt:
             line = lines[column.index(doubt.cell)]
             raise LoadError(f"{path}:{line}: in the column {name}, {doubt}") from None
-    return Table(str(path), header, columns, lines)
+    return _without_total(Table(str(path), header, columns, lines))
+
+
+def _without_total(table: Table) -> Table:
+    """Drop a last row that is called a total and does add up the rows above it."""
+    last = [(cells, cells[-1]) for cells in table.columns if cells and cells[-1] != MISSING]
+    words = [cell.lower().rstrip(":") for _, cell in last if isinstance(cell, str)]
+    if len(words) != 1 or words[0] not in _TOTALS:
+        return table
+    for cells, total in last:
+        numbers = [cell for cell in cells[:-1] if not isinstance(cell, str)]
+        if numbers and not isinstance(total, str) and math.isclose(sum(numbers), total):
+            return table.take(list(range(len(table.lines) - 1)))
+    if len(last) > 1:
+        raise LoadError(f"{table.place(-1)}: this row may be a total. Delete it, or rename it.")
+    return table
 
 
 def frame_table(frame: Any) -> Table:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
 from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
@@ -12,15 +11,19 @@ from nesy.percepts import IMAGE_SUFFIXES
 MISSING = ""
 """The value of an empty cell: in Prolog, the empty atom."""
 
-_GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
+_GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "#div/0!", "#value!", "#ref!"}
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,999}")  # with a leading zero it is a code, as in 007
+_CURRENCIES = "$€£¥₹"
 _GROUPING = " '’\u00a0\u202f"
 
 
 def _numeral(point: str, grouping: str) -> re.Pattern[str]:
     whole = rf"0|[1-9][0-9]{{0,999}}|[1-9][0-9]{{0,2}}(?:[{grouping}{_GROUPING}][0-9]{{3}})+"
     fraction = rf"[{point}][0-9]+"
-    return re.compile(rf"[-+−]?(?:(?:{whole})(?:{fraction})?|{fraction})(?:[eE][-+]?[0-9]{{1,3}})?")
+    digits = rf"(?:(?:{whole})(?:{fraction})?|{fraction})(?:[eE][-+]?[0-9]{{1,3}})?"
+    return re.compile(
+        rf"(?:[-+−]?(?:[{_CURRENCIES}] ?)?|[{_CURRENCIES}] ?-){digits}(?:\s?[{_CURRENCIES}])?"
+    )
 
 
 _NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
@@ -57,43 +60,46 @@ def is_image_name(value: Any) -> bool:
 def values(column: list[str], separator: str) -> list[Any]:
     """The value of each cell. Among text, a cell is a number only if that loses nothing of it."""
     distinct = dict.fromkeys(column)
+    if all(map(_WHOLE.fullmatch, distinct)):
+        return list(map(int, column))
     filled = [cell for cell in distinct if not is_gap(cell)]
-    read = _reader(filled, separator)
-    if read is None:
-        known = {cell: _exact(cell) for cell in distinct}
-    else:
-        known = dict.fromkeys(distinct, MISSING) | {cell: read(cell) for cell in filled}
+    known: dict[str, Any] = {}
+    if filled and all(map(is_truth, filled)):
+        known = {cell: cell.lower() for cell in filled}
+    elif _are_numbers(numerals := list(filter(is_numeral, filled)), filled):
+        point = _decimal_mark(numerals, separator)
+        known = {cell: _number(cell, point) for cell in numerals}
+    for cell in distinct.keys() - known.keys() if known else ():
+        known[cell] = MISSING if is_gap(cell) else cell
+    known = known or {cell: _exact(cell) for cell in distinct}
     return [known[cell] for cell in column]
 
 
-def _reader(cells: list[str], separator: str) -> Callable[[str], Any] | None:
-    """What reads a column of numbers or truth values; None for a column of text."""
-    if not cells:
-        return None
-    if all(map(_WHOLE.fullmatch, cells)):
-        return int
-    if all(map(is_truth, cells)):
-        return str.lower
-    if all(re.fullmatch(r"\+[0-9 ]{7,}|[0-9]+[eE][0-9]{2,}", cell) for cell in cells):
-        return None  # telephone numbers, or codes such as 12E34
-    points = [point for point, pattern in _NUMERALS.items() if all(map(pattern.fullmatch, cells))]
-    if len(points) == 2:
-        _refuse(cell for cell in cells if "," in cell or ("." in cell and separator == ";"))
-    elif not points and all(map(is_numeral, cells)):
-        _refuse(cell for cell in cells if "," in cell)
-    return (lambda cell: _number(cell, points[0])) if points else None
+def _are_numbers(numerals: list[str], cells: list[str]) -> bool:
+    """Whether most cells are quantities: not telephone numbers, codes, or sums in two currencies."""
+    codes = all(re.fullmatch(r"\+[0-9 ]{7,}|[0-9]+[eE][0-9]{2,}", cell) for cell in numerals)
+    currencies = set(_CURRENCIES).intersection("".join(numerals))
+    return 2 * len(numerals) > len(cells) and not codes and len(currencies) < 2
 
 
-def _refuse(doubtful: Iterable[str]) -> None:
-    for cell in doubtful:
-        raise Ambiguous(cell)
+def _decimal_mark(numerals: list[str], separator: str) -> str:
+    marks = [mark for mark, pattern in _NUMERALS.items() if all(map(pattern.fullmatch, numerals))]
+    if len(marks) != 1:
+        for cell in numerals:
+            if "," in cell or ("." in cell and separator == ";"):
+                raise Ambiguous(cell)
+    return marks[0]
 
 
 def _number(cell: str, point: str) -> int | float | str:
+    """A whole number is an integer however it is written, as Prolog tells 7 from 7.0."""
     plain = re.sub(rf"[^-0-9eE{point}]", "", cell.replace("−", "-")).replace(point, ".")
-    if plain.lstrip("-").isdigit():
+    if plain.removeprefix("-").isdigit():
         return int(plain)
-    return float(plain) if math.isfinite(float(plain)) else cell
+    number = float(plain)
+    if number.is_integer() and abs(number) < 2**53:
+        return int(number)
+    return number if math.isfinite(number) else cell
 
 
 def _exact(cell: str) -> int | float | str:

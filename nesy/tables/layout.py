@@ -54,8 +54,6 @@ def arrange(text: str, source: str) -> tuple[str, list[str], list[int], list[lis
     columns = [[row.cells[at] for row in rows] for at in range(len(header))]
     while not header[0] and len(header) > 1 and _is_margin(columns[0]):
         header, columns = header[1:], columns[1:]
-    if rows and _is_total(rows[-1]):
-        raise LoadError(f"{source}:{rows[-1].line}: this row looks like a total. Delete it.")
     header = [name or f"column{at + 1}" for at, name in enumerate(header)]
     return separator, header, [row.line for row in rows], columns
 
@@ -124,17 +122,19 @@ def _names_columns(rows: list[Row], source: str) -> bool:
                 f"{source}:{first.line}: this row may be names or data, as {min(repeated)} is also "
                 f"in a later row. {advice}"
             )
-    later = _typed_columns(first, below[1:]) if len(below) > 3 else []
-    second = [cell for at in later for cell in below[0].cells[at : at + 1]] if later else []
-    if (
-        second
-        and below[0].cells != first.cells
-        and not any(_is_data(c) or is_gap(c) for c in second)
-    ):
+    if len(below) > 2 and _is_subheading(first, below):
         raise LoadError(
             f"{source}:{below[0].line}: this looks like a second row of names. {advice}"
         )
     return True
+
+
+def _is_subheading(first: Row, below: list[Row]) -> bool:
+    """Whether the second row has only words where all later rows have data, as units do."""
+    cells = below[0].cells
+    typed = [cells[at] for at in _typed_columns(first, below[1:]) if at < len(cells)]
+    wordy = not all(map(is_gap, typed)) or (len(cells) > 1 and all(map(is_gap, cells)))
+    return bool(typed) and wordy and cells != first.cells and not any(map(_is_data, cells))
 
 
 def _typed_columns(first: Row, rows: list[Row]) -> list[int]:
@@ -170,9 +170,3 @@ def _is_margin(column: list[str]) -> bool:
     """Whether a column with no name is empty, or only numbers the rows, as pandas and R do."""
     counts = ([str(n + start) for n in range(len(column))] for start in (0, 1))
     return not any(column) or column in counts
-
-
-def _is_total(row: Row) -> bool:
-    label, *rest = filter(None, row.cells)
-    totals = ("total", "totals", "grand total", "sum")
-    return label.lower().rstrip(":") in totals and bool(rest) and all(map(is_numeral, rest))

@@ -1,0 +1,111 @@
+"""`nesy train`: perception from a table of observations."""
+
+import glob
+import sys
+from argparse import ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+import nesy
+from nesy.cli import options
+from nesy.cli.options import argument, command, number
+from nesy.cli.shell import command_line
+
+
+def _share_or_table(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _table_for(text: str) -> tuple[str, str]:
+    name, equals, table = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"name the neural predicate too, as in digit={text}")
+    return name, table
+
+
+def _network_for(text: str) -> tuple[str, str]:
+    name, _, kind = text.rpartition("=")
+    return name, kind
+
+
+_MODEL = options.output("MODEL", "the folder to save the model in", required=True)
+_TARGET = argument("--target", "COLUMN", "the column that says whether a row is true")
+_LABELLED = argument(
+    "--labelled",
+    "NEURAL=TABLE",
+    "percepts whose labels are known",
+    type=_table_for,
+    action="append",
+    default=[],
+)
+_NETWORK = argument(
+    "--network",
+    "[NEURAL=]KIND",
+    "LeNet, ConvNet, MLP, ImageEncoder or TextEncoder; by default, one that suits",
+    type=_network_for,
+    action="append",
+    default=[],
+)
+
+
+@command(
+    options.SOURCES,
+    options.TABLE,
+    options.PREDICATE,
+    _MODEL,
+    options.COLUMNS,
+    _TARGET,
+    argument(
+        "--text", "A,B", "columns of text for a network to read", type=options.names, default=[]
+    ),
+    _LABELLED,
+    _NETWORK,
+    argument("--validation", "SHARE|TABLE", "rows to score after each epoch", type=_share_or_table),
+    argument("--patience", "N", "stop after N epochs with no better validation", type=number),
+    argument("--epochs", "N", "by default 2, or more for a small table", type=number),
+    argument("--batch-size", "N", "rows a step", type=number),
+    argument("--learning-rate", "RATE", "at its peak", type=float),
+    argument(
+        "--consistency", "MEASURE", "soft, similarity, confidence or revisions", default="soft"
+    ),
+    argument("--device", "NAME", "such as cuda"),
+    options.SEED,
+)
+def train(sources: list[Path], table: Path, predicate: str, out: Path, **settings: Any) -> None:
+    """Train built-in networks on a table, and save the model.
+
+    If it is interrupted, the same command goes on from where it stopped.
+    """
+    from nesy.knowledge.storage import check_target
+
+    check_target(out)
+    kb = nesy.load_kb(sources)
+    settings |= {name: dict(settings[name]) for name in ("labelled", "network")}
+    checkpoint = _checkpoint(out, kb, [table, *settings["labelled"].values()], predicate, settings)
+    if checkpoint.exists():
+        print("Going on from where the same command stopped.", file=sys.stderr)
+    from nesy.knowledge.training import train
+
+    train(kb, predicate, table, checkpoint=checkpoint, **settings)
+    _save(kb, out)
+    for finished in checkpoint.parent.glob(f".{glob.escape(out.resolve().name)}.*.checkpoint"):
+        finished.unlink(missing_ok=True)
+
+
+def _checkpoint(out: Path, kb: "nesy.KnowledgeBase", tables: list[Any], *settings: Any) -> Path:
+    """A file beside the model that only a run with the same program, rows and settings finds."""
+    import hashlib
+
+    from nesy.files import read_text
+
+    run = repr((kb.program.sources, [read_text(table) for table in tables], settings))
+    digest, model = hashlib.sha256(run.encode()).hexdigest()[:12], out.resolve()
+    return model.with_name(f".{model.name}.{digest}.checkpoint")
+
+
+def _save(kb: "nesy.KnowledgeBase", out: Path) -> None:
+    kb.save(out)
+    print(f"Saved {out}. Open it with: {command_line('repl', out)}")
