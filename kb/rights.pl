@@ -32,7 +32,7 @@ happened(Event) :-
 %!  beneficiary(?Who) is nondet.
 
 perpetrator(Who) :- named(Who, harm(_, Who, _)).
-victim(Who)      :- named(Who, harm(_, _, Who)).
+victim(Who)      :- named(Who, ( harm(Event, _, Who), \+ aspect(Event, Who, _) )).
 supporter(Who)   :- named(Who, reported(_, support, Who, _)).
 beneficiary(Who) :- named(Who, reported(_, support, _, Who)).
 
@@ -129,13 +129,6 @@ beside(Event, Other) :-
     source(Event, File, Start, _),
     source(Other, File, Start, _),
     Other \== Event.
-
-%   One of the same sentence between the same parties.
-
-alongside(Event, Other) :-
-    beside(Event, Other),
-    event(Event, _, Actor, _),
-    event(Other, _, Actor, _).
 
 :- modeh(1, severe(+event)).
 :- modeb(1, relation(+event, #relation)).

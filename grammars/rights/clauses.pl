@@ -197,7 +197,8 @@ antecedent([np(Noun)|Rest], Parent, Phrases) :-
     ->  Nouns = Parent.topic
     ;   objects(Parent.rest, Nouns)
     ),
-    Nouns = [_|_],
+    Nouns = [First|_],
+    \+ pronoun(First, [it, there]),
     !,
     enumeration(Nouns, Rest, Phrases).
 antecedent(Rest, _, Rest).
@@ -211,6 +212,9 @@ two_objects(Verbs, [np(n(Owner, Words, Of))|Rest], [np(n(Owner, First, none)), n
     (   has(Last, s)
     ;   lemma(Last, people)
     ;   has(Last, name),
+        Before = [w(the, _, _, _)|_],
+        Others = [_]
+    ;   has(Last, party),
         Before = [w(the, _, _, _)|_],
         Others = [_]
     ),
@@ -235,7 +239,7 @@ voice(Draft, Parent, Voice) :-
         ;   Draft.link == coordinate,
             Parent.voice == passive,
             \+ any(Draft.verbs, auxiliary),
-            last(Draft.verbs, Verb),
+            but_adverbs(Draft.verbs, [Verb|_]),
             has(Verb, past),
             has(Verb, kind(_)),
             Draft.rest \= [np(_)|_]

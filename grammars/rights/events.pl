@@ -51,7 +51,8 @@ rank(Clause, Event, Rank) :-
 aside(Clause) :-
     (   memberchk(Clause.link, [describes(_, _), relative(_, _, _), under(_, _)])
     ->  true
-    ;   memberchk(Clause.link, [coordinate, infinitive, gerund(_)]),
+    ;   memberchk(Clause.link, [coordinate, infinitive, gerund(_), reported(_)]),
+        Clause.parent \== none,
         aside(Clause.parent)
     ).
 
@@ -68,7 +69,7 @@ verb_event(Clause, Cues, Later, Clauses, Event) :-
         \+ memberchk(Clause.link, [infinitive, gerund(_)]),
         Actors \== [],
         Recipients \== []
-    ;   \+ ( has(Verb, denying), has(Verb, saying), Later = [Next|_], Next.link = reported(_) ),
+    ;   \+ ( Acts = [_], has(Verb, denying), Later = [Next|_], Next.link = reported(_), Clause.rest == [] ),
         Actors-Recipients \== []-[]
     ),
     (   Acts = [_-absent|_]
@@ -107,12 +108,24 @@ parties(Clause, Verb, Acts, Later, Actors, Recipients) :-
         Acts = [Word-_|_],
         has(Word, kind(Kind)),
         memberchk(Kind, [agreement, consultation, cooperation]),
+        ( Acts = [_] ; \+ any(Clause.verbs, taking) ),
         \+ after([with], Clause.rest, _),
         \+ ( Clause.rest = [np(Object)|_], someone(Object) )
     ->  Actors = [First],
         Recipients = [Second|More]
     ;   Actors = Clause.subject,
-        recipients(Verb, Clause.rest, Later, Recipients)
+        recipients(Verb, Clause.rest, Later, Own),
+        (   \+ ( Own = [Noun|_], someone(Noun) ),      % "called him to apologise"
+            Clause.link == infinitive,
+            main_verb(Clause.parent, Earlier),
+            \+ has(Earlier, kind(_)),
+            \+ has(Earlier, directing),
+            recipients(Earlier, Clause.parent.rest, [], Recipients),
+            Recipients = [Noun|_],
+            someone(Noun)
+        ->  true
+        ;   Recipients = Own
+        )
     ).
 
 %   The words that date a clause: its own, or those of the clause that it continues.

@@ -16,7 +16,8 @@
 statements(Tree, Text, Statements) :-
     phrases(Tree, Phrases, Adverbs),
     clauses(Phrases, Adverbs, Clauses),
-    events(Clauses, Events),
+    events(Clauses, Found),
+    maplist(asked(Text), Found, Events),
     findall([event(Relation, Actor, Recipient)|Facts],
             ( member(Event, Events),
               Event.judgment = judgment(Relation, _, _, _),
@@ -27,6 +28,12 @@ statements(Tree, Text, Statements) :-
             ),
             All),
     list_to_set(All, Statements).
+
+asked(Text, Found, Event) :-
+    (   sub_atom(Text, _, 1, 0, ?)
+    ->  Event = Found.put(stance, hypothetical)
+    ;   Event = Found
+    ).
 
 %   A long list stays one party, or a sentence could yield its length squared in events.
 

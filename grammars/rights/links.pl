@@ -4,6 +4,7 @@
             passive/2                   % +Verbs, +After
           ]).
 :- use_module(phrases).
+:- use_module(valence, [noun_cue/2]).
 
 /** <module> Where one clause ends and the next begins
 
@@ -33,6 +34,7 @@ first_link(Lead, Verbs, After, Link, Lead) :-
         ;   Link = relative(Noun, Inner, Subject)
         )
     ;   opening(Lead, Word, Own),
+        \+ has(Word, stop),
         \+ ( member(np(_), Lead), Lead = [np(_)|_], has(Word, clausal) )
     ->  subject(Own, Subject),
         Link = under(Word, Subject)
@@ -136,7 +138,8 @@ new_subject(Between, Last, [], reported(Subject)) :-
     last(Last, Verb),
     has(Verb, saying),
     \+ has(Verb, kind(_)),
-    (   Between = [np(_)|_]
+    (   Between = [np(Noun)|_],
+        \+ ( has(Verb, light), noun_cue(Noun, _) )
     ;   lemma(Verb, say),
         memberchk(np(_), Between)
     ),
@@ -223,11 +226,15 @@ subject(Lead, Nouns) :-
         link(Stop, stop),
         memberchk(np(_), Own)
     ->  subject(Own, Nouns)
-    ;   Lead = [pp(_, _)|More],
+    ;   Lead = [First|More],
+        (   First = pp(_, _)
+        ;   First = np(Noun),
+            ( heads(Noun, period) ; heads(Noun, adjective) )
+        ),
         second_clause(More, _, Own)
     ->  subject(Own, Nouns)
-    ;   append(_, [np(Noun)|After], Lead)
-    ->  conjuncts(Noun, After, Nouns, _)
+    ;   append(_, [np(Own)|After], Lead)
+    ->  conjuncts(Own, After, Nouns, _)
     ;   Nouns = []
     ).
 
@@ -240,7 +247,6 @@ passive(Verbs, After) :-
         has(Verb, verb),
         \+ has(Verb, ing),
         (   Later == []
-        ;   has(Verb, directing)
         ;   has(Verb, kind(_))
         ),
         \+ has(Verb, failure)
@@ -251,6 +257,8 @@ passive(Verbs, After) :-
         (   lemma(Word, by)
         ;   has(Verb, kind(_)),
             \+ has(Verb, intransitive),
+            lemma(Verb, Lemma),
+            \+ sub_atom(Lemma, _, _, _, ' '),
             \+ ( After = [_, np(_)|_] )
         )
     ->  true

@@ -18,16 +18,39 @@ objects([np(Noun)|Phrases], Nouns) :-
 %
 %   Nouns receive the act of Verb. Phrases follow it, and then come the clauses Later.
 
-recipients(Verb, Phrases, Later, Nouns) :-
+recipients(Verb, All, Following, Nouns) :-
+    (   append(Phrases, [Setting|_], All),
+        setting(Setting)
+    ->  Later = []
+    ;   Phrases = All,
+        Later = Following
+    ),
     (   named_recipients(Verb, Phrases, Nouns)
     ->  true
-    ;   beyond(Later, Nouns)
+    ;   \+ ( member(Phrase, Phrases), link(Phrase, comma) ),
+        beyond(Later, Nouns)
     ->  true
     ;   other_recipients(Verb, Phrases, Later, Nouns)
+    ->  true
+    ;   beyond(Later, Nouns)
     ->  true
     ;   Nouns = []
     ).
 
+setting(pp(Word, _)) :-
+    has(Word, setting).
+setting(link(Word)) :-
+    has(Word, subordinator),
+    \+ lemma(Word, whether).
+
+named_recipients(Verb, [np(n(Owner, Words, Of))|Phrases], [n(Owner, Words, Source)]) :-
+    has(Verb, kind(rejection)),                         % "rejected a motion by them"
+    heads(n(Owner, Words, Of), thing),
+    (   Phrases = [pp(w(by, _, _, _), Source)|_]
+    ->  true
+    ;   Owner \== none,
+        Source = Of
+    ).
 named_recipients(_, [np(Noun), np(_)|_], [Party]) :-    % "gave them food"
     party(Noun, Party),
     someone(Party).
@@ -40,6 +63,7 @@ named_recipients(Verb, Phrases, Parties) :-
     convlist(object_party(Verb), Nouns, Parties),
     Parties = [First|_],
     (   someone(First),
+        \+ ( has(Verb, moving), after([from, to], Phrases, _) ),
         \+ ( has(Verb, giving), \+ has(Verb, ditransitive) )
     ;   direct(Verb),
         \+ transfer(Verb)
@@ -47,17 +71,24 @@ named_recipients(Verb, Phrases, Parties) :-
 named_recipients(Verb, [np(Noun)|Phrases], [Noun]) :-   % "condemned the attack"
     remark(Verb),
     \+ ( has(Verb, prohibition), heads(Noun, negative) ),
-    \+ heads(Noun, positive),
-    \+ ( Phrases = [pp(w(Preposition, _, _, _), _)|_], memberchk(Preposition, [by, from, with]) ).
+    \+ heads(Noun, right),
+    \+ ( heads(Noun, positive), targets(Phrases, _) ),
+    \+ ( Phrases = [pp(w(Preposition, _, _, _), _)|_], memberchk(Preposition, [by, from, with, against]) ).
 named_recipients(_, Phrases, Nouns) :-
     targets(Phrases, Nouns).
+named_recipients(_, [np(Act), Phrase|Phrases], Nouns) :-    % "sanctions on exports"
+    noun_cue(Act, _),
+    Phrase = pp(w(Preposition, _, _, _), _),
+    memberchk(Preposition, [on, against]),
+    after([Preposition], [Phrase|Phrases], Nouns).
 named_recipients(Verb, [np(_), pp(Word, Noun)|_], [Noun]) :-    % "accepted demands by them"
     \+ has(Verb, light),
     lemma(Word, by),
     someone(Noun).
 
 targets(Phrases, Nouns) :-
-    (   after([against], Phrases, Nouns)
+    (   after([against], Phrases, Nouns),
+        \+ memberchk(link(_), Phrases)
     ;   append(_, [Phrase|More], Phrases),
         Phrase = pp(_, _),
         aimed(Prepositions),
@@ -67,7 +98,7 @@ targets(Phrases, Nouns) :-
     ),
     !.
 
-aimed([ on, to, with, into, at, upon, for, from, of, toward, towards, between, among,
+aimed([ against, on, to, with, into, at, upon, for, from, of, toward, towards, between, among,
         'in relation to'
       ]).
 
@@ -108,7 +139,7 @@ other_recipients(_, _, [Next|_], Nouns) :-
     Nouns = [First|_],
     someone(First).
 other_recipients(_, Phrases, _, Nouns) :-
-    after([on, to, with, into, at, upon], Phrases, Nouns).
+    after([against, on, to, with, into, at, upon, for], Phrases, Nouns).
 other_recipients(_, [np(n(_, Words, _))|_], _, [n(none, Names, none)]) :-   % "a Cuban visa"
     findall(Word, ( member(Word, Words), has(Word, name) ), Names),
     Names \== [].
@@ -116,6 +147,13 @@ other_recipients(Verb, Phrases, _, Parties) :-
     objects(Phrases, Nouns),
     convlist(object_party(Verb), Nouns, Parties),
     Parties \== [].
+other_recipients(_, [np(n(Owner, Words, Of))|_], _, [Owner]) :-    % "ordered Ali's release"
+    Owner \== none,
+    noun_cue(n(Owner, Words, Of), _).
+other_recipients(Verb, [np(Noun)|_], _, [Noun]) :-     % "restricted free speech"
+    has(Verb, kind(_)),
+    \+ has(Verb, giving),
+    \+ ( heads(Noun, negative), has(Verb, prohibition) ).
 
 transfer(Verb) :-
     member(Class, [giving, moving, light, taking]),
@@ -146,12 +184,13 @@ object_party(Verb, Noun, Party) :-
     ;   party(Noun, Party)
     ->  true
     ;   \+ has(Verb, light),
+        \+ ( remark(Verb), heads(Noun, negative), \+ heads(Noun, thing) ),
         Noun = n(Party, _, _),
         Party \== none,
         \+ heads(Party, period),
         \+ heads(Party, weekday)
     ->  true
-    ;   \+ ( remark(Verb), \+ has(Verb, prohibition), \+ heads(Noun, right) ),
+    ;   \+ ( remark(Verb), \+ has(Verb, prohibition), \+ heads(Noun, right), \+ heads(Noun, thing) ),
         inner_party(Noun, Party)
     ).
 
@@ -208,7 +247,7 @@ party(Noun, Party) :-
     ;   has(Head, party)
     ->  Party = Noun
     ;   \+ noun_cue(Noun, _),
-        \+ ( member(Class, [thing, hearsay, instrument, period, adjective]), has(Head, Class) ),
+        \+ ( member(Class, [thing, hearsay, instrument, period, adjective, amount]), has(Head, Class) ),
         \+ lemma(Head, there),
         \+ ( has(Head, determiner), \+ memberchk(Head, [w(her, _, _, _), w(those, _, _, _)]) ),
         Party = Noun

@@ -50,10 +50,16 @@ tree_phrase(verbs(Words), verbs(Words)).
 tree_phrase(link([Word]), link(Word)).
 
 noun([nominal(Parts)|More], n(Owner, Words, Of)) :-
-    (   Parts = [owner([Nominal, _])|Words]
+    (   Parts = [owner([Nominal, _])|Own]
     ->  noun([Nominal], Owner)
     ;   Owner = none,
-        Words = Parts
+        Own = Parts
+    ),
+    (   append(Words, [Last], Own),             % "a truce effective from May"
+        has(Last, adjective),
+        any(Words, noun)
+    ->  true
+    ;   Words = Own
     ),
     (   More = [_Of, Next|Rest]
     ->  noun([Next|Rest], Of)
@@ -116,8 +122,13 @@ link(link(Word), Class) :-
 
 conjuncts(Noun, Phrases, [Noun|Nouns], Rest) :-
     (   phrase(listed(Listed), Phrases, After),
-        \+ apposition(Phrases, Noun, Listed)
-    ->  Nouns = Listed,
+        (   apposition(Phrases, Noun, Listed)
+        ->  Phrases = [_, _, Comma|_],
+            link(Comma, comma),
+            Listed = [_|Others]
+        ;   Others = Listed
+        )
+    ->  Nouns = Others,
         Rest = After
     ;   Nouns = [],
         Rest = Phrases

@@ -71,8 +71,9 @@ marked(hypothetical, Clause) :-
         \+ any(Clause.verbs, negation)
     ;   Clause.link = under(Word, _),
         has(Word, condition)
-    ;   governs(intending, Clause.verbs),
-        \+ ( member(Word, Clause.verbs), has(Word, intending), has(Word, kind(_)) )
+    ;   ( Class = intending ; Class = directing ),
+        governs(Class, Clause.verbs),
+        \+ ( member(Word, Clause.verbs), has(Word, Class), has(Word, kind(_)) )
     ;   Clause.link = describes(_, _),
         Clause.verbs = [Word|_],
         has(Word, to)
@@ -98,7 +99,8 @@ governs(Class, Verbs) :-
 framed(reported(_), Stance, Clause, Parent) :-
     main_verb(Parent, Verb),
     (   has(Verb, denying),
-        \+ any(Parent.verbs, negation)
+        \+ any(Parent.verbs, negation),
+        \+ ( Parent.rest = [np(Noun)|_], \+ heads(Noun, hearsay) )
     ->  Stance == denied
     ;   hearsay_in(Parent.rest, Words),
         any(Words, negation)

@@ -29,7 +29,13 @@ verbal(Word) :-
 %!  cues(+Clause, -Cues) is det.
 
 cues(Clause, Cues) :-
-    findall(Word, ( member(n(_, [Word|_], _), Clause.subject), has(Word, negation) ), Nobody),
+    (   (   member(n(_, [No|_], _), Clause.subject)     % "no one was arrested"
+        ;   Clause.rest = [np(n(_, [No|_], _))|_]
+        ),
+        has(No, negation)
+    ->  Nobody = [No]
+    ;   Nobody = []
+    ),
     (   (   Clause.link = gerund(w(Lemma, _, _, _))
         ;   member(link(w(Lemma, _, _, _)), Clause.fronted)
         ),
@@ -59,9 +65,16 @@ noun_cues(Verb, Rest, Cues) :-
     ->  object_cues(Rest, Found),
         (   any(Found, kind(_))
         ->  Cues = Found
-        ;   oblique_cues(Rest, [in, to, on, into, for, under, as, with, of, from], More),
+        ;   (   has(Verb, undergoing)
+            ->  oblique_cues(Rest, [in, of, from, under, 'due to', 'as a result of'], More)
+            ;   oblique_cues(Rest, [in, to, on, into, for, under, as, with], More)
+            ),
             append(Found, More, Cues)
         )
+    ;   lemma(Verb, find),                              % "found him guilty of theft"
+        member(pp(Word, _), Rest),
+        has(Word, kind(_))
+    ->  Cues = [Word]
     ;   has(Verb, be)
     ->  oblique_cues(Rest, [on, 'responsible for', 'guilty of'], Cues)
     ;   has(Verb, kind(_)),
@@ -77,11 +90,15 @@ grievance(Word) :-
 
 object_cues([np(First)|Rest], Cues) :-
     !,
-    (   Rest = [np(Second)|_]
-    ->  Nouns = [First, Second]
-    ;   Nouns = [First]
-    ),
-    findall(Cue, ( member(Noun, Nouns), chain_cue(Noun, Cue) ), Cues).
+    findall(Cue,
+            (   chain_cue(First, Cue)
+            ;   Rest = [np(Second)|_],
+                (   Second = n(_, [Cue|_], _),          % "gave them no food"
+                    has(Cue, negation)
+                ;   chain_cue(Second, Cue)
+                )
+            ),
+            Cues).
 object_cues(_, []).
 
 oblique_cues(Rest, Prepositions, Cues) :-
@@ -89,13 +106,12 @@ oblique_cues(Rest, Prepositions, Cues) :-
         \+ memberchk(link(_), Before),
         lemma(Word, Preposition),
         memberchk(Preposition, Prepositions),
+        \+ ( Noun = n(_, [No|_], _), has(No, negation) ),
         findall(Cue, chain_cue(Noun, Cue), [First|More])
     ->  Cues = [First|More]
     ;   Cues = []
     ).
 
-chain_cue(n(_, [Word|_], _), Word) :-
-    has(Word, negation).
 chain_cue(Noun, Cue) :-
     noun_cue(Noun, Cue).
 chain_cue(n(_, _, Of), Cue) :-
@@ -142,8 +158,9 @@ votes([Word|Words], Votes) :-
 turn(Word, Later, Votes) :-
     has(Word, negation),
     maplist(negated, Later, Votes).
-turn(Word, [], [vote(-1, Word, Kind)]) :-
+turn(Word, Later, [vote(-1, Word, Kind)]) :-
     has(Word, failure),
+    \+ ( member(vote(_, Act, _), Later), \+ ( has(Act, noun), verbal(Act) ) ),
     (   has(Word, kind(Kind))
     ->  true
     ;   Kind = failure

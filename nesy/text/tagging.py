@@ -78,7 +78,7 @@ class _Tagger:
         if before in MODIFIER and self.previous.text not in ("her", "all", "both", "this"):
             if word.may_be("noun") or word.has("auxiliary", "modal"):
                 return "adjective" if word.may_be("adjective") else "noun"
-            if word.may_be("adverb") and after.may_be("adjective", "verb") and before != "adjective":
+            if word.may_be("adverb") and after.may_be("adjective", "verb", "noun"):
                 return "adjective"
         return next(part for part in _BY_PRIORITY if part in word.senses)
 
@@ -92,7 +92,7 @@ class _Tagger:
         """Whether `word`, which follows "to", is a verb."""
         if word.may_be("auxiliary"):
             return True
-        if _form(word) != "base":
+        if not _form(word) or word.senses["verb"].lemma != word.text:
             return False
         if not word.may_be("noun", "adjective"):
             return True
@@ -182,7 +182,9 @@ class _Tagger:
             other = self.following(self.words.index(after))
             return _form(other) == _form(word) and not other.may_be("noun")
         if _form(word) == "s" and _form(after) == "base":  # "security forces torture them"
-            return not self.following(self.words.index(after)).may_be(*OPENER, "noun", "adjective")
+            later = self.following(self.words.index(after))
+            if later.may_be(*OPENER, "noun", "adjective"):
+                return False
         if after.may_be("stop") or (after.may_be("relative") and not word.has("verb", "saying")):
             return False
         return not self.verb_comes(index)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nesy.text.lexicon import Lexicon, Sense, Senses
 
 TOKEN = re.compile(
-    r"""(?:[^\W\d]\.){2,}                                   # U.S.
+    r"""(?:[^\W\d]\.){2,}(?:-\w+)?                         # U.S.
       | [$€£]?\d+(?:[.,:]\d+)*%?(?![\w-])                   # 1,500
       | \w+?(?=n't\b) | n't\b | '(?:s|re|ve|ll|d|m)\b       # did n't
       | (?<=s)'(?=\ \w)                                     # the workers' union
@@ -58,7 +58,7 @@ def words(sentence: str, lexicon: Lexicon) -> list[Word]:
         senses = lexicon.senses.get(phrase) or _guess(phrase, lexicon)
         if text[0].isupper() and not headline:
             following = tokens[index + 1][0] if index + 1 < len(tokens) else ""
-            if _is_name(text, senses, found[-1] if found else None, following):
+            if _is_name(text, lexicon.senses.get(phrase), found[-1] if found else None, following):
                 length, phrase, senses = 1, texts[index], _name(texts[index], lexicon)
         index += length
         found.append(Word(phrase, start, tokens[index - 1][2], senses))
@@ -95,10 +95,15 @@ def _phrase_length(texts: list[str], index: int, lexicon: Lexicon) -> int:
     return 1
 
 
-def _is_name(text: str, senses: Senses, previous: Word | None, following: str) -> bool:
+def _is_name(text: str, senses: Senses | None, previous: Word | None, following: str) -> bool:
+    """Whether a word with a capital is a name. `senses` are its listed ones."""
+    first = previous is None or previous.may_be("stop")
+    if senses is None:  # "Italy" and "Beijing", but not "Tellingly," or "Waving a flag"
+        opens = following in (",", "a", "an", "the", "by") and text.endswith(("ly", "ing", "ed"))
+        return not (first and (opens or text.endswith("s")))
     if text.isupper() and len(text) > 1:
         return True
-    if previous is None or previous.may_be("stop"):
+    if previous is None or first:
         return following.istitle() and senses.keys() <= {"noun", "verb"} and "ed" not in text[-2:]
     return previous.may_be("name") or not (_CLOSED | {"number", "adverb"}) & senses.keys()
 
@@ -120,6 +125,8 @@ def _guess(text: str, lexicon: Lexicon) -> Senses:
         if text.startswith("re-") and last:
             return last
         part, form = ("adjective" if text.endswith(("ed", "ing", "old")) else "noun"), "base"
+    elif text.endswith(("ous", "less", "ful", "ible")):
+        part, form = "adjective", "base"
     elif text.endswith("ly"):
         part, form = "adverb", "base"
     elif text.endswith(("ed", "ing")) and len(text) > 5:
