@@ -26,7 +26,6 @@ from nesy.tsetlin.team import Team
 
 _COUNT = [Interval(Integral, 1, None, closed="left"), None]
 _ARRAYS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False, "allow_nd": True}
-_DEPTH = 128
 
 
 class TsetlinClassifier(ClassifierMixin, BaseEstimator):
@@ -102,11 +101,11 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         """Learn afresh. `y` holds a class for each example, or a row of 0 and 1 for its labels."""
         sample, style = self._begin(X, y, None, streaming=False), settings.PLAIN
         n = len(sample.bits)
-        if not (self.epochs or self.threshold or self.specificity):
+        if self.weighted and not (self.epochs or self.threshold or self.specificity):
             style = settings.choose_style(n, partial(self._trial, sample), self.seed_)
         self.n_iter_ = int(self.epochs or settings.default_epochs(n))
         self.settings_ = self._settings(style, n * self.n_iter_)
-        self.machine_ = self._train(self._machine(self.settings_), sample, self.n_iter_)
+        self.machine_ = self._train(self._machine(self.settings_), sample, self.n_iter_, style.wary)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
@@ -220,7 +219,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
 
     def _begin(self, X: Any, y: Any, classes: Any, streaming: bool) -> Sample:
         """Fix the encoding, the classes and the seed from the first data."""
-        vars(self).pop("machine_", None)
+        self.__dict__.pop(
+            "machine_", None
+        )  # a failed fit must not leave the old model half replaced
         array, y = self._validate(X, y, reset=True)
         self.labels_ = Labels.of(y, classes, streaming)
         if self.patch is not None:
@@ -246,33 +247,44 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         return {
             "n_clauses": n_clauses,
             "threshold": float(self.threshold or style.threshold(n_clauses, n_seen, self.weighted)),
-            "specificity": float(self.specificity or style.specificity),
+            "specificity": [float(self.specificity or s) for s in style.specificity],
             "start": settings.start(n_seen),
         }
 
     def _machine(self, chosen: dict[str, Any]) -> Machine:
+        low, high = chosen["specificity"]
         return Machine(
             2 * len(self.encoding_.tests()),
             len(self.classes_),
-            **chosen,
+            n_clauses=chosen["n_clauses"],
+            threshold=chosen["threshold"],
+            specificity=low * (high / low) ** torch.linspace(0, 1, chosen["n_clauses"]),
+            start=chosen["start"],
             budget=self.budget,
             boost=self.boost,
             weighted=self.weighted,
-            depth=_DEPTH,
+            depth=settings.DEPTH,
+            stride=settings.STRIDE,
             seed=self.seed_,
             device=self.device,
             distributed=self.distributed,
         )
 
-    def _train(self, machine: Machine, sample: Sample, epochs: int, fade: bool = True) -> Machine:
+    def _train(
+        self, machine: Machine, sample: Sample, epochs: int, wary: bool = False, fade: bool = True
+    ) -> Machine:
+        examples = self.encoding_.examples(sample.bits)
+        size = settings.batch_size(len(examples) * epochs, len(machine.states), bool(self.patch))
         machine.fit(
-            self.encoding_.examples(sample.bits),
+            examples,
             sample.targets,
             epochs,
-            batch_size=settings.batch_size(len(sample.bits) * epochs),
+            batch_size=size,
             frequencies=sample.frequencies,
             fade=fade,
         )
+        if wary:
+            settings.drop_chance_clauses(machine, examples, self.labels_.indicators(sample.targets))
         return machine
 
     def _trial(
@@ -280,7 +292,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     ) -> Tensor:
         """The weight of the mistakes that a machine in this style makes on each of `held_out`."""
         machine = self._machine(self._settings(style, len(train) * epochs))
-        self._train(machine, sample.part(train), epochs)
+        self._train(machine, sample.part(train), epochs, style.wary)
         bits, targets, frequencies = sample.part(held_out)
         wrong = self.labels_.decide(machine.votes(self.encoding_.examples(bits))) != targets
         return wrong.view(len(bits), -1).sum(1) * (1.0 if frequencies is None else frequencies)

@@ -9,7 +9,9 @@ from torch.nn.functional import pad
 
 from nesy.tsetlin.bits import WORD, Clauses, as_float, pack, pack_columns, pick_bits, spans, unpack
 
-_CHUNK_WORDS = 512  # evaluated at once outside training
+# What is evaluated at once outside training
+_CHUNK_WORDS = 512
+_CHUNK_ROWS = 2048
 
 
 class Batch(Protocol):
@@ -46,31 +48,37 @@ def fires(include: Tensor, examples: Examples) -> Tensor:
 
 
 class Table:
-    """One row an example, from bool [examples, features]. The negations follow the features."""
+    """One row an example, from bool [examples, features].
 
-    def __init__(self, features: Tensor) -> None:
+    The literals are the features, followed by their `negations` unless that is turned off.
+    """
+
+    def __init__(self, features: Tensor, negations: bool = True) -> None:
         self.features = features
-        self.n_literals = 2 * features.shape[1]
+        self.negations = negations
+        self.n_literals = features.shape[1] * (2 if negations else 1)
 
     def __len__(self) -> int:
         return len(self.features)
 
     def take(self, index: Tensor) -> "Table":
-        return Table(self.features.index_select(0, index))
+        return Table(self.features.index_select(0, index), self.negations)
 
     def chunks(self) -> Iterator["Table"]:
-        return (Table(self.features[at : at + 2048]) for at in range(0, len(self), 2048))
+        for at in range(0, len(self), _CHUNK_ROWS):
+            yield Table(self.features[at : at + _CHUNK_ROWS], self.negations)
 
     def match(self, clauses: Clauses) -> tuple[Tensor, Tensor]:
         plain = pack_columns(self.features)  # here a word holds 64 examples
-        matches = clauses.match(torch.cat([plain, ~plain, torch.full_like(plain[:1], -1)]))
+        negated = ~plain[: self.n_literals - len(plain)]
+        matches = clauses.match(torch.cat([plain, negated, torch.full_like(plain[:1], -1)]))
         return unpack(matches)[:, : len(self)], matches
 
     def witnesses(
         self, matches: Tensor, clause: Tensor, example: Tensor, draws: Tensor
     ) -> tuple[Tensor, Tensor]:
         plain = as_float(self.features)
-        return torch.cat([plain, 1 - plain], 1), example
+        return torch.cat([plain, 1 - plain], 1) if self.negations else plain, example
 
 
 class Rows:

@@ -58,6 +58,11 @@ class Labels:
             raise InputError(f"y holds {y[~known].tolist()[0]!r}, which is not one of the classes.")
         return torch.from_numpy(np.searchsorted(self.classes, y))
 
+    def indicators(self, targets: Tensor) -> Tensor:
+        """bool [examples, outputs]."""
+        outputs = torch.arange(len(self.classes), device=targets.device)
+        return targets if self.several else targets[:, None] == outputs
+
     def decide(self, votes: Tensor) -> Tensor:
         return votes > 0 if self.several else votes.argmax(1)
 
@@ -73,7 +78,9 @@ class Labels:
             return 1 / sizes[group]
         classes = [] if self.several else self.classes.tolist()
         for label, weight in class_weight.items():
-            if label not in classes or not (isinstance(weight, Real) and 0 < weight < np.inf):
+            if label not in classes or not (
+                isinstance(weight, Real) and 0 < float(weight) < np.inf
+            ):
                 raise InputError(
                     f"`class_weight` gives {label!r} the weight {weight!r}. It takes a positive "
                     f"number for any of the classes {classes}."

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from nesy.errors import NesyError
+from nesy import limits
+from nesy.errors import LimitError, NesyError
 from nesy.tsetlin.bits import Clauses, as_float
 from nesy.tsetlin.examples import Batch, Examples
 from nesy.tsetlin.team import Team
@@ -61,6 +62,11 @@ class Machine:
         device: torch.device | str = "cpu",
         distributed: bool = False,
     ) -> None:
+        if n_clauses * n_literals > limits.AUTOMATA:
+            raise LimitError(
+                f"{n_clauses:,} clauses over {n_literals:,} literals are more than "
+                f"nesy.limits.AUTOMATA, {limits.AUTOMATA:,}. Use fewer clauses or features."
+            )
         self.threshold = threshold or 0.4 * n_clauses
         self.specificity = torch.as_tensor(specificity, device=device).expand(n_clauses)
         self.budget = budget

@@ -1,7 +1,7 @@
 """A machine's clauses in the words of the user's columns."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import compress, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,8 +35,8 @@ def read_clauses(
     """The distinct clauses that can fire, with their weights summed, heaviest first."""
     totals: dict[tuple[str, ...], np.ndarray] = {}
     for mask, weight in zip(include, weights, strict=True):
-        true, false = ([tests[i] for i in np.flatnonzero(half)] for half in np.split(mask, 2))
-        if conditions := _conditions(true, false):
+        true, false = (list(compress(tests, half.tolist())) for half in np.split(mask, 2))
+        if weight.any() and (conditions := _conditions(true, false)):
             totals[conditions] = totals.get(conditions, 0) + weight
     heaviest = sorted(totals.items(), key=lambda item: -np.abs(item[1]).max())
     return [Clause(c, dict(zip(classes, total.tolist(), strict=True))) for c, total in heaviest]
