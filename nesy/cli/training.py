@@ -8,7 +8,7 @@ from typing import Any
 
 import nesy
 from nesy.cli import options
-from nesy.cli.options import argument, command, number
+from nesy.cli.options import argument, command, flag, number
 from nesy.cli.shell import command_line
 
 
@@ -33,6 +33,7 @@ def _network_for(text: str) -> tuple[str, str]:
 
 _MODEL = options.output("MODEL", "the folder to save the model in", required=True)
 _TARGET = argument("--target", "COLUMN", "the column that says whether a row is true")
+_NO_SAMPLE = flag("--no-sample", "keep no thumbnails of the examples in the model")
 _LABELLED = argument(
     "--labelled",
     "NEURAL=TABLE",
@@ -73,8 +74,11 @@ _NETWORK = argument(
     ),
     argument("--device", "NAME", "such as cuda"),
     options.SEED,
+    _NO_SAMPLE,
 )
-def train(sources: list[Path], table: Path, predicate: str, out: Path, **settings: Any) -> None:
+def train(
+    sources: list[Path], table: Path, predicate: str, out: Path, no_sample: bool, **settings: Any
+) -> None:
     """Train built-in networks on a table, and save the model.
 
     If it is interrupted, the same command goes on from where it stopped.
@@ -90,7 +94,7 @@ def train(sources: list[Path], table: Path, predicate: str, out: Path, **setting
     from nesy.knowledge.training import train
 
     train(kb, predicate, table, checkpoint=checkpoint, **settings)
-    _save(kb, out)
+    _save(kb, out, sample=not no_sample)
     for finished in checkpoint.parent.glob(f".{glob.escape(out.resolve().name)}.*.checkpoint"):
         finished.unlink(missing_ok=True)
 
@@ -106,6 +110,6 @@ def _checkpoint(out: Path, kb: "nesy.KnowledgeBase", tables: list[Any], *setting
     return model.with_name(f".{model.name}.{digest}.checkpoint")
 
 
-def _save(kb: "nesy.KnowledgeBase", out: Path) -> None:
-    kb.save(out)
+def _save(kb: "nesy.KnowledgeBase", out: Path, *, sample: bool) -> None:
+    kb.save(out, sample=sample)
     print(f"Saved {out}. Open it with: {command_line('repl', out)}")

@@ -62,7 +62,9 @@ class Commands:
         del self._searches[search]
 
     def why(self, goal: Any) -> str:
-        return String(self._kb.explain("Goal", Goal=_named(goal)))
+        from nesy.knowledge.explain import explain_term
+
+        return String(explain_term(self._kb, _named(goal)))
 
     def fit(self, name: Any, examples: Any, options: Any) -> None:
         from nesy.knowledge.training import train

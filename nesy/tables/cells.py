@@ -76,7 +76,7 @@ def values(column: list[str], separator: str) -> list[Any]:
 
 
 def _are_numbers(numerals: list[str], cells: list[str]) -> bool:
-    """Whether most cells are quantities: not telephone numbers, codes, or sums in two currencies."""
+    """Whether most cells are quantities: not telephone numbers, codes or mixed currencies."""
     codes = all(re.fullmatch(r"\+[0-9 ]{7,}|[0-9]+[eE][0-9]{2,}", cell) for cell in numerals)
     currencies = set(_CURRENCIES).intersection("".join(numerals))
     return 2 * len(numerals) > len(cells) and not codes and len(currencies) < 2
