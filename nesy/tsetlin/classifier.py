@@ -123,7 +123,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             self.machine_, self.n_iter_ = self._machine(self.settings_), 0
         self.n_iter_ += 1
         self.machine_.seed(self.seed_ + self.n_iter_)
-        self._train(self.machine_, sample, epochs=1, fade=False)
+        self._train(self.machine_, sample, epochs=1, streaming=True)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -137,8 +137,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """[examples, classes]; for several labels, the probability of each."""
-        logits = self._votes(X) * settings.SHARPNESS
-        return (logits.sigmoid() if self.labels_.several else logits.softmax(1)).numpy()
+        votes = self._votes(X)
+        return self.labels_.probabilities(votes).numpy()
 
     def clauses(self) -> list[Clause]:
         """The clauses in the columns' names, each with its votes, heaviest first."""
@@ -271,17 +271,23 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         )
 
     def _train(
-        self, machine: Machine, sample: Sample, epochs: int, wary: bool = False, fade: bool = True
+        self,
+        machine: Machine,
+        sample: Sample,
+        epochs: int,
+        wary: bool = False,
+        streaming: bool = False,
     ) -> Machine:
         examples = self.encoding_.examples(sample.bits)
-        size = settings.batch_size(len(examples) * epochs, len(machine.states), bool(self.patch))
+        n_seen = max(len(examples), settings.STREAM // 6) if streaming else len(examples) * epochs
+        size = settings.batch_size(n_seen, len(machine.states), bool(self.patch))
         machine.fit(
             examples,
             sample.targets,
             epochs,
             batch_size=size,
             frequencies=sample.frequencies,
-            fade=fade,
+            fade=not streaming,
         )
         if wary:
             settings.drop_chance_clauses(machine, examples, self.labels_.indicators(sample.targets))

@@ -50,29 +50,33 @@ class Features:
             i for i, name in enumerate(names) if i in categorical or _is_text(table[:, i], name)
         }
         for i in sorted(texts):
-            common = Counter(_categories(table[:, i], names[i])).most_common(_MAX_CATEGORIES)
+            common = Counter(map(_category, table[:, i].tolist())).most_common(_MAX_CATEGORIES)
             features.categories.append((i, sorted(value for value, _ in common)))
-        columns = [i for i in range(len(names)) if i not in texts]
-        numbers = features._numbers(table)
-        low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-        two_valued = ((numbers == low) | (numbers == high)).all(0)
-        sample = numbers[np.sort(np.random.default_rng(0).permutation(len(numbers))[:_SAMPLE])]
-        keep_constant = keep_constant or not (texts or (low < high).any())
-        for i in columns:
-            ends = np.array([low[i], high[i]], float)
-            values = ends if two_valued[i] else np.concatenate([ends, sample[:, i]])
-            values = values[~np.isnan(values)]
-            if not two_valued[i] and np.isnan(numbers[:, i]).any():
-                features.missing.append(i)
-            if ends.tolist() == [0, 1] and np.isin(values, ends).all():
-                features.flags.append(i)
-            if low[i] < high[i]:
-                cuts = _thresholds(values, bits, pixels)
-            else:  # only a later batch can show another value
-                cuts = np.nan_to_num(ends[:keep_constant])
-            typical = np.count_nonzero(values[:, None] > cuts, 0) * 2 > len(values)
-            features.above += zip([i] * len(cuts), cuts.tolist(), typical.tolist(), strict=True)
+        features._cut(features._numbers(table), texts, bits, keep_constant, pixels)
         return features
+
+    def _cut(
+        self, numbers: np.ndarray, texts: set[int], bits: int, keep_constant: bool, pixels: bool
+    ) -> None:
+        low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)  # these pass over NaN
+        at_ends, gaps = (numbers == low) | (numbers == high), np.isnan(numbers)
+        has_gaps, two_valued = gaps.any(0), (at_ends | gaps).all(0)
+        extremes = np.stack([low, high], 1).astype(float)
+        varies = extremes[:, 0] < extremes[:, 1]
+        keep_constant = keep_constant or not (texts or varies.any())
+        sample = numbers[np.sort(np.random.default_rng(0).permutation(len(numbers))[:_SAMPLE])]
+        for i in sorted(set(range(len(extremes))) - texts):
+            values = np.concatenate([extremes[i], sample[:, i]])
+            values = values[~np.isnan(values)]
+            if varies[i]:
+                cuts = _thresholds(extremes[i] if two_valued[i] else values, bits, pixels)
+            else:
+                cuts = _around(extremes[i, 0]) if keep_constant else []
+            self.above += [(i, c, 2 * int((values > c).sum()) > len(values)) for c in cuts]
+            if has_gaps[i]:
+                self.missing.append(i)
+            if two_valued[i] and extremes[i].tolist() == [0, 1]:
+                self.flags.append(i)
 
     def __len__(self) -> int:
         return len(self.above) + len(self.missing) + sum(len(v) for _, v in self.categories)
@@ -93,7 +97,7 @@ class Features:
         at += len(self.missing)
         for i, known in self.categories:
             places = {value: at + k for k, value in enumerate(known)}
-            place = np.array([places.get(v, -1) for v in _categories(table[:, i], self.names[i])])
+            place = np.array([places.get(_category(value), -1) for value in table[:, i].tolist()])
             bits[place >= 0, place[place >= 0]] = True
             at += len(known)
         return bits
@@ -120,7 +124,7 @@ class Features:
         return numbers
 
 
-def _thresholds(values: np.ndarray, bits: int, pixels: bool) -> np.ndarray:
+def _thresholds(values: np.ndarray, bits: int, pixels: bool) -> list[float]:
     """Round numbers that cut `values`, not all equal, into parts of about the same weight."""
     distinct, counts = np.unique(values, return_counts=True)
     gaps = np.arange(len(distinct) - 1)
@@ -131,7 +135,13 @@ def _thresholds(values: np.ndarray, bits: int, pixels: bool) -> np.ndarray:
         weight = (np.cbrt(shares * np.diff(distinct) ** 2) if pixels else np.sqrt(shares)).cumsum()
         wanted = np.arange(1, bits + 1) / (bits + 1) * weight[-1]
         gaps = np.unique(np.searchsorted(weight, wanted))
-    return np.array([_between(*distinct[gap : gap + 2].tolist()) for gap in gaps])
+    return [_between(*distinct[gap : gap + 2].tolist()) for gap in gaps]
+
+
+def _around(constant: float) -> list[float]:
+    """Thresholds for a column that has not varied yet, but may in a later batch."""
+    value = float(constant) if np.isfinite(constant) else 0.0
+    return sorted({value - abs(value) / 2, value})
 
 
 def _between(low: float, high: float) -> float:
@@ -142,25 +152,27 @@ def _between(low: float, high: float) -> float:
     return float(next((cut for cut in short if abs(cut - middle) < reach and cut < high), low))
 
 
-def _cell(value: object, name: str) -> float | str:
-    """A number, NaN if the value is missing, or text."""
+def _cell(value: object) -> float | str | None:
+    """A number, NaN if the value is missing, text, or None for anything else."""
     if isinstance(value, str):
         return value
     if isinstance(value, Real | Decimal | np.bool_):
         return float(value)
     if value is None or repr(value) == "<NA>":  # pandas' own missing value
         return np.nan
-    raise InputError(
-        f"Column {name} holds a {type(value).__name__}, but every value in the X argument must be "
-        "a string or a number."
-    )
+    return None
 
 
 def _parse(column: np.ndarray, name: str) -> tuple[list[float], list[str]]:
     """A column as numbers, and the texts in it that spell none."""
     numbers, words = [], []
     for value in column.tolist():
-        cell = value if type(value) is float else _cell(value, name)
+        cell = value if type(value) is float else _cell(value)
+        if cell is None:
+            raise InputError(
+                f"Column {name} holds a {type(value).__name__}, but every value in the X argument "
+                "must be a string or a number."
+            )
         try:
             numbers.append(float(cell) if cell != "" else np.nan)
         except ValueError:
@@ -181,7 +193,7 @@ def _is_text(column: np.ndarray, name: str) -> bool:
     return bool(words)
 
 
-def _categories(column: np.ndarray, name: str) -> list[str]:
-    """A column as texts, in which 1 and 1.0 are one category and a missing value is another."""
-    cells = (v if type(v) is int else _cell(v, name) for v in column.tolist())
-    return [c if isinstance(c, str) else str(c).removesuffix(".0") for c in cells]
+def _category(value: object) -> str:
+    """A value as text, such that 1 and 1.0 are one category and all missing values another."""
+    cell = None if type(value) is int else _cell(value)
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(value)

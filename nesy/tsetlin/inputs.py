@@ -22,9 +22,15 @@ def as_array(data: Any) -> Any:
     """Tensors become arrays, and rows that mix numbers with text keep both."""
     if isinstance(data, torch.Tensor):
         return (data.float() if data.dtype == torch.bfloat16 else data).numpy(force=True)
+    if any(str(kind) == "category" for kind in _column_types(data)):
+        return data.astype(object)  # scikit-learn would cast categories beside bools to numbers
     if isinstance(data, list | tuple) and np.asarray(data).dtype.kind == "U":
         return np.array(data, object)
     return data
+
+
+def _column_types(data: Any) -> list[Any]:
+    return list(data.dtypes) if hasattr(data, "columns") else []
 
 
 def categorical_columns(data: Any, names: Sequence[str], listed: Any) -> set[int]:
@@ -33,7 +39,7 @@ def categorical_columns(data: Any, names: Sequence[str], listed: Any) -> set[int
     places: dict[int | str, int] = {key: i for i, name in enumerate(names) for key in (i, name)}
     if unknown := [column for column in listed if column not in places]:
         raise InputError(f"`categorical` lists {unknown[0]!r}, which is no column of X.")
-    marked = (i for i, kind in enumerate(getattr(data, "dtypes", ())) if str(kind) == "category")
+    marked = (i for i, kind in enumerate(_column_types(data)) if str(kind) == "category")
     return {*marked, *(places[column] for column in listed)}
 
 

@@ -1,5 +1,6 @@
 """From the user's classes or labels to the machine's outputs, and back."""
 
+import math
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -65,6 +66,12 @@ class Labels:
 
     def decide(self, votes: Tensor) -> Tensor:
         return votes > 0 if self.several else votes.argmax(1)
+
+    def probabilities(self, votes: Tensor) -> Tensor:
+        """From votes in units of T. The scales follow held-out loss on a range of tables."""
+        if self.several:
+            return (4 * votes).sigmoid()
+        return (votes * (1 + math.log2(len(self.classes)))).softmax(1)
 
     def decode(self, targets: Tensor) -> np.ndarray:
         return targets.numpy().astype(self.dtype) if self.several else self.classes[targets.numpy()]

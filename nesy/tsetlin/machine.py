@@ -137,7 +137,7 @@ class Machine:
         else:
             order = torch.randperm(n, generator=self.generator, device=self.device)
         n_batches = min(-(-n // batch_size), n // self.team.size)
-        return list(map(self.team.share, self.team.agreed(order).tensor_split(n_batches)))
+        return list(map(self.team.part, self.team.agreed(order).tensor_split(n_batches)))
 
     def step(self, batch: Batch, targets: Tensor, rate: float = 1.0) -> None:
         """Give the feedback of a batch, every chance of it scaled by `rate`.
@@ -173,7 +173,8 @@ class Machine:
         """For each clause: how far Type I moves it where it does not fire or may not grow, and
         the share of its feedback that it can take, by `stride`."""
         chances = torch.cat([push, -push], 1).clamp_(min=0)  # [examples, raise and lower]
-        offered, met = self.team.total(chances.sum(0), firing @ chances)
+        offered, met = chances.sum(0), firing @ chances
+        self.team.total(offered, met)
         raising, lowering = (offered - met * grows[:, None]).chunk(2, 1)
         forgetting = (lowering + (raising - lowering) * (self.weights >= 0)).sum(
             1
@@ -208,10 +209,10 @@ class Machine:
         shift = torch.zeros_like(forgetting).index_add_(0, clause, constant)
         gains = torch.zeros_like(self.weights, dtype=torch.float)
         gains.view(-1).index_add_(0, place, 2 * feedback.raises.float() - 1)
-        moves, shift, gains = self.team.total(moves, shift, gains)
+        self.team.total(moves, shift, gains)
         self.states.add_(moves).add_((shift - forgetting)[:, None]).clamp_(-self.depth, self.depth)
         if self.weighted:
-            self.weights += gains.int()
+            self.weights += gains.round().int()
         if not self.signed:
             self.weights.clamp_(min=1)
 

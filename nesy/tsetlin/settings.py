@@ -17,10 +17,7 @@ from nesy.tsetlin.machine import Machine
 DEPTH = 128
 STRIDE = 32
 
-SHARPNESS = 4.0
-"""The logit of a vote of T."""
-
-STREAM = 5_000
+STREAM = 20_000
 """The length of run that `partial_fit` plans for, not knowing how many examples will come."""
 
 _TRIAL = 75_000  # the length of run that a small table needs to settle

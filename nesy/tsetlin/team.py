@@ -1,58 +1,38 @@
 """The processes that train one machine together."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import torch
-import torch.distributed as dist
 from torch import Tensor
 
 from nesy.errors import NesyError
+from nesy.ranks import Ranks
 
 
 class Team:
-    """This process alone, or all the ranks that `torchrun` started."""
+    """All the ranks that `torchrun` started if `distributed`, and otherwise this process alone."""
 
-    def __init__(self, distributed: bool = False) -> None:
-        if distributed and not dist.is_initialized() and "WORLD_SIZE" in os.environ:
-            dist.init_process_group()
-        joined = distributed and dist.is_initialized()
-        self.rank = dist.get_rank() if joined else 0
-        self.size = dist.get_world_size() if joined else 1
+    def __init__(self, distributed: bool) -> None:
+        self._ranks = Ranks() if distributed else None
+        self.rank, self.size = (self._ranks.own, self._ranks.count) if self._ranks else (0, 1)
 
-    def share(self, index: Tensor) -> Tensor:
+    def part(self, index: Tensor) -> Tensor:
         """This rank's part of a batch."""
         return index[self.rank :: self.size]
 
-    def total(self, *parts: Tensor) -> tuple[Tensor, ...]:
-        """The sum over the ranks of each float tensor, in one exchange."""
-        if self.size == 1:
-            return parts
-        joined = torch.cat([part.flatten() for part in parts])
-        with self._exchange():
-            dist.all_reduce(joined)
-        sums = joined.split([part.numel() for part in parts])
-        return tuple(total.view(part.shape) for total, part in zip(sums, parts, strict=True))
+    def total(self, *parts: Tensor) -> None:
+        """Replace each float tensor by its sum over the ranks."""
+        if self._ranks:
+            self._ranks.average([part.mul_(self.size) for part in parts])
 
     def agreed(self, tensor: Tensor) -> Tensor:
         """Overwrite `tensor` with the first rank's."""
-        if self.size > 1:
-            with self._exchange():
-                dist.broadcast(tensor, 0)
+        if self._ranks:
+            self._ranks.share([tensor])
         return tensor
 
     def check_same_data(self, bits: Tensor, targets: Tensor) -> None:
         """Raise on every rank if their sizes or sums differ."""
-        if self.size > 1:
+        if self._ranks:
             sums = [len(bits), bits.numel(), int(bits.count_nonzero()), int(targets.sum())]
-            mine = torch.tensor(sums, device=bits.device)
-            if self.total((self.agreed(mine.clone()) != mine).float())[0].any():
+            own = torch.tensor(sums, device=bits.device)
+            if self._ranks.any(not self.agreed(own.clone()).equal(own)):
                 raise NesyError("Every rank must be given the same X and y: nesy splits them.")
-
-    @contextmanager
-    def _exchange(self) -> Iterator[None]:
-        try:
-            yield
-        except RuntimeError as error:
-            raise NesyError(f"Rank {self.rank} lost another rank in training: {error}") from None
