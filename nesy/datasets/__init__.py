@@ -5,7 +5,7 @@ from typing import Any
 
 _MODULES = {
     "babi": ["babi"],
-    "cifar": ["CIFAR_CLASSES", "cifar10"],
+    "cifar": ["CIFAR_CLASSES", "cifar10", "cifar_symbols"],
     "handwriting": ["HWF_SYMBOLS", "digits", "hwf_formulas", "hwf_symbols", "mnist"],
     "ilp": ["ilp_task"],
     "plv": ["plv"],

@@ -19,9 +19,12 @@ class Measure:
     """The targets, [slots, width], given that each goal holds. A slot's sum to at most 1."""
     joint_slots: int = 0
     """If not 0, it sees about this many slots at once, with their features."""
+    balanced: bool = False
+    """Whether it sees the weights through `Balance` in the first part of a run."""
 
 
 MEASURES = {
+    "balanced": Measure(soft, balanced=True),
     "soft": Measure(soft),
     "confidence": Measure(confidence),
     "revisions": Measure(revisions),

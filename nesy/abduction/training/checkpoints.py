@@ -77,7 +77,7 @@ class Checkpoint:
             raise NesyError(f"Cannot write the checkpoint {self.path}: {error.strerror}.") from None
 
     def resume(self) -> tuple[dict[str, Any], dict[str, Tensor]] | None:
-        """Load the file, if there is one, and return the `progress` and `best` that were written."""
+        """Load the file, if there is one, and return its `progress` and `best`."""
         if not self.path.exists():
             return None
         try:

@@ -2,21 +2,24 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
+from torch.nn.parameter import is_lazy
 
 from nesy.abduction.calls import Weighed
-from nesy.ranks import Ranks
+from nesy.abduction.training.adam import AdamW
+from nesy.abduction.training.options import Options
+from nesy.abduction.training.schedule import Schedule
 from nesy.errors import NesyError
 from nesy.perception.estimators import EstimatorModel
 from nesy.perception.models import TorchModel
 from nesy.perception.sources import IMPOSSIBLE, Source, Sources
+from nesy.ranks import Ranks
 
-_WARM_UP = 0.05  # of the steps
-_SMOOTHING = 0.1  # at the start; it fades to 0, so that the final probabilities are calibrated
+_CHOICE_WINDOW = 4_000  # examples that a choice's weights are estimated from
+_SMALLEST = 3_600  # parameters; a network with fewer gets no higher rate
 
 
 class Learners:
@@ -25,36 +28,40 @@ class Learners:
     def __init__(
         self,
         sources: Sources,
-        optimizer: torch.optim.Optimizer | Callable[[Any], torch.optim.Optimizer] | None,
-        learning_rate: float | None,
+        options: Options,
+        schedule: Schedule,
         ranks: Ranks,
-        window: int,
+        ignorance: list[float],
     ) -> None:
-        self.ranks = ranks
+        self.ranks, self.schedule, self.ignorance = ranks, schedule, ignorance
+        """For each of `sources.models`, the share of the usual rate and smoothing that it gets."""
+        window = min(schedule.steps_an_epoch, math.ceil(_CHOICE_WINDOW / schedule.batch_size))
         self.networks = [m.network for m in sources.models if isinstance(m, TorchModel)]
         self.estimators = [m for m in sources.models if isinstance(m, EstimatorModel)]
         self.choices = [source for source in sources.values() if source.learned]
         self.counts: dict[Source, deque[Tensor]] = defaultdict(lambda: deque(maxlen=window))
         """The expected label counts of each learned choice, over the last `window` steps."""
-        groups = _trainable(self.networks)
+        groups = _trainable([m.network for m in sources.models])
         self.parameters = [parameter for group in groups for parameter in group]
         if not (self.parameters or self.estimators or self.choices):
             raise NesyError(
                 "There is nothing to train: bind a network with trainable parameters, or declare "
                 "a choice without weights."
             )
-        self._peaks = [learning_rate or _rate(group) for group in groups] if not optimizer else []
-        self.optimizer: torch.optim.Optimizer | None = None
-        if isinstance(optimizer, torch.optim.Optimizer):
-            self.optimizer = optimizer
-        elif groups:
-            self.optimizer = optimizer(self.parameters) if optimizer else _default(groups)
+        self._peaks, self._rate = [_rate(group) for group in groups], options.learning_rate
+        self.optimizer: torch.optim.Optimizer | AdamW | None = options.optimizer
+        if self.optimizer is None:
+            self.optimizer = AdamW(groups, self._peaks) if self.parameters else None
+        elif not self.parameters:
+            raise NesyError("An optimizer was given, but no network has trainable parameters.")
+        elif callable(options.optimizer):
+            self.optimizer = options.optimizer(self.parameters)
         ranks.share([tensor for net in self.networks for tensor in net.state_dict().values()])
 
-    def update(self, weighed: Weighed | None, targets: Tensor | None, progress: float) -> None:
-        """Take one step. `progress` runs from 0 to 1. A rank with no lesson still takes part."""
+    def update(self, weighed: Weighed | None, targets: Tensor | None, step: int) -> None:
+        """Take one step. A rank with no lesson still takes part."""
         if self.optimizer is not None:
-            self._descend(weighed, targets, progress)
+            self._descend(weighed, targets, step)
         if self.estimators or self.choices:
             self._count(weighed, targets)
 
@@ -65,18 +72,21 @@ class Learners:
             [b for net in self.networks for b in net.buffers() if b.is_floating_point()]
         )
 
-    def _descend(self, weighed: Weighed | None, targets: Tensor | None, progress: float) -> None:
+    def _descend(self, weighed: Weighed | None, targets: Tensor | None, step: int) -> None:
         assert self.optimizer is not None
         self.optimizer.zero_grad()
         if weighed is not None and targets is not None and weighed.weights.requires_grad:
             # The loss is the mean cross entropy, whose gradient by the log weights is known.
             possible = weighed.weights > IMPOSSIBLE / 2
             even = possible * (targets.sum(1, keepdim=True) / possible.sum(1, keepdim=True))
-            smoothed = targets.lerp(even, _SMOOTHING * max(0.0, 1 - progress / 0.8))
+            smoothed = targets.lerp(even, self.schedule.smoothing(step) * max(self.ignorance))
             weighed.weights.backward(smoothed.div_(-len(targets)))
         self.ranks.average_gradients(self.parameters)
-        for group, peak in zip(self.optimizer.param_groups, self._peaks, strict=False):
-            group["lr"] = peak * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+        if isinstance(self.optimizer, AdamW):
+            self.optimizer.rates = [
+                (peak * share if self._rate is None else self._rate) * self.schedule.rate(step)
+                for peak, share in zip(self._peaks, self.ignorance, strict=True)
+            ]
         self.optimizer.step()
 
     def _count(self, weighed: Weighed | None, targets: Tensor | None) -> None:
@@ -107,22 +117,17 @@ class Learners:
             choice.weights = (recent / recent.sum()).tolist()
 
 
-def _trainable(networks: Iterable[torch.nn.Module]) -> list[list[torch.nn.Parameter]]:
+def _trainable(networks: Iterable[object]) -> list[list[torch.nn.Parameter]]:
     """The parameters of each network. One that networks share goes with the first."""
     seen: set[torch.nn.Parameter] = set()
     groups = []
     for network in networks:
-        if group := [p for p in network.parameters() if p.requires_grad and p not in seen]:
-            groups.append(group)
-            seen.update(group)
+        own = network.parameters() if isinstance(network, torch.nn.Module) else ()
+        groups.append([p for p in own if p.requires_grad and p not in seen and not is_lazy(p)])
+        seen.update(groups[-1])
     return groups
 
 
 def _rate(parameters: list[torch.nn.Parameter]) -> float:
     """Adam moves every parameter about as far, so a larger network needs a smaller rate."""
-    count = sum(p.numel() for p in parameters if not torch.nn.parameter.is_lazy(p))
-    return min(2e-2, 1.2 / math.sqrt(count)) if count else 2e-3
-
-
-def _default(groups: list[list[torch.nn.Parameter]]) -> torch.optim.Optimizer:
-    return torch.optim.AdamW([{"params": group} for group in groups], betas=(0.9, 0.99), fused=True)
+    return 1.2 / math.sqrt(max(_SMALLEST, sum(p.numel() for p in parameters)))

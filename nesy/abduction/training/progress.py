@@ -4,19 +4,21 @@ import sys
 import time
 
 from nesy.abduction.training.history import History
+from nesy.abduction.training.schedule import Schedule
 
 
 class Progress:
     """One line that a terminal redraws; elsewhere, a line an epoch and at most one a second."""
 
-    def __init__(self, steps: int, epochs: int, *, shown: bool) -> None:
-        self._steps, self._epochs, self._shown = steps, epochs, shown
+    def __init__(self, schedule: Schedule, *, shown: bool) -> None:
+        self._schedule, self._shown = schedule, shown
         self._live = shown and (sys.stderr.isatty() or "ipykernel" in sys.modules)
         self._last = 0.0
+        self._printed: dict[str, float] | None = None
 
     def step(self, epoch: int, sample: dict[str, float]) -> None:
         if self._live and self._due(0.1):
-            done = round(24 * sample["step"] / self._steps)
+            done = round(24 * sample["step"] / self._schedule.steps)
             self._write(f"\r[{'#' * done:<24}] {self._line(epoch, sample)}\x1b[K")
 
     def epoch(self, record: dict[str, float]) -> None:
@@ -26,12 +28,12 @@ class Progress:
 
     def finish(self, history: History) -> None:
         lines = history.notes
-        if history.epochs and history[-1] is not getattr(self, "_printed", None):
+        if history.epochs and history[-1] is not self._printed:
             lines.insert(0, self._line(len(history), history[-1]))
         self._write("\r\x1b[K" * self._live + "".join(f"{line}\n" for line in lines))
 
     def _line(self, epoch: int, record: dict[str, float]) -> str:
-        line = f"epoch {epoch}/{self._epochs}  loss {record['loss']:.3f}"
+        line = f"epoch {epoch}/{self._schedule.epochs}  loss {record['loss']:.3f}"
         line += f"  consistent {record['consistent']:.1%}"
         if "validation" in record:
             line += f"  validation {record['validation']:.1%}"

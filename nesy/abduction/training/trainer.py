@@ -2,15 +2,17 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 
-from nesy.abduction.consistency import MEASURES
+from nesy.abduction.consistency import Measure
+from nesy.abduction.consistency.balance import Balance
 from nesy.abduction.goals import Reader
 from nesy.abduction.inference import Reasoner
 from nesy.abduction.training.abducer import Abduced, abduce, weigh
@@ -18,17 +20,17 @@ from nesy.abduction.training.checkpoints import Checkpoint, restore, snapshot
 from nesy.abduction.training.history import History, Step
 from nesy.abduction.training.learners import Learners
 from nesy.abduction.training.lessons import Lesson, Lessons
+from nesy.abduction.training.modes import modes, set_up
 from nesy.abduction.training.options import Options
+from nesy.abduction.training.outset import ignorance
 from nesy.abduction.training.progress import Progress
-from nesy.ranks import Ranks
+from nesy.abduction.training.schedule import PERCEPTS_A_STEP, Schedule
 from nesy.abduction.training.symmetry import interchangeable
 from nesy.errors import NesyError
-from nesy.perception.models import TorchModel
+from nesy.ranks import Ranks
 
-_PERCEPTS_A_STEP = 64
-_ENOUGH_STEPS = 1_500
-_MOST_EPOCHS = 200
-_CHOICE_WINDOW = 4_000  # examples that a choice's weights are estimated from
+_PROBE_STEPS = 4  # the steps' worth of examples that show what the networks know at the outset
+_FITTING_SAMPLES = 10  # of the learning curve; if all are consistent, the examples are fitted
 _CHECKPOINT_SECONDS = 30
 
 
@@ -40,7 +42,7 @@ def fit(
     drawn = torch.randint(2**31, ())
     ranks.share([drawn])
     seed = int(drawn if options.seed is None else options.seed)
-    with _training(reasoner, options), torch.random.fork_rng(), torch.enable_grad():
+    with set_up(reasoner.sources, options), torch.random.fork_rng(), torch.enable_grad():
         torch.manual_seed(seed + ranks.own)
         lessons = Lessons(reasoner, reader, predicate, examples)
         return Trainer(lessons, reader, options, ranks, seed).run()
@@ -55,26 +57,23 @@ class Trainer:
         self.started = time.perf_counter()
         self.lessons, self.options, self.ranks, self.seed = lessons, options, ranks, seed
         self.reasoner, self.sources = lessons.reasoner, lessons.reasoner.sources
-        self.measure = MEASURES[options.consistency]
         training, self.validation = lessons.split(options.validation, seed)
+        if len(training) < ranks.count:
+            raise NesyError(f"{ranks.count} ranks cannot share {len(training)} example(s).")
         self.positions = training[ranks.own :: ranks.count]
         lessons.prepare(self.positions)
         self.anchors = _anchors(self.reasoner, reader, options)
 
-        percepts = max(1.0, lessons.percepts_per_example())
-        self.batch_size = options.batch_size or max(1, round(_PERCEPTS_A_STEP / percepts))
-        self.steps_a_round = max(1, round(self.measure.joint_slots / percepts / self.batch_size))
-        self.steps_an_epoch = math.ceil(len(training) / ranks.count / self.batch_size)
-        enough = min(_MOST_EPOCHS, math.ceil(_ENOUGH_STEPS / self.steps_an_epoch))
-        self.epochs = options.epochs or max(2, enough)
-        self.steps = self.epochs * self.steps_an_epoch
-        window = min(self.steps_an_epoch, math.ceil(_CHOICE_WINDOW / self.batch_size))
-        self.learners = Learners(
-            self.sources, options.optimizer, options.learning_rate, ranks, window
-        )
+        share = math.ceil(len(training) / ranks.count)
+        self.schedule = Schedule(options, share, lessons.percepts_per_example())
+        self.learners = Learners(self.sources, options, self.schedule, ranks, self._ignorance())
+        # Each output of each network is balanced by itself. Group 0 holds the choices.
+        outputs = [(model, at) for model in self.sources.models for at in range(model.outputs)]
+        self.groups = {output: number for number, output in enumerate(outputs, 1)}
+        self.balance = Balance(len(outputs) + 1, self.sources.width)
 
         self.history = History(options.consistency, seed)
-        self.progress = Progress(self.steps, self.epochs, shown=options.progress and not ranks.own)
+        self.progress = Progress(self.schedule, shown=options.progress and not ranks.own)
         self.step = 0
         self.best: tuple[dict[str, torch.Tensor], dict[str, list[float]]] = {}, {}
         self.checkpoint, self.saved = self._checkpoint(), time.perf_counter()
@@ -82,7 +81,7 @@ class Trainer:
     def run(self) -> History:
         """Train to the last step, or until validation or a callback says to stop."""
         history = self.history
-        while self.step < self.steps and not history.stopped_early:
+        while self.step < self.schedule.steps and not history.stopped_early:
             self._epoch()
         if self.best[0] or self.best[1]:
             restore(self.learners, *self.best)
@@ -94,33 +93,45 @@ class Trainer:
         self.progress.finish(history)
         return history
 
+    def _ignorance(self) -> list[float]:
+        """Run the networks once, which also gives lazy modules their parameters."""
+        every = max(1, len(self.positions) // (_PROBE_STEPS * self.schedule.batch_size))
+        with modes(self.sources, training=False):
+            shares = torch.tensor(ignorance(self.sources, self.lessons.at(self.positions[::every])))
+        self.ranks.share([shares])
+        return shares.tolist()
+
     def _epoch(self) -> None:
-        epoch, first = divmod(self.step, self.steps_an_epoch)
-        order = np.random.default_rng([self.seed, epoch]).permutation(self.positions).tolist()
-        size = self.batch_size
-        batches = [order[at * size : (at + 1) * size] for at in range(self.steps_an_epoch)]
-        for at in range(first, len(batches), self.steps_a_round):
-            self._round(batches[at : at + self.steps_a_round], epoch + 1)
+        schedule = self.schedule
+        epoch, first = divmod(self.step, schedule.steps_an_epoch)
+        batches = schedule.batches(self.positions, self.seed, epoch)
+        for at in range(first, len(batches), schedule.steps_a_round):
+            self._round(batches[at : at + schedule.steps_a_round], epoch + 1)
             if self.history.stopped_early:
                 break
             overdue = time.perf_counter() - self.saved > _CHECKPOINT_SECONDS
-            if overdue and self.step % self.steps_an_epoch:
+            if overdue and self.step % schedule.steps_an_epoch:
                 self._save()
         self.lessons.check_explained(len(self.positions))
         self.learners.end_epoch()
         self._record_epoch(epoch)
+        if not (self.options.epochs or schedule.fitted_at or self.learners.choices):
+            recent = [sample["consistent"] for sample in self.history.curve[-_FITTING_SAMPLES:]]
+            if not self.ranks.any(sum(recent) < _FITTING_SAMPLES - 0.05):
+                schedule.fitted_at = self.step
         self._save()
 
     def _round(self, batches: list[list[int]], epoch: int) -> None:
         """Abduce targets for some batches at once, then take a step on each."""
         parts = [self.lessons.at(batch) + self._some_anchors(k) for k, batch in enumerate(batches)]
         lessons = [lesson for part in parts for lesson in part]
-        joint = bool(self.measure.joint_slots)
+        joint = bool(self.options.measure.joint_slots)
         abduced = None
         if any(lesson.plan for lesson in lessons):
-            with _modes(self.reasoner, training=False) if joint else ExitStack():
-                with torch.set_grad_enabled(not joint):
-                    abduced = abduce(self.sources, lessons, self.measure)
+            mode = modes(self.sources, training=False) if joint else ExitStack()
+            with mode, torch.set_grad_enabled(not joint):
+                abduced = abduce(self.sources, lessons, self._measure(lessons))
+            _refuse_nan(abduced)
             self._sample(abduced, epoch, len(parts))
         done = 0
         for part in parts:
@@ -128,31 +139,46 @@ class Trainer:
             if abduced is not None and (slots := sum(len(lesson.plan) for lesson in part)):
                 weighed = weigh(self.sources, part) if joint else abduced.weighed
                 targets, done = abduced.targets[done : done + slots], done + slots
-            self.learners.update(weighed, targets, (self.step + 0.5) / self.steps)
+            self.learners.update(weighed, targets, self.step)
             self.step += 1
         if self.options.callbacks:
             labels = partial(abduced.labels, self.sources) if abduced else list
-            step = Step(self.step, self.steps, epoch, self._seconds(), self.history, labels)
+            step = Step(
+                self.step, self.schedule.steps, epoch, self._seconds(), self.history, labels
+            )
             verdicts = [callback(step) is True for callback in self.options.callbacks]
             self.history.stopped_early = self.ranks.any(any(verdicts))
 
+    def _measure(self, lessons: list[Lesson]) -> Measure:
+        """The measure for this step."""
+        measure, strength = self.options.measure, self.schedule.balancing(self.step)
+        if not (measure.balanced and strength and self.groups):
+            return measure
+        groups = [self.groups.get((w, index), 0) for each in lessons for w, _, index in each.plan]
+        strengths = [0.0]
+        for model, share in zip(self.sources.models, self.learners.ignorance, strict=True):
+            strengths += [strength * share] * model.outputs
+        return replace(
+            measure, choose=lambda seen: measure.choose(self.balance(seen, groups, strengths))
+        )
+
     def _some_anchors(self, offset: int) -> list[Lesson]:
         """The labelled percepts for one step, taken in turn: about an eighth of its percepts."""
-        count = min(len(self.anchors), _PERCEPTS_A_STEP // 8)
+        count = min(len(self.anchors), PERCEPTS_A_STEP // 8)
         first = (self.step + offset) * count
         return [self.anchors[(first + at) % len(self.anchors)] for at in range(count)]
 
     def _sample(self, abduced: Abduced, epoch: int, steps: int) -> None:
         """Add to the learning curve, at the start of an epoch and at even intervals."""
-        every = math.ceil(self.steps / 200)
-        if self.step % every < steps or not self.step % self.steps_an_epoch:
+        every = math.ceil(self.schedule.planned / 200)
+        if self.step % every < steps or not self.step % self.schedule.steps_an_epoch:
             sample = {"step": self.step, "seconds": self._seconds(), **abduced.scores()}
             self.history.curve.append(sample)
             self.progress.step(epoch, sample)
 
     def _record_epoch(self, epoch: int) -> None:
         history = self.history
-        samples = [s for s in history.curve if s["step"] >= epoch * self.steps_an_epoch]
+        samples = [s for s in history.curve if s["step"] >= epoch * self.schedule.steps_an_epoch]
         record = {"epoch": epoch + 1, "seconds": self._seconds()}
         for name in ("loss", "consistent"):
             record[name] = sum(sample[name] for sample in samples) / max(1, len(samples))
@@ -164,7 +190,8 @@ class Trainer:
             best = max(history, key=lambda each: (each["validation"], -each["validation_loss"]))
             if best is record:
                 self.best = snapshot(self.learners)
-            history.stopped_early |= record["epoch"] - best["epoch"] >= self.options.patience
+            stale = record["epoch"] - best["epoch"] >= self.options.patience
+            history.stopped_early |= self.ranks.any(stale)
         self.progress.epoch(record)
 
     def _checkpoint(self) -> Checkpoint | None:
@@ -172,7 +199,8 @@ class Trainer:
             return None
         identity = {
             "examples": self.lessons.fingerprint(),
-            "steps": self.steps,
+            "steps": self.schedule.planned,
+            "ranks": self.ranks.count,
             "consistency": self.options.consistency,
             "seed": self.options.seed,
         }
@@ -182,12 +210,25 @@ class Trainer:
             self.step, self.best = progress["step"], (best, progress["best"])
             self.history = History(**progress["history"])
             self.seed, self.started = self.history.seed, self.started - progress["seconds"]
+            self.schedule.fitted_at = progress["fitted_at"]
+            self.learners.ignorance = progress["ignorance"]
+            self.balance.totals = torch.tensor(progress["balance"])
+            if self.ranks.own:  # the file holds the generator of rank 0
+                torch.manual_seed(self.seed + self.step * self.ranks.count + self.ranks.own)
         return checkpoint
 
     def _save(self) -> None:
         if self.checkpoint is not None and not self.ranks.own:
-            progress = {"step": self.step, "seconds": self._seconds(), "best": self.best[1]}
-            self.checkpoint.write(progress | {"history": self.history.to_dict()}, self.best[0])
+            progress = {
+                "step": self.step,
+                "seconds": self._seconds(),
+                "best": self.best[1],
+                "history": self.history.to_dict(),
+                "fitted_at": self.schedule.fitted_at,
+                "ignorance": self.learners.ignorance,
+                "balance": self.balance.totals.tolist(),
+            }
+            self.checkpoint.write(progress, self.best[0])
         self.saved = time.perf_counter()
 
     def _seconds(self) -> float:
@@ -205,26 +246,13 @@ def _anchors(reasoner: Reasoner, reader: Reader, options: Options) -> Sequence[L
     return [anchors[at] for at in np.random.default_rng(0).permutation(len(anchors))]
 
 
-@contextmanager
-def _modes(reasoner: Reasoner, *, training: bool) -> Iterator[None]:
-    with ExitStack() as stack:
-        for model in reasoner.sources.models:
-            stack.enter_context(model.mode(training=training))
-        yield
-
-
-@contextmanager
-def _training(reasoner: Reasoner, options: Options) -> Iterator[None]:
-    """Set the networks up for one run."""
-    with _modes(reasoner, training=True), ExitStack() as stack:
-        for model in reasoner.sources.models:
-            stack.callback(setattr, model, "features", model.features)
-            stack.callback(model.collate.keep_images, False)
-            model.configure(options.features, None)
-            model.collate.keep_images(True)
-            if options.device is not None and isinstance(model, TorchModel):
-                try:
-                    model.network.to(options.device)
-                except (RuntimeError, AssertionError) as error:
-                    raise NesyError(f"Cannot use the device {options.device}: {error}") from None
-        yield
+def _refuse_nan(abduced: Abduced) -> None:
+    """Stop before a step carries NaN into the weights."""
+    weights = abduced.evidence.weights
+    if math.isnan(weights.max()):
+        owners = [lesson.position for lesson in abduced.lessons for _ in lesson.plan]
+        first = owners[int(weights.isnan().any(1).nonzero()[0])]
+        raise NesyError(
+            f"A network gave NaN for example {first}. Check its percepts for NaN or infinity, "
+            "or lower the learning_rate."
+        )
