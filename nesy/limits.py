@@ -15,8 +15,8 @@ INFERENCES = 20_000_000
 SENTENCE_WORDS = 400
 """The words and punctuation marks of one sentence. A longer one is reported as unread."""
 
-EXPLANATIONS = 1_000_000
-"""The rows of one goal's table of explanations. Past it, the goal is searched instead."""
+EXPLANATIONS = 1_500_000
+"""The rows of one goal's table, or the edges of its graph. Past it, the goal is searched instead."""
 
 COMPILE_INFERENCES = 60_000_000
 """The inferences that one form (graph, table or search) may spend on one goal."""

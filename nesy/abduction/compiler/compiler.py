@@ -126,11 +126,10 @@ class Compiler:
             family.varying.update(family.first.differences(pattern))
         found = self._through_shared(family, members) if members else []
         if found is None:
-            found = []
-            for pattern in members:
-                # Once several are past the budget, finding that out for each would take hours.
-                hopeless = len(found) >= 2 and not any(found)
-                found.append(None if hopeless else self._compile(pattern, "first", None)[0])
+            # Where each takes seconds, or is past the budget, a data set would take hours.
+            budget = limits.COMPILE_INFERENCES
+            slow = family.cost > budget / 20 and family.cost * len(members) > 10 * budget
+            found = [None if slow else self._compile(p, "first", None)[0] for p in members]
         for pattern, explained in zip(members, found, strict=True):
             self._known[pattern, "whether"] = explained
 

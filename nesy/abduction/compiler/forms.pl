@@ -12,6 +12,9 @@
 :- use_module(graph, [graph/4, worlds_graph/3]).
 :- autoload(search, [search/4]).
 :- autoload(split, [matches/5, split/5]).
+:- use_module('../../prolog/directives', [declared/3]).
+:- use_module('../../prolog/modules', [own_predicate/2]).
+:- use_module('../../prolog/worlds', [holds/2]).
 
 /** <module> What Python asks of the three forms */
 
@@ -29,7 +32,7 @@ compile(KB, Form, Wanted, Setting, Goal, Answer, [Slots, Calls, Answers, Complet
     Inferences is End - Start.
 
 form(graph, _, KB:Goal, Answer, Calls, Answers, true) :-
-    findall(\+ Forbidden, nesy_directives:declared(KB, constraint(Forbidden), _), Checks),
+    findall(\+ Forbidden, declared(KB, constraint(Forbidden), _), Checks),
     comma_list(Checked, [Goal|Checks]),
     option(inferences(Most)),
     attempt(call_with_inference_limit(graph(KB:Checked, Answer, Calls, Answers), Most, Outcome)),
@@ -42,9 +45,9 @@ form(search, Wanted, Goal, Answer, Calls, Answers, Complete) :-
     worlds_graph(Worlds, Calls, Answers).
 
 wanted(first, KB:Goal) :-
-    once(nesy_worlds:holds(KB, Goal)).
+    once(holds(KB, Goal)).
 wanted(all, KB:Goal) :-
-    nesy_worlds:holds(KB, Goal).
+    holds(KB, Goal).
 
 %   A shortcut runs code that plain Prolog may never reach, so its errors prove nothing. If they
 %   are real, the table meets them again.
@@ -99,7 +102,7 @@ outcome(Goal, Answer, Ids, World, Outcome) :-
 %   percept: no clause mentions one, and none takes atoms apart.
 
 opaque_names(KB, Suffixes, Opaque) :-
-    (   nesy_modules:own_predicate(KB, Head),
+    (   own_predicate(KB, Head),
         clause(Head, Body),
         sub_term(Term, Head-Body),
         (   atom(Term)
@@ -128,7 +131,7 @@ reads_text(Goal) :-
 
 predicates(KB, Predicates) :-
     findall([Name, Arity],
-            ( nesy_modules:own_predicate(KB, _:Head),
+            ( own_predicate(KB, _:Head),
               functor(Head, Name, Arity),
               current_predicate(KB:Name/Arity)
             ),

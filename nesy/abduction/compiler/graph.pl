@@ -4,9 +4,12 @@
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
-:- use_module(slots, [leaf/3, slot_id/2]).
+:- use_module(slots, [leaf/3, option/1, slot_id/2]).
 :- use_module(table, [worlds/3]).
 :- use_module(translate, [goal_code/4, predicate_code/2]).
+:- use_module('../../prolog/dependencies', [extended/3]).
+:- use_module('../../prolog/modules', [generation/2]).
+:- use_module('../../prolog/worlds', [use_world/1]).
 
 /** <module> The graph form: each subgoal that depends on a slot is derived once
 
@@ -35,10 +38,12 @@ Python checks whether the edges may be added up as probabilities.
 
 graph(KB:Goal, Answer, Calls, Answers) :-
     forget_stale_code(KB),
+    option(explanations(Most)),
+    nb_setval(nesy_room, room(Most)),
     nb_setval(nesy_nodes, 0),
     setup_call_cleanup(( trie_new(Memo), trie_new(Nodes) ),
                        ( b_setval(nesy_calls, Memo-Nodes),
-                         nesy_worlds:use_world(nesy_graph:unforeseen),
+                         use_world(nesy_graph:unforeseen),
                          derive(0, Answer, late(KB:Goal, [], Children), Children),
                          findall(Call, finished(Call), Calls),
                          findall([Node, Found], answer(0, Found, Node), Answers)
@@ -46,7 +51,7 @@ graph(KB:Goal, Answer, Calls, Answers) :-
                        ( trie_destroy(Memo), trie_destroy(Nodes), forget_calls )).
 
 forget_stale_code(KB) :-
-    nesy_modules:generation(KB, Generation),
+    generation(KB, Generation),
     (   translated_at(Generation),
         \+ current_transaction(_)
     ->  true
@@ -75,6 +80,7 @@ label(Slot, Labels, Label, Children, [Leaf|Children]) :-
     ),
     leaf(Id, 0, Base),
     arg(At, Labels, Label),
+    count_inference,
     Leaf is Base - At.
 
 subgoal(Goal, Children, [Node|Children]) :-
@@ -89,10 +95,13 @@ subgoal(Goal, Children, [Node|Children]) :-
         \+ \+ expand(Goal, Call, Answer),
         trie_update(Memo, Goal, Call)
     ),
-    (   answer(Call, Answer, Node)
+    (   answer(Call, Answer, Node),
+        count_inference                 % a redo alone does not count towards the budget
     ;   error_node(Call, Error),
         raised([Error|Children])
     ).
+
+count_inference.
 
 decide(Condition, Branch, Children0, Children) :-
     subgoal(opaque(nesy_graph:(Condition -> Taken = then ; Taken = else)), Children0, Children),
@@ -105,7 +114,7 @@ passes_over(Call, Head, Guard, Children0, Children) :-
     ).
 
 late(Closure, Arguments, Children0, Children) :-
-    nesy_dependencies:extended(Closure, Arguments, Goal),
+    extended(Closure, Arguments, Goal),
     late(Goal, Children0, Children).
 
 late(Goal, Children0, Children) :-
@@ -168,7 +177,8 @@ has_code(Module:Goal) :-
 
 derive(Call, Answer, Derivation, Children) :-
     b_setval(nesy_call, Call),
-    findall(Answer-Children, Derivation, Pairs),
+    nb_getval(nesy_room, Room),
+    findall(Answer-Children, ( Derivation, take_room(Room) ), Pairs),
     nb_getval(nesy_nodes, Before),
     nodes(Call, Pairs, Nodes),
     (   \+ reentered(Call)
@@ -178,6 +188,13 @@ derive(Call, Answer, Derivation, Children) :-
     ;   nb_getval(nesy_nodes, Before)
     ->  finish(Call, recursive, Nodes)
     ;   derive(Call, Answer, Derivation, Children)
+    ).
+
+take_room(Room) :-
+    arg(1, Room, Edges0),
+    (   succ(Edges, Edges0)
+    ->  nb_setarg(1, Room, Edges)
+    ;   throw(nesy_too_large)
     ).
 
 nodes(Call, Pairs, Nodes) :-

@@ -5,6 +5,7 @@
 :- set_prolog_flag(optimise, true).
 :- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4]).
 :- use_module(slots, [in_world/6, leaf/3, option/1]).
+:- use_module('../../prolog/host', [ask/2]).
 
 /** <module> The search form: revising the predicted labels, the cheapest revision first
 
@@ -79,7 +80,7 @@ offer(Agreed, Id, Rank, Base, Heap0, Heap) :-
 likeliest(Slot, Id, Count, At) :-
     (   ranked(Id, 1, Known, _)
     ->  At = Known
-    ;   nesy_host:ask(weights(Slot), Weights),
+    ;   ask(weights(Slot), Weights),
         findall(Weight-Each, nth1(Each, Weights, Weight), Pairs),
         sort(1, @>=, Pairs, Sorted),
         Sorted = [Best-At|_],

@@ -8,6 +8,8 @@
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
+:- use_module('../../prolog/clauses', [make_dynamic/2]).
+:- use_module('../../prolog/worlds', [clear_tables/1, slot_tables/2, use_world/1]).
 
 /** <module> Running a goal in a chosen world
 
@@ -40,15 +42,15 @@ with_facts(_, [], Goal) :-
     !,
     once(Goal).
 with_facts(KB, Facts, Goal) :-
-    forall(member(Fact, Facts), nesy_clauses:make_dynamic(KB, Fact)),
+    forall(member(Fact, Facts), make_dynamic(KB, Fact)),
     setup_call_cleanup(abolish_private_tables,
                        snapshot(( forall(member(Fact, Facts), assertz(KB:Fact)), Goal )),
                        abolish_private_tables).
 
 with_tables(KB, Goal) :-
-    nesy_worlds:slot_tables(KB, Heads),
+    slot_tables(KB, Heads),
     b_setval(nesy_tables, Heads),
-    call_cleanup(once(Goal), nesy_worlds:clear_tables(Heads)).
+    call_cleanup(once(Goal), clear_tables(Heads)).
 
 %!  option(?Option) is semidet.
 
@@ -90,11 +92,11 @@ leaf(Id, At, Leaf) :-
 
 in_world(Fixed, Default, Template, Goal, Results, Fresh) :-
     b_getval(nesy_tables, Heads),
-    nesy_worlds:clear_tables(Heads),
+    clear_tables(Heads),
     functor(Trail, trail, 1),
     nb_setarg(1, Trail, []),
     findall(Template,
-            ( nesy_worlds:use_world(nesy_slots:label(Fixed, Default, Trail)), Goal ),
+            ( use_world(nesy_slots:label(Fixed, Default, Trail)), Goal ),
             Results),
     arg(1, Trail, Fresh).
 

@@ -4,6 +4,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module(translate, [conjuncts/2, has_cut/1]).
+:- use_module('../../prolog/dependencies', [definition/2, depends/1]).
 
 /** <module> Deriving a goal once for many observations
 
@@ -33,7 +34,7 @@ unfold([Goal|Goals], Observed, Before, After) :-
     (   \+ touches(Goal, Observed)
     ->  Before = [Goal|Later],
         unfold(Goals, Observed, Later, After)
-    ;   \+ ( member(Each, [Goal|Goals]), nesy_dependencies:depends(Each) )
+    ;   \+ ( member(Each, [Goal|Goals]), depends(Each) )
     ->  Before = [],
         After = [Goal|Goals]
     ;   only_clause(Goal, Observed, Body),
@@ -60,7 +61,7 @@ same_predicate(_:A, _:B) :-
     functor(B, Name, Arity).
 
 plain_definition(Goal, Definition) :-
-    nesy_dependencies:definition(Goal, Definition),
+    definition(Goal, Definition),
     \+ predicate_property(Definition, ssu),
     \+ predicate_property(Definition, tabled),
     \+ predicate_property(Definition, transparent).
@@ -85,14 +86,24 @@ steadfast([], _, _, _).
 steadfast([Module:Goal|Goals], Outputs0, Tested, Assumed) :-
     (   touches(Goal, Outputs0)
     ->  nonvar(Goal),
+        \+ ( Tested == untested, evaluates(Goal, Outputs0) ),
         passes(Goal, Module, Outputs0, Outputs, Assumed),
         steadfast(Goals, Outputs, tested, Assumed)
     ;   \+ ( Tested == tested, has_cut(Goal) ),
         steadfast(Goals, Outputs0, Tested, Assumed)
     ).
 
+evaluates(Goal, Outputs) :-
+    arithmetic(Goal, Evaluated),
+    touches(Evaluated, Outputs).
+
+arithmetic(_ is Expression, Expression) :-
+    !.
+arithmetic(Goal, Goal) :-
+    memberchk(Goal, [_ < _, _ > _, _ =< _, _ >= _, _ =:= _, _ =\= _]).
+
 passes(Goal, _, Outputs, Outputs, _) :-
-    memberchk(Goal, [_ is _, _ < _, _ > _, _ =< _, _ >= _, _ =:= _, _ =\= _]),
+    arithmetic(Goal, _),
     !.
 passes(Goal, Module, Outputs0, Outputs, Assumed) :-
     term_variables(Outputs0-Goal, Outputs),     % any of them may now be an output's alias
@@ -103,6 +114,10 @@ pure(_ = _, _, _, _) :-
     !.
 pure(observe(_, _, _, _), nesy_worlds, _, _) :-
     !.
+pure(foldl(Step, List, Start, _), Module, Outputs, _) :-
+    \+ definition(Module:foldl(_, _, _, _), _),
+    !,
+    \+ touches(Step-List-Start, Outputs).
 pure((Left ; Right), Module, Outputs, Assumed) :-
     !,
     pure_branch(Left, Module, Outputs, Assumed),
@@ -207,7 +222,7 @@ unindexed(_, any).
 compilable(true, true).
 compilable(Module:Goal, Code) :-
     (   nonvar(Goal),
-        memberchk(Goal, [_ = _, _ is _, _ < _, _ > _, _ =< _, _ >= _, _ =:= _, _ =\= _])
+        arithmetic(Goal, _)
     ->  Code = Goal
     ;   Code = call(Module:Goal)
     ).

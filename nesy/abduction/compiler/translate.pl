@@ -5,6 +5,9 @@
             conjuncts/2                 % +Body, -Goals
           ]).
 :- set_module(base(system)).
+:- use_module('../../prolog/dependencies', [definition/2, depends/1]).
+:- use_module('../../prolog/directives', [source/6]).
+:- use_module('../../prolog/modules', [owner/2]).
 
 /** <module> From the user's clauses to code that lists their derivations
 
@@ -81,7 +84,7 @@ body((Left ; Else), Module, Seen0, Seen, C0, C, Code) :-
     subsumes_term((_ -> _), Left),
     !,
     Left = (If -> Then),
-    (   depends(Module:If)
+    (   consults(Module:If)
     ->  Code = (decide(Module:If, Branch, C0, C1), (Branch == then -> CodeA ; CodeB)),
         branches(Then, Else, Module, slots, Seen, C1, C, CodeA, CodeB)
     ;   plain(If, Module, C0, Test),
@@ -94,7 +97,7 @@ body((A ; B), Module, Seen0, Seen, C0, C, (CodeA ; CodeB)) :-
     branches(A, B, Module, Seen0, Seen, C0, C, CodeA, CodeB).
 body(Goal, Module, Seen0, Seen, C0, C, Code) :-
     \+ has_cut(Goal),
-    (   depends(Module:Goal)
+    (   consults(Module:Goal)
     ->  Seen = slots,
         dependent(Goal, Module, C0, C, Code)
     ;   Seen = Seen0,
@@ -110,11 +113,13 @@ branches(A, B, Module, Seen0, Seen, C0, C, (CodeA, C = CA), (CodeB, C = CB)) :-
     ;   Seen = slots
     ).
 
-depends(apply:Goal) :-
+%   Inside library(apply), the recursion is assumed to reach the user's closure.
+
+consults(apply:Goal) :-
     recursion(apply:Goal, apply:_),
     !.
-depends(Goal) :-
-    nesy_dependencies:depends(Goal).
+consults(Goal) :-
+    depends(Goal).
 
 dependent(observe(Name, Inputs, Labels, Label), nesy_worlds, C0, C, Code) :-
     !,
@@ -142,16 +147,16 @@ dependent(Goal, Module, C0, C, subgoal(opaque(Module:Goal), C0, C)).
 %   A neural or choice predicate has one clause, whose head takes any arguments.
 
 declared_source(Home:Goal, Body) :-
-    nesy_modules:owner(Home, KB),
+    owner(Home, KB),
     functor(Goal, Name, Arity),
-    nesy_directives:source(KB, Name, _, Arguments, _, _),
+    source(KB, Name, _, Arguments, _, _),
     length([_|Arguments], Arity),
     once(clause(Home:Goal, Body)).
 
 %   True when Goal is defined by clauses that can be followed: the user's, or maplist and its kin.
 
 recursion(Module:Goal, Home:Qualified) :-
-    (   nesy_dependencies:definition(Module:Goal, Home:_)
+    (   definition(Module:Goal, Home:_)
     ->  \+ predicate_property(Home:Goal, ssu),
         \+ moded(Home:Goal)
     ;   predicate_property(Module:Goal, defined),
@@ -160,7 +165,10 @@ recursion(Module:Goal, Home:Qualified) :-
     ),
     (   Module \== Home,
         predicate_property(Home:Goal, meta_predicate(Spec))
-    ->  mapargs(qualify(Module), Spec, Goal, Qualified)
+    ->  Spec =.. [_|Kinds],
+        Goal =.. [Name|Arguments0],
+        maplist(qualify(Module), Kinds, Arguments0, Arguments),
+        Qualified =.. [Name|Arguments]
     ;   Qualified = Goal
     ).
 
