@@ -82,6 +82,8 @@ class EstimatorModel(Model):
         batches = [self.collate(column, torch.float32) for column in zip(*inputs, strict=True)]
         if not all(isinstance(batch, Tensor) for batch in batches):
             return batches, batches[0] if len(batches) == 1 else list(zip(*batches, strict=True))
+        if len(batches) == 1 and getattr(self.network, "patch", None):  # it convolves over images
+            return batches, batches[0].numpy(force=True)
         return batches, torch.cat([b.reshape(len(b), -1) for b in batches], 1).numpy(force=True)
 
     def _chances(self, rows: Any) -> np.ndarray:

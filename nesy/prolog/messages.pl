@@ -60,7 +60,12 @@ reworded(error(resource_error(_), Context), _, nesy(overflow(Names))) :-
     findall(Name/Arity, limit(1, busiest(Context, Name/Arity)), Names).
 reworded(error(Formal, context(Culprit, Detail)), _, error(Formal, context(_, Detail))) :-
     nonvar(Culprit),
-    ( Culprit = _:catch/3 ; Culprit = _:'<meta-call>'/1 ; Culprit = prolog_stack(_) ).
+    (   Culprit = Module:_,
+        atom(Module),
+        sub_atom(Module, 0, _, _, nesy_),
+        \+ owner(Module, _)
+    ;   memberchk(Culprit, [_:catch/3, _:'<meta-call>'/1, prolog_stack(_)])
+    ).
 reworded(Ball, _, nesy(uncaught(Ball))) :-
     \+ source_location(_, _),
     \+ memberchk(Ball, [error(_, _), nesy(_), goal_failed(_, _), format(_, _)]).

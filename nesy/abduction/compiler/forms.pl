@@ -53,7 +53,12 @@ wanted(all, KB:Goal) :-
 %   are real, the table meets them again.
 
 attempt(Goal) :-
-    catch(Goal, Ball, ( Ball == nesy(host), throw(Ball) )).
+    catch(Goal, Ball, abandon(Ball)).
+
+abandon(Ball) :-
+    debug(nesy, 'Shortcut abandoned: ~W', [Ball, [quoted(true), max_depth(8)]]),
+    Ball == nesy(host),
+    throw(Ball).
 
 %!  compile_shared(+KB, +Setting, +Goal, +Observed, -Result) is semidet.
 %
