@@ -5,6 +5,7 @@
 :- dynamic event/4, source/4, stance/2, act/3, valence/3, cue/2, aspect/3, judgment/3, negation/2,
            date/3, unread/4.
 
+% severe/1, learned from the training split of PLV: python benchmarks/plv.py --save kb/severity.pl
 :- include(severity).
 
 %!  support(?Supporter, ?Beneficiary) is nondet.
@@ -98,6 +99,14 @@ severity(Event, Severity) :-
     ;   Severity = non_severe
     ).
 
+%!  main_event(?File, ?Event) is nondet.
+%
+%   Event is the one that the text File tells first and foremost.
+
+main_event(File, Event) :-
+    distinct(File, source(First, File, _, _)),
+    Event = First.
+
 %!  because(+Goal, -Clause) is nondet.
 %
 %   Clause is a rule that proves Goal, with its variables bound: because(severe(Event), Clause).
@@ -137,4 +146,6 @@ beside(Event, Other) :-
 :- modeb(1, happened(+event)).
 :- modeb(*, cue(+event, #word)).
 :- modeb(*, general_aspect(+event, #aspect)).
+:- modeb(1, actor(+event, -party)).
+:- modeb(1, recipient(+event, -party)).
 :- modeb(*, beside(+event, -event)).

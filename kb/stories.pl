@@ -7,13 +7,23 @@
 
 %!  reply(+Question, -Words) is det.
 %
-%   Words are all the answers to Question. Where no rule applies, they are the commonest reply to
-%   the given questions to which no rule applies.
+%   Words are the answers to Question. If no given reply is a list, the answer with the most
+%   proofs is taken, and among those the one mentioned last. Where no rule applies, Words are the
+%   commonest reply to the given questions to which no rule applies.
 
 reply(Question, Words) :-
-    (   setof(Word, answer(Question, Word), Found)
-    ->  Words = Found
-    ;   usual_reply(Words)
+    findall(Word, answer(Question, Word), Found),
+    (   Found == []
+    ->  usual_reply(Words)
+    ;   given(_, [_, _|_])
+    ->  sort(Found, Words)
+    ;   findall(Proofs-Moments-Word,
+                ( aggregate(count, member(Word, Found), Proofs),
+                  history(Question, Word, Moments)
+                ),
+                Ranked),
+        max_member(_-_-Best, Ranked),
+        Words = [Best]
     ).
 
 :- table usual_reply/1.
@@ -34,7 +44,7 @@ pos(answer(Question, Word)) :-
 subject(Sentence, Word) :-
     role(Sentence, subject, Written),
     (   memberchk(Written, [he, she, it, they])
-    ->  said_before(Sentence, [Previous|_]),
+    ->  aggregate_all(max(Position, Other), said_before(Sentence, Other, Position), max(_, Previous)),
         subject(Previous, Word)
     ;   Word = Written
     ).
@@ -48,40 +58,39 @@ mentions(Sentence, Word) :-
     (   subject(Sentence, Word)
     ;   role(Sentence, Role, Word),
         Role \== subject
-    ),
-    !.
+    ).
 
 % ---- Order in time
 
-%   The statements that the story makes before Sentence, the last first.
+%   The story makes Statement before Sentence, at Position in its text.
 
-said_before(Sentence, Statements) :-
-    source(Sentence, Story, Position, _),
-    findall(Start-Statement,
-            ( source(Statement, Story, Start, _), Start < Position, \+ asks(Statement, _) ),
-            Pairs),
-    last_first(Pairs, Statements).
+said_before(Sentence, Statement, Position) :-
+    source(Sentence, Story, Start, _),
+    source(Statement, Story, Position, _),
+    Position < Start,
+    \+ asks(Statement, _).
 
-%   The same by when they happened, where the story says so.
+%   Moments sort by the time of day, where the story tells it, and then by the order of telling.
 
-:- table history/2.
-
-history(Question, Statements) :-
-    said_before(Question, Said),
-    reverse(Said, InOrder),
-    map_list_to_pairs(hour, InOrder, Pairs),
-    last_first(Pairs, Statements).
-
-last_first(Pairs, Values) :-
-    keysort(Pairs, Sorted),
-    pairs_values(Sorted, Rising),
-    reverse(Rising, Values).
-
-hour(Statement, Hour) :-
+moment(Statement, Hour-Position) :-
+    source(Statement, _, Position, _),
     (   role(Statement, time, Time)
-    ->  nth1(Hour, [yesterday, 'this morning', 'this afternoon', 'this evening', tonight], Time)
+    ->  once(nth1(Hour, [yesterday, 'this morning', 'this afternoon', 'this evening', tonight], Time))
     ;   Hour = 0
     ).
+
+%   Pairs has Moment-Statement for what was said of Word before Question, the last first.
+
+:- table history/3.
+
+history(Question, Word, Pairs) :-
+    findall(Moment-Statement,
+            ( said_before(Question, Statement, _),
+              once(mentions(Statement, Word)),
+              moment(Statement, Moment)
+            ),
+            Found),
+    sort(1, @>=, Found, Pairs).
 
 %!  latest(+Question, +Word, +Role, -Statement) is semidet.
 %!  previous(+Question, +Later, +Word, +Role, -Statement) is semidet.
@@ -89,26 +98,24 @@ hour(Statement, Hour) :-
 %   Statement is the last one before Question, or before Later, that mentions Word and has a Role.
 
 latest(Question, Word, Role, Statement) :-
-    history(Question, Statements),
-    first_about(Statements, Word, Role, Statement).
+    last_before(now-0, Question, Word, Role, Statement).
 
 previous(Question, Later, Word, Role, Statement) :-
-    history(Question, Statements),
-    once(append(_, [Later|Earlier], Statements)),
-    first_about(Earlier, Word, Role, Statement).
+    moment(Later, Moment),
+    last_before(Moment, Question, Word, Role, Statement).
 
-first_about(Statements, Word, Role, Statement) :-
-    member(First, Statements),
-    mentions(First, Word),
-    role(First, Role, _),
+last_before(Limit, Question, Word, Role, Statement) :-
+    history(Question, Word, Pairs),
+    member(Moment-Last, Pairs),
+    Moment @< Limit,
+    role(Last, Role, _),
     !,
-    Statement = First.
+    Statement = Last.
 
 % ---- Relations, each also read as its converse
 
 told(Question, Subject, Relation, Object) :-
-    history(Question, Statements),
-    member(Statement, Statements),
+    said_before(Question, Statement, _),
     verb(Statement, Verb),
     (   Relation = Verb,
         object(Statement, Object),
@@ -125,12 +132,9 @@ converse(left, right).
 converse(bigger, smaller).
 converse(bigger, fit).
 
-word(Word, Word).
-
 % ---- The language of the answering rules
 
-:- modeh(*, answer(+question, -word)).
-:- modeb(1, word(+word, #word)).
+:- modeh(*, answer(+question, #word)).
 :- modeb(1, asks(+question, #what)).
 :- modeb(1, verb(+question, -verb)).
 :- modeb(1, subject(+question, -word)).
@@ -144,6 +148,7 @@ word(Word, Word).
 :- modeb(1, recipient(+statement, -word)).
 :- modeb(*, place(+statement, -word)).
 :- modeb(1, quality(+statement, -word)).
+:- modeb(1, quality(+statement, #word)).
 :- modeb(1, latest(+question, +word, place, -statement)).
 :- modeb(1, latest(+question, +word, object, -statement)).
 :- modeb(1, latest(+question, +word, recipient, -statement)).

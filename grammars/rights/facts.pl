@@ -93,4 +93,5 @@ judges(presence, Word, judgment(presence, Word)).
 judges(be, Word, judgment(presence, Word)).
 judges(quantity, Word, judgment(quantity, Word)).
 judges(giving, Word, judgment(giving, Word)).
+judges(doing, Word, judgment(giving, Word)).
 judges(taking, Word, judgment(taking, Word)).

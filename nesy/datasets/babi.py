@@ -13,10 +13,11 @@ from nesy.datasets.sources import check_split, data_file, gunzip
 from nesy.errors import LoadError
 
 HOME = "https://github.com/raviraju/NLP_QA_Project (tasks_1-20_v1-2/en/), as a .tar.gz,"
+PATHS = 19  # its answers, such as "n,e", are ordered, so each stays one word
 
 
 class Story(NamedTuple):
-    """Statements and questions, one a line, and for each question the words of its answer."""
+    """Statements and questions, one a line, and for each question the set of words that answer it."""
 
     text: str
     answers: list[list[str]]
@@ -33,7 +34,8 @@ def babi(task: int, split: str) -> list[Story]:
             stories.append(([], []))
         stories[-1][0].append(sentence.strip())
         if labels:
-            stories[-1][1].append(labels[0].lower().split(","))
+            answer = labels[0].lower()
+            stories[-1][1].append([answer] if task == PATHS else sorted(answer.split(",")))
     return [Story("\n".join(lines), answers) for lines, answers in stories]
 
 

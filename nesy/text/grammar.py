@@ -67,7 +67,9 @@ class Grammar:
             statements = self._rules.once(found, goal)
         else:
             parts = [part for part in tree.children if isinstance(part, lark.Tree)]
-            statements = [[self._fact(part)] for part in (parts if tree.data == "start" else [tree])]
+            statements = [
+                [self._fact(part)] for part in (parts if tree.data == "start" else [tree])
+            ]
         if not statements:
             raise Unreadable("no event found")
         return list(statements)
@@ -135,7 +137,9 @@ class _Tags(lark.lexer.Lexer):
         for word in tagged:
             sense = word.sense
             classes = [word.tag, sense.form, *_classes(sense.classes)]
-            yield lark.Token(word.tag.upper(), Term("w", sense.lemma, classes, word.start, word.end))
+            yield lark.Token(
+                word.tag.upper(), Term("w", sense.lemma, classes, word.start, word.end)
+            )
 
 
 @functools.cache

@@ -121,7 +121,9 @@ def _conjugations(verb: str) -> Iterator[tuple[str, str]]:
     """The regular forms. A final consonant may be doubled or not: a wrong guess matches nothing."""
     yield _with_s(verb), "s"
     if verb.endswith("e"):
-        stem = verb[:-2] + "y" if verb.endswith("ie") else verb if verb.endswith("ee") else verb[:-1]
+        stem = (
+            verb[:-2] + "y" if verb.endswith("ie") else verb if verb.endswith("ee") else verb[:-1]
+        )
         yield from [(verb + "d", "past"), (stem + "ing", "ing")]
     elif re.search(r"[^aeiou]y$", verb):
         yield from [(verb[:-1] + "ied", "past"), (verb + "ing", "ing")]

@@ -60,7 +60,9 @@ class Reading:
         """One line that counts what was read and what was not."""
         missed = sum(each.end > each.start for each in self.unread)
         skipped = len(self.unread) - missed
-        line = f"Read {self.sentences - missed:,} of {self.sentences:,} sentences; {missed:,} unread."
+        line = (
+            f"Read {self.sentences - missed:,} of {self.sentences:,} sentences; {missed:,} unread."
+        )
         return line + (f" Files skipped: {skipped:,}." if skipped else "")
 
     def __repr__(self) -> str:

@@ -41,6 +41,8 @@ def _ends(text: str, lexicon: Lexicon) -> Iterator[int]:
                 yield end
         elif before.isdigit() and start - len(before) - line_start < 4 and len(before) < 4:
             continue  # the number of a paragraph
+        elif found[1] in ("!", "?") and found[0] != found[1] and after.islower():
+            continue  # "Stop!" he said.
         elif found[1] != "." or _stop_ends(before + ".", after, lexicon):
             yield end
 

@@ -130,9 +130,13 @@ class _Tagger:
             return self.is_past(word, after)
         if before in ("preposition", "of", "verb", "stop", "subordinator"):
             helped = self.previous.sense.lemma == "help"
-            return before in ("verb", "stop") and (helped or after.may_be("determiner"))
+            bare = form == "base" and before in ("verb", "stop")
+            return bare and (helped or after.may_be("determiner"))
         if before in ("conjunction", "comma"):
             return self.continues_verbs(word, after)
+        if before == "relative" and word.may_be("noun"):  # "said that guards beat them"
+            verb_follows = after.may_be("auxiliary") or _form(after) == "past"
+            return not (verb_follows or self.earlier.tag == "verb" or _is(self.earlier, "hearsay"))
         if not word.may_be("noun", "adverb") or before in ("pronoun", "relative"):
             return before != "number" or after.may_be(*OPENER)
         return self.is_present(index)
@@ -176,7 +180,9 @@ class _Tagger:
         agrees = plural == (_form(word) == "base") or self.previous.tag == "name"
         if not agrees or self.has_verb or after.text == "of":
             return False
-        if after.may_be("determiner", "pronoun") or word.has("verb", "saying") > word.may_be("noun"):
+        if after.may_be("determiner", "pronoun") or word.has("verb", "saying") > word.may_be(
+            "noun"
+        ):
             return True
         if after.may_be("conjunction", "comma"):
             other = self.following(self.words.index(after))
@@ -196,8 +202,12 @@ class _Tagger:
             if word.may_be(*BOUNDARY):
                 return False
             sure = _form(word) == "past" or (word.may_be("verb") and len(word.senses) == 1)
-            sure = sure and _form(word) != "ing" and self.following(position).text not in ("by", "of")
-            if (sure or word.may_be("auxiliary")) and not before.may_be("preposition", "determiner"):
+            sure = (
+                sure and _form(word) != "ing" and self.following(position).text not in ("by", "of")
+            )
+            if (sure or word.may_be("auxiliary")) and not before.may_be(
+                "preposition", "determiner"
+            ):
                 return True
         return False
 

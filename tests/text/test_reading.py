@@ -1,0 +1,231 @@
+"""Documents, files and folders; text that cannot be read; grammars and word lists of users."""
+
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import nesy
+from nesy import limits
+from nesy.errors import LoadError, NesyError
+from nesy.prolog import Program
+from nesy.terms import Term, Var
+from nesy.text import locate, parse
+from nesy.text.grammar import load_grammar
+from nesy.text.sentences import sentences
+
+REPORT = (
+    "Arrests\n\nPolice arrested Dr. Ali in May. The sky was blue.\nGuards beat the\nprisoners.\n"
+)
+
+
+def facts(reading, name):
+    return [fact.args[1:] for fact in reading.facts if fact.name == name]
+
+
+def split(text):
+    return [text[start:end] for start, end in sentences(text, load_grammar("rights").english)]
+
+
+def test_every_sentence_is_read_or_shown():
+    reading = parse(REPORT)
+    spans = [REPORT[start:end] for _, start, end in facts(reading, "source")]
+    assert spans == ["Police arrested Dr. Ali in May.", "Guards beat the\nprisoners."]
+    assert list(map(str, reading.unread)) == [
+        "text:1: no event found: Arrests",
+        "text:3: no event found: The sky was blue.",
+    ]
+    assert reading.summary() == "Read 2 of 4 sentences; 2 unread."
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["The U.S. Army left.", "Gen. J. Smith stayed in the U.S.", "He paid $1.5 million."],
+        ["“They beat us.”", "Why?", "Nobody knows!"],
+        ["“Stop!” he said.", "They left."],
+        ["Law No. 5 applies.", "it was repealed."],
+    ],
+)
+def test_sentence_ends(expected):
+    assert split(" ".join(expected)) == expected
+
+
+def test_headings_lists_and_wrapped_lines():
+    text = (
+        "# Report\nSection 1: Arrests\nOn Monday the police in the capital city arrested\n"
+        "Maria Lopez.\n- Guards beat her\n- Doctors helped her\n12. The court freed her."
+    )
+    assert split(text) == [
+        "Report",
+        "Section 1: Arrests",
+        "On Monday the police in the capital city arrested\nMaria Lopez.",
+        "Guards beat her",
+        "Doctors helped her",
+        "The court freed her.",
+    ]
+
+
+def test_a_file_as_windows_saves_it(tmp_path):
+    path = tmp_path / "report.txt"
+    path.write_text(REPORT)
+    clean = parse(path).facts
+    path.write_bytes(b"\xef\xbb\xbf" + REPORT.replace("\n", "\r\n").encode())
+    assert parse(path).facts == clean
+
+
+def test_a_folder_is_read_in_depth_and_other_files_are_named(tmp_path):
+    (tmp_path / "2020").mkdir()
+    for name in ("a.TXT", "2020/b.md", ".hidden.txt", "c.pdf"):
+        (tmp_path / name).write_text("Guards beat prisoners.")
+    reading = parse(tmp_path)
+    assert [Path(file).name for file, _, _ in facts(reading, "source")] == ["b.md", "a.TXT"]
+    assert [(Path(u.file).name, u.reason) for u in reading.unread] == [("c.pdf", "not a text file")]
+    assert len({fact.args[0] for fact in reading.facts if fact.name == "event"}) == 2
+
+
+def test_the_identifiers_of_separate_runs_differ():
+    first, second = parse("Guards beat prisoners."), parse("Doctors helped prisoners.")
+    assert first.facts[0].args[0] != second.facts[0].args[0]
+
+
+def test_paths_and_texts_are_not_confused(tmp_path):
+    path = tmp_path / "report.txt"
+    with pytest.raises(LoadError, match="no such file"):
+        locate(str(path))
+    path.write_text("Guards beat prisoners.")
+    assert locate(str(path)) == path
+    assert locate("Guards beat " * 2000) == "Guards beat " * 2000
+    with pytest.raises(NesyError, match="pass Path"):
+        parse(str(path))
+    with pytest.raises(NesyError, match="must be text, not NoneType"):
+        parse({"row 3": None})
+
+
+@pytest.mark.parametrize(
+    ("text", "reasons"),
+    [
+        ("", []),
+        (" \n...\n", []),
+        ("Le gouvernement accuse les rebelles de la mort des civils.", ["not English"]),
+        ("警察逮捕了记者。Полиция задержала журналистов.", ["no event found"] * 2),
+        ("Police beat " + "men and " * 2500 + "women.", ["longer than limits.SENTENCE_WORDS"]),
+        ("a" * 200_000, ["longer than limits.SENTENCE_WORDS"]),
+    ],
+    ids=["empty", "blank", "French", "other scripts", "5,000 words", "one long word"],
+)
+def test_bad_input_gives_a_plain_result(text, reasons):
+    reading = parse(text)
+    assert [each.reason.partition(" (")[0] for each in reading.unread] == reasons
+    assert not facts(reading, "event")
+
+
+def test_long_lists_do_not_multiply():
+    crowd = " and ".join(f"Clan{number}" for number in range(60))
+    assert len(facts(parse(f"{crowd} attacked {crowd}."), "event")) == 1
+
+
+def loaded_back(reading):
+    program = Program()
+    program.load_text(reading.program(), "facts")
+    shapes = {(fact.name, len(fact.args)) for fact in reading.facts}
+    goals = [Term(name, *[Var(f"X{i}") for i in range(arity)]) for name, arity in shapes]
+    found = [fact for goal in goals for fact in program.findall(goal, goal)]
+    program.close()
+    return found
+
+
+def test_text_never_becomes_code():
+    text = (
+        "Police beat O'Neil'). :- halt. %\\ Guards beat X\"\\'s son.\x00 Police beat \ud800 Ünal."
+    )
+    reading = parse({"it's\n:- halt.": text})
+    assert len(facts(reading, "event")) == 3
+    assert len(reading.program().splitlines()) == len(reading.facts)
+    assert set(loaded_back(reading)) == set(reading.facts)
+
+
+@pytest.mark.parametrize("grammar", ["rights", "stories"])
+def test_random_words_never_crash_and_are_all_accounted_for(grammar):
+    rng, loaded = random.Random(0), load_grammar(grammar)
+    listed = sorted({*loaded.lexicon.senses, *loaded.english.senses})
+    common = "the of to and , that who by was not police said beat 's ( ) - \" 3 May Ali it ? no"
+    pools = [listed, common.split(), common.split()]
+    lines = [
+        " ".join(rng.choice(rng.choice(pools)) for _ in range(rng.randint(1, 25)))
+        for _ in range(600)
+    ]
+    reading = parse("\n\n".join(lines), grammar)
+    read = {(start, end) for _, start, end in facts(reading, "source")}
+    assert len(read) + len(reading.unread) == reading.sentences
+    if grammar == "rights":
+        assert "the grammar does not match" not in {each.reason for each in reading.unread}
+        assert set(loaded_back(reading)) == set(reading.facts)
+
+
+def test_the_work_on_the_longest_sentences_is_bounded():
+    shapes = ["who beat men", "and beat men", ", the men", "of the men", "that police said", "not"]
+    for shape in [*shapes, "to beat men", "on men", "'s men", ", and men", "after men"]:
+        repeats = (limits.SENTENCE_WORDS - 10) // len(shape.split())
+        reading = parse(f"Police beat men {f'{shape} ' * repeats}and guards beat women.")
+        assert 0 < len(facts(reading, "event")) <= limits.SENTENCE_WORDS
+
+
+def test_a_word_list_extends_the_grammar(tmp_path):
+    text = "Police kettle the marchers."
+    assert not facts(parse(text), "event")
+    path = tmp_path / "mine.txt"
+    path.write_text("[verb negative kind:containment aspect:assembly]\nKettle, pen in  # mine\n")
+    reading = parse(text, words=path)
+    assert facts(reading, "event") == [("suppress", "police", "marchers")]
+    assert facts(reading, "act") == [("kettle", "containment")]
+    assert facts(reading, "aspect") == [("kettle", "assembly")]
+
+
+def test_a_list_with_no_heading_takes_its_class_from_its_name(tmp_path):
+    (tmp_path / "positive.txt").write_text("mentor\n")
+    reading = parse("Teachers mentored the orphans.", words=tmp_path)
+    assert facts(reading, "event") == [("support", "teachers", "orphans")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("[verb negtive]\nkettle", r"mine.txt:2: .*'negtive'. Did you mean negative\?"),
+        ("[verb negative\nkettle", "mine.txt:1: a heading looks like"),
+    ],
+)
+def test_a_faulty_word_list_is_refused(tmp_path, content, message):
+    (tmp_path / "mine.txt").write_text(content)
+    with pytest.raises(LoadError, match=message):
+        parse("Police kettled them.", words=tmp_path / "mine.txt")
+
+
+def test_a_grammar_of_ones_own(tmp_path):
+    (tmp_path / "grammar.lark").write_text(
+        'start: sold "."\nsold: NAME SELL NUMBER goods_list\ngoods_list: NAME ("and" NAME)*\n'
+        'NAME: /[a-z]+/i\n%import common.NUMBER\n%ignore " "\n'
+    )
+    (tmp_path / "sell.txt").write_text("sell/sold, auction")
+    reading = parse("Ada sold 12 pens and cups. Bo auctions 2.5 acres. It rained.", tmp_path)
+    assert facts(reading, "sold") == [
+        ("ada", "sell", 12, ["pens", "cups"]),
+        ("bo", "auction", 2.5, ["acres"]),
+    ]
+    assert [each.reason for each in reading.unread] == ["the grammar does not match"]
+
+
+def test_a_faulty_or_missing_grammar_is_refused(tmp_path):
+    (tmp_path / "bad.lark").write_text("start: missing\n")
+    with pytest.raises(LoadError, match=r"bad\.lark: .*missing"):
+        parse("Text.", tmp_path / "bad.lark")
+    with pytest.raises(LoadError, match="Did you mean rights"):
+        parse("Text.", "right")
+
+
+def test_parsing_needs_no_tensors():
+    code = "import nesy, sys; nesy.parse('Guards beat men.'); print({'torch', 'numpy'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+    assert nesy.parse is parse
