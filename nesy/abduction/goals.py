@@ -124,9 +124,9 @@ class Reader:
     """Turns rows, examples and goal text into `Goal`s."""
 
     def __init__(
-        self, program: Program, predicates: Callable[[], Any], opaque_names: Callable[[], bool]
+        self, program: Program, predicates: Callable[[], Any], file_names: Callable[[], str]
     ) -> None:
-        self._program, self._predicates, self._opaque_names = program, predicates, opaque_names
+        self._program, self._predicates, self._file_names = program, predicates, file_names
         self._mentioned = {percept.key: percept for percept in program.percepts}
         self._patterns: dict[Hashable, Pattern] = {}
         self._parsed: dict[str, Any] = {}
@@ -225,8 +225,14 @@ class Reader:
             return ("list", *map(self._code, value))
         if isinstance(value, Term):
             return ("term", value.name, *map(self._code, value.args))
-        if isinstance(value, Percept | PurePath) or (names_image(value) and self._opaque_names()):
-            return self._hole(value, Percept(value).key)
+        if isinstance(value, Percept | PurePath):
+            percept = Percept(value)
+            named = isinstance(percept.value, PurePath) and self._file_names() == "mentioned"
+            return ("as is", percept) if named else self._hole(value, percept.key)
+        if names_image(value) and self._file_names() == "opaque":
+            percept = Percept(value)
+            if percept.key not in self._mentioned:
+                return self._hole(value, percept.key)
         if isinstance(value, Var | String):
             return ("as is", value)
         if isinstance(value, dict):

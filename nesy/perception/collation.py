@@ -38,7 +38,7 @@ class Collator:
         """Start or stop remembering decoded files."""
         self._kept, self._room = {} if keep else None, _KEPT_BYTES
 
-    def __call__(self, column: Sequence[Any], dtype: torch.dtype) -> Any:
+    def __call__(self, column: Sequence[Any], dtype: torch.dtype | None) -> Any:
         """One argument of each call, as a tensor whose floats are `dtype`, or else as a list."""
         if type(column[0]) is Tensor and self.seen is not None:
             try:
@@ -143,8 +143,8 @@ def _unwrapped(value: Any) -> Any:
     return Path(value) if names_image(value) else value
 
 
-def _floats_as(batch: Tensor, dtype: torch.dtype) -> Tensor:
-    return batch.to(dtype) if batch.is_floating_point() else batch
+def _floats_as(batch: Tensor, dtype: torch.dtype | None) -> Tensor:
+    return batch.to(dtype) if dtype and batch.is_floating_point() else batch
 
 
 def _appearance(arrays: Sequence[Any]) -> dict[str, Any]:

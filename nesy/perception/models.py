@@ -83,7 +83,7 @@ class TorchModel(Model):
 
     def read(self, inputs: Inputs, *, features: bool = False) -> Reading:
         parameter = next(self.network.parameters(), None)
-        dtype = torch.get_default_dtype() if parameter is None else parameter.dtype
+        dtype = None if parameter is None else parameter.dtype
         batches = [self.collate(column, dtype) for column in zip(*inputs, strict=True)]
         if parameter is not None:
             batches = [b.to(parameter.device) if isinstance(b, Tensor) else b for b in batches]

@@ -198,7 +198,8 @@ reply(Reply) :-
 arm(Seconds) :-
     (   Seconds == none
     ->  true
-    ;   alarm(Seconds, stop(time), Alarm, []),
+    ;   prolog_alert_signal(_, usr2),   % or the alarm would not end a blocking call
+        alarm(Seconds, stop(time), Alarm, []),
         nb_setval(nesy_alarm, Alarm)
     ).
 

@@ -9,7 +9,7 @@
                 own_predicate/2, owner/2
               ]).
 :- use_module(messages, [message_text/3, place/1]).
-:- use_module(directives, [directive/3]).
+:- use_module(directives, [directive/3, source/6]).
 
 /** <module> Loading source files into a knowledge base
 
@@ -33,15 +33,37 @@ load_text(KB, Name, Text, Warnings) :-
 checked(KB, Goal, Warnings) :-
     retractall(noted(_, _)),
     setup_call_cleanup(asserta(loading(KB), Ref),
-                       catch(Goal, Error, note(KB, Error, error)),
+                       catch(Goal, Error, note_escape(KB, Error)),
                        erase(Ref)),
     keep_settings(KB),
+    forall(overridden(KB, Place, Fault), note_at(Place, KB, error(nesy(Fault), _), error)),
     findall(Text, retract(noted(warning, Text)), Warnings),
     findall(Text, retract(noted(error, Text)), Errors),
     (   Errors == []
     ->  true
     ;   throw(nesy(load(Errors)))
     ).
+
+%   A ball that is no error term ends the load, and with it SWI-Prolog's record of the place.
+
+note_escape(KB, Ball) :-
+    (   Ball \= nesy(host),
+        nb_current(nesy_directive, Place)
+    ->  note_at(Place, KB, Ball, error)
+    ;   note(KB, Ball, error)
+    ).
+
+overridden(KB, Place, not_facts(Name/Arity, Kind)) :-
+    source(KB, Name, Kind, Arguments, _, _),
+    length([_|Arguments], Arity),
+    functor(Head, Name, Arity),
+    own_predicate(KB, Module:Head),
+    once(( clause(Module:Head, Body, Ref),
+           \+ ( sub_term(Goal, Body), subsumes_term(nesy_worlds:_, Goal) )
+         )),
+    clause_property(Ref, file(File)),
+    clause_property(Ref, line_count(Line)),
+    format(atom(Place), '~w:~d', [File, Line]).
 
 load_path(KB, Module, Path, Options) :-
     ask(source(Path), Text),
@@ -198,6 +220,11 @@ expand(Term0, KB, Term) :-
 own_term(Term0, Term) :-
     once(prolog_load_context(stream, In)),
     reading(In, KB),
+    (   Term0 = (:- _)
+    ->  place(Place),
+        nb_setval(nesy_directive, Place)
+    ;   true
+    ),
     expand(Term0, KB, Term).
 
 :- multifile system:term_expansion/2.

@@ -87,7 +87,9 @@ class Writer:
             return f"walk([{self.percept()}, {self.percept()}], 0, {new})"
         if kind == "maplist":
             return f"maplist(d, [{self.percept()}], L{new}), sum_list(L{new}, {new})"
-        return f"p{rng.randrange(level)}({self.percept()}, {self.percept()}, {self.percept()}, {new})"
+        return (
+            f"p{rng.randrange(level)}({self.percept()}, {self.percept()}, {self.percept()}, {new})"
+        )
 
     def goal(self, level, known):
         rng, new = self.rng, f"N{next(self.count)}"
@@ -108,7 +110,9 @@ class Writer:
             return f"once(({self.producer(level, known)}))"
         inner = list(known)
         if kind == "findall":
-            text = f"findall({{}}, ({self.producer(level, inner)}), L{new}), sum_list(L{new}, {new})"
+            text = (
+                f"findall({{}}, ({self.producer(level, inner)}), L{new}), sum_list(L{new}, {new})"
+            )
             text = text.format(inner[-1])
         elif kind == "divide":
             text = f"{self.producer(level, inner)}, {new} is 2 // {inner[-1]}"

@@ -72,7 +72,7 @@ class Compiler:
         return Reader(
             self.program,
             predicates=lambda: self._survey("predicates"),
-            opaque_names=lambda: self._survey("opaque_names", IMAGE_SUFFIXES) == "true",
+            file_names=lambda: self._survey("file_names", IMAGE_SUFFIXES),
         )
 
     def explain(

@@ -3,7 +3,7 @@
             compile_shared/5,           % +KB, +Setting, +Goal, +Observed, -Result
             select_nodes/4,             % +KB, +Selector, +Observations, -Nodes
             run_worlds/7,               % +KB, +Setting, +Goal, ?Answer, +Slots, +Worlds, -Result
-            opaque_names/3,             % +KB, +Suffixes, -Opaque
+            file_names/3,               % +KB, +Suffixes, -Use
             predicates/2                % +KB, -Predicates
           ]).
 :- set_module(base(system)).
@@ -101,32 +101,36 @@ outcome(Goal, Answer, Ids, World, Outcome) :-
     ;   pairs_keys(Results, Outcome)
     ).
 
-%!  opaque_names(+KB, +Suffixes, -Opaque) is det.
+%!  file_names(+KB, +Suffixes, -Use) is det.
 %
-%   Opaque is `true` when an atom that ends in one of Suffixes is as opaque to the program as a
-%   percept: no clause mentions one, and none takes atoms apart.
+%   Use is what the program does with atoms that end in one of Suffixes: `mentioned` if a clause
+%   holds one, `inspected` if one may be taken apart, or else `opaque`.
 
-opaque_names(KB, Suffixes, Opaque) :-
-    (   own_predicate(KB, Head),
-        clause(Head, Body),
-        sub_term(Term, Head-Body),
-        (   atom(Term)
-        ->  file_name_extension(_, Extension, Term),
-            Extension \== '',
-            downcase_atom(Extension, Lower),
-            atom_concat('.', Lower, Suffix),
-            memberchk(Suffix, Suffixes)
-        ;   Body \== true,
-            reads_text(Term)
-        )
-    ->  Opaque = false
-    ;   Opaque = true
+file_names(KB, Suffixes, Use) :-
+    (   clause_part(KB, _, Name),
+        atom(Name),
+        file_name_extension(_, Extension, Name),
+        Extension \== '',
+        downcase_atom(Extension, Lower),
+        atom_concat('.', Lower, Suffix),
+        memberchk(Suffix, Suffixes)
+    ->  Use = mentioned
+    ;   clause_part(KB, Body, Goal),
+        Body \== true,
+        reads_text(Goal)
+    ->  Use = inspected
+    ;   Use = opaque
     ).
+
+clause_part(KB, Body, Part) :-
+    own_predicate(KB, Head),
+    clause(Head, Body),
+    sub_term(Part, Head-Body).
 
 reads_text(Goal) :-
     compound(Goal),
     functor(Goal, Name, _),
-    member(Part, [atom, string, text, file, name, format]),
+    member(Part, [atom_, atomic_, '_atom', string, text, file, name, format]),
     sub_atom(Name, _, _, _, Part),
     predicate_property(system:Goal, defined).
 
