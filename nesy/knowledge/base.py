@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from nesy.abduction.goals import Example, Goal
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from nesy.abduction.results import Evaluation, Explanation, Probability
     from nesy.abduction.training.history import History
     from nesy.induction import Theory
+    from nesy.knowledge.explain import Proof
 
 
 class KnowledgeBase:
@@ -37,6 +39,8 @@ class KnowledgeBase:
         """That of the last `fit`."""
         self.trained_on: tuple[str | None, Any] | None = None
         """The predicate and the examples of the last `fit`, which the report draws on."""
+        self.saved_sample: dict[str, Any] | None = None
+        """What a saved model kept of its examples, for the report."""
         self._likeliest = Likeliest(self.program)
 
     @property
@@ -157,12 +161,24 @@ class KnowledgeBase:
         self.theories[theory.target] = theory
         return theory
 
+    def explain(self, goal: str, /, *, time_limit: float | None = None, **bindings: Any) -> "Proof":
+        """The proof of the first answer of `query`; failing that, the nearest relabelling."""
+        from nesy.knowledge.explain import explain
+
+        return explain(self, self._likeliest.weights, goal, bindings, time_limit)
+
     def save(self, folder: PathLike, *, sample: bool = True) -> None:
         """Write the sources, facts, theories and weights as a model that `load_kb` opens.
 
         Without `sample`, the model holds none of the examples that `fit` saw.
         """
         storage.save(self, folder, sample=sample)
+
+    def report(self, path: PathLike) -> Path:
+        """Write one self-contained HTML page about what was learned."""
+        from nesy.report import write_report
+
+        return write_report(self, path)
 
     def close(self) -> None:
         """Free the Prolog program now. Otherwise that happens once nothing refers to it."""

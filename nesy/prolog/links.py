@@ -24,7 +24,7 @@ class Links:
         """The files of saved models, by name and text, so that none is loaded a second time."""
 
     def locate(self, _: Host, origin: str, name: str, found: str) -> str:
-        """The file to load for `name`, given the one that Prolog `found`; empty if there is none."""
+        """The file to load for `name`, given the one that Prolog `found`; empty if none."""
         path = self.pinned.get((origin, name))
         if found and (path is None or origin == QUERY):
             path = Path(found)

@@ -122,7 +122,7 @@ def inside(folder: Path, name: str) -> Path:
     try:
         if plain and folder in path.resolve().parents:
             return path
-    except (OSError, RuntimeError):  # a name that is too long, or a loop of links
+    except (OSError, RuntimeError, ValueError):  # a loop of links, or a name that cannot be
         pass
     raise ValueError(f"the path {name!r:.80} leaves the folder")
 

@@ -1,5 +1,6 @@
 """A whole knowledge base to a folder, and back."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from nesy.knowledge.storage import folder as disk
 from nesy.knowledge.storage.manifest import Contents, check_shape, damaged, read_contents
 from nesy.knowledge.storage.networks import restore_networks, store_networks
 from nesy.knowledge.storage.percepts import restore_percepts, store_percepts
+from nesy.knowledge.storage.sample import SAMPLE_SHAPE, sample_of, saving_seconds
 from nesy.knowledge.storage.sources import restore_sources, store_sources
 from nesy.prolog import Program, library
 from nesy.terms import String
@@ -50,6 +52,8 @@ def save(kb: "KnowledgeBase", folder: PathLike, *, sample: bool = True) -> None:
         "history": None if kb.history is None else kb.history.to_dict(),
         "sample": None,
     }
+    if sample and (kept := sample_of(kb, saving_seconds(kb.history))) is not None:
+        contents.manifest["sample"] = contents.add("sample", ".json", json.dumps(kept).encode())
     disk.write(folder, contents)
 
 
@@ -90,6 +94,9 @@ def _restore(kb: "KnowledgeBase", contents: Contents, folder: Path) -> None:
     if manifest["history"] is not None:
         check_shape(manifest["history"], _HISTORY, "history")
         kb.history = History(**manifest["history"])
+    if manifest["sample"] is not None:
+        kb.saved_sample = json.loads(contents.files[manifest["sample"]])
+        check_shape(kb.saved_sample, SAMPLE_SHAPE, "sample")
 
 
 def _store_theory(fields: dict[str, Any], contents: Contents) -> dict[str, Any]:

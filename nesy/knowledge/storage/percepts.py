@@ -43,7 +43,7 @@ class _Unread(Percept):
 
 
 def store_percepts(percepts: list[Percept], contents: Contents) -> dict[str, Any]:
-    """Add `percepts` to `contents`. Each item of a group is a percept's place, and what holds it."""
+    """Add `percepts` to `contents`. An item of a group is a percept's place and its content."""
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for at, percept in enumerate(percepts):
         value = percept.value

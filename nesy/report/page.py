@@ -1,0 +1,64 @@
+"""Fills in `page.html`. The template escapes every value, and the page has no script."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+from nesy.errors import NesyError
+from nesy.files import PathLike, read_text, write_text
+from nesy.knowledge import KnowledgeBase, load_kb
+from nesy.knowledge.storage.sample import sample_of
+from nesy.report.charts import colour, curves, embedding_map
+
+_SECONDS = 30  # for scoring the examples of a knowledge base that still has them
+
+
+def write_report(model: KnowledgeBase | PathLike, path: PathLike) -> Path:
+    """Write the report on a knowledge base, or on the saved model in a folder, to `path`."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise NesyError(f"The report is a web page, so its name ends in .html, unlike {path}.")
+    kb = load_kb(model) if isinstance(model, str | os.PathLike) else model
+    write_text(path, _page(kb))
+    return Path(path)
+
+
+def _page(kb: KnowledgeBase) -> str:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters |= {"percent": "{:.1%}".format, "count": "{:,}".format, "chance": _chance}
+    template = environment.from_string(read_text(Path(__file__).with_suffix(".html")))
+    sample, history = sample_of(kb, _SECONDS), kb.history
+    views = sample["views"] if sample else []
+    return template.render(
+        title=", ".join(root.name for root in kb.program.roots) or "Knowledge base",
+        history=history,
+        last=history.epochs[-1] if history else {},
+        curves=[] if history is None else curves(history),
+        sample=sample,
+        views=[
+            view | {"map": embedding_map(view["points"], len(view["labels"]))} for view in views
+        ],
+        colour=colour,
+        choices={name: source for name, source in kb.sources.items() if source.weights},
+        networks={
+            name: _network_name(source) for name, source in kb.sources.items() if not source.weights
+        },
+        theories=kb.theories.values(),
+    )
+
+
+def _network_name(source: Any) -> str | None:
+    """The class of a saved network is read from its entry, which needs no torch."""
+    if saved := getattr(source, "saved", None):
+        return str(saved.entry["class"])
+    return source.model and type(source.model.network).__name__
+
+
+def _chance(log_probability: float) -> str:
+    if log_probability < -1e20:
+        return "impossible"
+    if log_probability < math.log(1e-3):
+        return f"1e{round(log_probability / math.log(10))}"
+    return f"{math.exp(min(log_probability, 0)):.3f}"
