@@ -44,9 +44,7 @@ def _standard_input() -> str:
 )
 def report(model: Path, out: Path | None) -> None:
     """Write one HTML page that shows what a model learned."""
-    from nesy.report import write_report
-
     out = out or Path(f"{model.resolve() if model.name in ('', '..') else model}.html")
     check_output(out, [model])
-    write_report(model, out)
+    nesy.load_kb(model).report(out)
     print(f"Wrote {out}.")

@@ -3,6 +3,7 @@
 argparse starts 0.09 s sooner than typer, which is nearly half of a logical query.
 """
 
+import os
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
@@ -42,8 +43,13 @@ def number(text: str) -> int:
     return int(text)
 
 
+def utf8(text: str) -> str:
+    """An argument as UTF-8, whatever the locale says."""
+    return os.fsencode(text).decode(errors="surrogateescape")
+
+
 def names(text: str) -> list[str]:
-    return text.split(",")
+    return utf8(text).split(",")
 
 
 def output(metavar: str, meaning: str, **settings: Any) -> Argument:
@@ -53,7 +59,7 @@ def output(metavar: str, meaning: str, **settings: Any) -> Argument:
 SOURCES = argument(
     "sources", "FILE_OR_MODEL", "Prolog files, tables or a saved model", nargs="+", type=Path
 )
-GOAL = argument("goal", "GOAL", 'such as "parent(X, ann)"')
+GOAL = argument("goal", "GOAL", 'such as "parent(X, ann)"', type=utf8)
 TABLE = argument("table", "TABLE", "a CSV file; its image paths start at its folder", type=Path)
 PREDICATE = argument(
     "--predicate", "NAME", "the predicate whose arguments the columns are", required=True

@@ -6,6 +6,7 @@ other column also gets a *view*, such as `people_age(Person, Age)`, which skips 
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,20 +21,25 @@ def add_table(program: Program, source: Any, name: str | None) -> list[str]:
     """Add a file, a folder of files or a DataFrame, and return the predicates that they define."""
     if name is not None and not re.fullmatch(r"\w+", name):
         raise NesyError(f"The name of a table has only letters, digits and _, unlike {name!r}.")
-    if not isinstance(source, str | os.PathLike):
-        if not hasattr(source, "convert_dtypes") or not hasattr(source, "columns"):
-            raise NesyError(f"A table is a path or a DataFrame, not {type(source).__name__}.")
-        if name is None:
-            raise NesyError('A DataFrame needs a name: kb.add_table(frame, "people").')
-        return add_rows(program, name, frame_table(source))
-    paths = table_files(source) if Path(source).is_dir() else [Path(source)]
-    if not paths:
-        raise LoadError(f"{source} holds no .csv or .tsv file.")
     return [
         indicator
-        for path in paths
-        for indicator in add_rows(program, name or atom_for(path.stem), read_beside(path))
+        for own, table in _named_tables(source, name)
+        for indicator in add_rows(program, own, table, views_of(own, table))
     ]
+
+
+def _named_tables(source: Any, name: str | None) -> list[tuple[str, Table]]:
+    """All are read before any is added, so that a faulty one leaves the program as it was."""
+    if isinstance(source, str | os.PathLike):
+        paths = table_files(source) if Path(source).is_dir() else [Path(source)]
+        if not paths:
+            raise LoadError(f"{source} holds no .csv or .tsv file.")
+        return [(name or atom_for(path.stem), read_beside(path)) for path in paths]
+    if not hasattr(source, "convert_dtypes") or not hasattr(source, "columns"):
+        raise NesyError(f"A table is a path or a DataFrame, not {type(source).__name__}.")
+    if name is None:
+        raise NesyError('A DataFrame needs a name: kb.add_table(frame, "people").')
+    return [(name, frame_table(source))]
 
 
 def read_beside(path: Path) -> Table:
@@ -46,16 +52,16 @@ def read_beside(path: Path) -> Table:
     return table
 
 
-def add_rows(program: Program, name: str, table: Table) -> list[str]:
-    """Add a fact for each row, and the views. Returns their indicators, the table's own first."""
+def add_rows(program: Program, name: str, table: Table, views: Mapping[str, int] = {}) -> list[str]:
+    """Add a fact for each row, and a rule for each view. Returns the indicators of them all."""
     width = len(table.header)
-    views = _views(name, table) if width > 2 and has_key(table) else {}
+    rules = [_rule(name, width, view, at) for view, at in views.items()]
     head = Term(name, *[Var()] * width)
     declare = Term(":", "nesy_clauses", Term("make_dynamic", program.module, head))
     try:
         program.once([], declare)
-        program.remove([rule for rule in views.values() if _is_defined(program, rule.args[0])])
-        program.add([*(Term(name, *row) for row in table.rows()), *views.values()])
+        program.remove([rule for rule in rules if _is_defined(program, rule.args[0])])
+        program.add([*(Term(name, *row) for row in table.rows()), *rules])
     except PrologError as error:
         raise LoadError(
             f"{table.source} cannot define {name}/{width}. Give it another name. {error}"
@@ -75,16 +81,20 @@ def atom_for(title: str) -> str:
     return re.sub(r"\W+", "_", title).strip("_").lower() or "unnamed"
 
 
-def _views(name: str, table: Table) -> dict[str, Term]:
-    views = {}
-    key, value = Var("Key"), Var("Value")
-    for at, title in enumerate(table.header[1:], 1):
-        view = f"{name}_{atom_for(title)}"
-        view += f"_{at + 1}" * (view in views)
-        row = Term(name, key, *(value if n == at else Var() for n in range(1, len(table.header))))
-        body = Term(",", row, Term("\\==", value, MISSING))
-        views[view] = Term(":-", Term(view, key, value), body)
+def views_of(name: str, table: Table) -> dict[str, int]:
+    """The position of each view's column, by the view's name."""
+    views: dict[str, int] = {}
+    if len(table.header) > 2 and has_key(table):
+        for at, title in enumerate(table.header[1:], 1):
+            view = f"{name}_{atom_for(title)}"
+            views[f"{view}_{at + 1}" if view in views else view] = at
     return views
+
+
+def _rule(name: str, width: int, view: str, at: int) -> Term:
+    key, value = Var("Key"), Var("Value")
+    row = Term(name, key, *(value if n == at else Var() for n in range(1, width)))
+    return Term(":-", Term(view, key, value), Term(",", row, Term("\\==", value, MISSING)))
 
 
 def _is_defined(program: Program, head: Term) -> bool:

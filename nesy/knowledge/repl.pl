@@ -11,6 +11,7 @@
             learn/2,                    % +Indicator, +Options
             save/1,                     % +Folder
             save/2,                     % +Indicator, +File
+            make/0,
             listing/0,
             listing/1,                  % +Spec
             help/0
@@ -20,7 +21,7 @@
 :- use_module('../prolog/toplevel', [command/2, public_text/2, session/1]).
 :- use_module('../prolog/clauses', [learned/3]).
 :- use_module('../prolog/directives', [declared/3]).
-:- use_module('../prolog/modules', [own_predicate/2]).
+:- use_module('../prolog/modules', [claimed_source/2, own_predicate/2]).
 :- autoload(library(listing), [listing/2, portray_clause/1]).
 
 /** <module> What the top level adds to Prolog; `repl.py` does the work */
@@ -120,6 +121,31 @@ report(Request) :-
     command(Request, Text),
     writeln(Text).
 
+%!  make is det.
+%
+%   Load again the source files that were edited, with the files that include them.
+
+make :-
+    session(KB),
+    command(edited(), Paths),
+    forall(member(Path, Paths), forget_declarations(KB, Path)),
+    forall(distinct(Source, ( member(Path, Paths), loaded_by(KB, Path, Source) )),
+           ( forget_declarations(KB, Source), load_files(KB:Source, []) )).
+
+loaded_by(KB, Path, Source) :-
+    (   nesy_load:source_id(KB, Path, Id),
+        claimed_source(KB, Id)
+    ->  Source = Path
+    ;   source_file_property(Path, included_in(Parent, _)),
+        public_text(Parent, Includer),
+        loaded_by(KB, Includer, Source)
+    ).
+
+forget_declarations(KB, Path) :-
+    atom_concat(Path, :, Prefix),
+    forall(( declared(KB, Declaration, Place), string_prefix(Prefix, Place) ),
+           retractall(nesy_directives:declared(KB, Declaration, Place))).
+
 %!  listing is det.
 %!  listing(+Spec) is det.
 %
@@ -141,7 +167,9 @@ listing(Spec) :-
     ;   findall(Head, specified(KB, Spec, Head), Heads),
         Heads \== []
     ->  maplist(list_predicate(KB), Heads)
-    ;   listing(KB:Spec, [])
+    ;   catch(listing(KB:Spec, []),
+              error(existence_error(_, _), _),
+              throw(error(nesy_said('There is no such predicate to list.'), _)))
     ).
 
 specified(KB, Qualified, Module:Head) :-
@@ -206,4 +234,5 @@ usage('learn(Name/Arity, Options).', 'learn clauses from pos/1 and neg/1').
 usage('listing(Name).', 'show clauses, learned or written').
 usage('save(Folder).', 'save the model').
 usage('save(Name/Arity, \'rules.pl\').', 'save learned clauses as plain Prolog').
+usage('make.', 'load edited files again').
 usage('halt.', 'leave; so does Ctrl-D').

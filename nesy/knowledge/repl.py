@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from nesy.errors import NesyError, suggestion
+from nesy.files import read_text
 from nesy.knowledge.base import KnowledgeBase
 from nesy.prolog.runtime import Service
 from nesy.prolog.toplevel import toplevel
-from nesy.tables import is_table
 from nesy.terms import String, Term, Var, substitute
 
 _LEARN_OPTIONS = ("pos", "neg", "modes", "form", "ground", "seed", "time_limit")
@@ -31,9 +31,15 @@ class Commands:
         self._searches: dict[int, Iterator[Any]] = {}
         self._numbers = itertools.count()
 
-    def load(self, paths: list[str]) -> None:
+    def add_tables(self, paths: list[str]) -> None:
         for path in paths:
-            (self._kb.add_table if is_table(path) else self._kb.program.load)(path)
+            self._kb.add_table(path)
+
+    def edited(self) -> list[str]:
+        sources = self._kb.program.sources
+        return [
+            str(path) for path in sources if path.is_file() and read_text(path) != sources[path]
+        ]
 
     def probability(self, goal: Any) -> float:
         return float(self._kb.probability("Goal", Goal=goal))
@@ -62,9 +68,7 @@ class Commands:
         del self._searches[search]
 
     def why(self, goal: Any) -> str:
-        from nesy.knowledge.explain import explain_term
-
-        return String(explain_term(self._kb, _named(goal)))
+        return String(self._kb.explain("Goal", Goal=_named(goal)))
 
     def fit(self, name: Any, examples: Any, options: Any) -> None:
         from nesy.knowledge.training import train

@@ -9,7 +9,7 @@ from nesy.induction import Task
 from nesy.induction.modes import Signature, Signatures
 from nesy.knowledge.base import KnowledgeBase
 from nesy.knowledge.examples import is_verdict, truths
-from nesy.knowledge.facts import add_rows, atom_for, has_key, read_beside
+from nesy.knowledge.facts import add_rows, atom_for, has_key, read_beside, views_of
 from nesy.tables import Table, table_files
 from nesy.tables.cells import MISSING
 
@@ -41,7 +41,9 @@ def table_task(kb: KnowledgeBase, path: Path, target: str | None) -> Task:
 
 def _implied(tables: Tables, path: Path) -> str:
     """The name of the only table, or else column, that ends in truth values."""
-    judged = {name: table for name, table in tables.items() if is_verdict(table.columns[-1])}
+    judged = {
+        name: table for name, table in tables.items() if is_verdict(_filled(table).columns[-1])
+    }
     if len(judged) != 1:
         raise LoadError(
             f"Name what to learn with --target: a table or a column in {path}. "
@@ -79,8 +81,7 @@ def _take(tables: Tables, name: str, path: Path) -> Table:
 
 def _parted(table: Table) -> tuple[list[Any], list[Any]]:
     """The positive and the negative examples. A row whose last cell is empty is neither."""
-    known = [at for at, cell in enumerate(table.columns[-1]) if cell != MISSING]
-    table = table.take(known)
+    table = _filled(table)
     last = table.columns[-1]
     if len(table.header) < 2 or not (is_verdict(last) or set(last) == {0, 1}):
         return table.rows(), []
@@ -89,10 +90,20 @@ def _parted(table: Table) -> tuple[list[Any], list[Any]]:
 
 
 def _usable(kb: KnowledgeBase, name: str, table: Table) -> list[str]:
-    """Add a table, and return the predicates to learn with: its views, if it has any."""
-    whole, *views = add_rows(kb.program, name, table)
-    filled = [set(column) != {MISSING} for column in table.columns[1:]]
-    return [view for view, used in zip(views, filled, strict=True) if used] if views else [whole]
+    """Add a table, and return the predicates to learn with: its views, if it has any.
+
+    Here a view is stored as facts, which the learner reads at once and takes its entities from.
+    """
+    whole = add_rows(kb.program, name, table)
+    views = {view: _filled(table.select([0, at])) for view, at in views_of(name, table).items()}
+    for view, rows in views.items():
+        add_rows(kb.program, view, rows)
+    return [f"{view}/2" for view, rows in views.items() if rows.lines] if views else whole
+
+
+def _filled(table: Table) -> Table:
+    """The rows whose last cell is not empty."""
+    return table.take([at for at, cell in enumerate(table.columns[-1]) if cell != MISSING])
 
 
 def _signature(indicator: str) -> Signature:

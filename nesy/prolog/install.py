@@ -48,16 +48,17 @@ def diagnosis() -> str:
 
 
 def bridged_version() -> str | None:
-    """The version of the SWI-Prolog that janus starts. Another process tries, as it may crash."""
-    script = (
-        "import janus_swi as j; print(j.query_once('current_prolog_flag(version, V)')['V'], end='')"
-    )
-    digits = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-    return (
-        _dotted((int(digits[:-4]), int(digits[-4:-2]), int(digits[-2:])))
-        if digits.isdigit()
-        else None
-    )
+    """The version of the SWI-Prolog that janus starts, if it does."""
+    digits = _start_bridge().stdout.strip()
+    if not digits.isdigit():
+        return None
+    return _dotted((int(digits[:-4]), int(digits[-4:-2]), int(digits[-2:])))
+
+
+def _start_bridge() -> subprocess.CompletedProcess[str]:
+    """Another process tries, as a broken bridge may crash."""
+    script = "import janus_swi as j; print(j.query_once('current_prolog_flag(version, V)')['V'])"
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
 
 
 def build_faults() -> list[str]:
@@ -127,10 +128,16 @@ def _build_janus() -> None:
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--force-reinstall"]
     environment = os.environ | {"PATH": search_path()}
     build = subprocess.run([*pip, JANUS], env=environment, capture_output=True, text=True)
-    if build.returncode or not bridged_version():
+    if build.returncode:
         raise SetupError(
-            f"{build.stderr[-2000:]}\njanus-swi could not be built for this SWI-Prolog. "
-            "`nesy setup --download` tries conda-forge's instead.".lstrip()
+            f"janus-swi could not be built:\n{build.stderr[-2000:]}\n"
+            "If the cause is your own SWI-Prolog, `nesy setup --download` uses conda-forge's."
+        )
+    if not bridged_version():
+        cause = _start_bridge().stderr.strip().rpartition("\n")[2]
+        raise SetupError(
+            f"janus-swi was built, but does not start: {cause}\n"
+            "Check that neither SWI_HOME_DIR nor LD_LIBRARY_PATH leads to another SWI-Prolog."
         )
 
 

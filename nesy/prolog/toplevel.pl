@@ -7,10 +7,12 @@
 :- set_module(base(system)).
 :- set_module(class(system)).           % keeps these frames out of the tracer
 :- set_prolog_flag(generate_debug_info, false).
+:- use_module(library(apply), [foldl/4, maplist/2]).     % a message hook must not autoload
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module(host, [ask/2]).
 :- use_module(directives, [declared/3]).
 :- use_module(messages, [message_text/3]).
-:- use_module(modules, [adopt_settings/1, localise/3]).
+:- use_module(modules, [adopt_settings/1, localise/3, owner/2]).
 :- use_module(worlds, [in_likeliest_world/2, leave_world/1]).
 :- autoload(dependencies, [reachable/2]).
 
@@ -41,14 +43,13 @@ toplevel(KB, Commands, Depth, true) :-
     set_prolog_flag(nesy_may_halt, true),
     set_prolog_flag(debug_on_error, false),
     create_prolog_flag(backtrace, false, []),
-    on_signal(int, _, interrupt),
     (   at_terminal
-    ->  set_prolog_flag(toplevel_prompt, '~d~l~! ?- '),
+    ->  on_signal(int, _, interrupt),
+        set_prolog_flag(toplevel_prompt, '~d~l~! ?- '),
         set_prolog_flag(verbose, normal),
         '$toplevel':setup_interactive,
         prolog
-    ;   on_signal(pipe, _, unread),
-        prompt(_, ''),
+    ;   prompt(_, ''),
         set_stream(user_input, record_position(false)),
         answer_all(KB)
     ),
@@ -61,17 +62,13 @@ write_with_operators(KB, Flag) :-
 at_terminal :-
     stream_property(user_input, tty(true)).
 
-:- public interrupt/1, unread/1, run/2.
+:- public interrupt/1, run/2.
 
 interrupt(_Signal) :-
     (   at_terminal
     ->  abort
     ;   halt(130)
     ).
-
-unread(_Signal) :-
-    set_stream(user_error, alias(user_output)),
-    halt(1).
 
 answer_all(KB) :-
     repeat,
@@ -86,12 +83,14 @@ answer_all(KB) :-
 
 answer(KB, Query, Bindings0) :-
     (   call_cleanup(run(KB, Query), Last = true),
+        notrace,
         \+ \+ ( prolog:translate_bindings(Bindings0, Bindings, [], [], KB:Residuals),
                 show_answer(Last, Bindings, Residuals)
               ),
         Last == true
     ->  true
-    ;   print_message(query, query(no))
+    ;   notrace,
+        print_message(query, query(no))
     ).
 
 show_answer(Last, Bindings, Residuals) :-
@@ -101,7 +100,8 @@ show_answer(Last, Bindings, Residuals) :-
         format(user_output, ';~n', [])
     ).
 
-:- multifile user:expand_query/4, user:message_hook/3, prolog:error_message//1.
+:- multifile user:expand_query/4, user:message_hook/3, user:prolog_trace_interception/4,
+             prolog:error_message//1.
 
 user:expand_query(Query, nesy_toplevel:run(KB, Query), Bindings, Bindings) :-
     session(KB),
@@ -114,7 +114,8 @@ user:expand_query(Query, nesy_toplevel:run(KB, Query), Bindings, Bindings) :-
 
 run(KB, Query) :-
     notrace(prepare(KB, Query, Goal)),
-    catch(Goal, Error, notrace(reword(KB, Error))).
+    catch(Goal, Error, notrace(reword(KB, Error))),
+    true.                               % keeps this frame, by which the tracer knows the catch/3
 
 prepare(KB, Query, Goal) :-
     must_be(callable, Query),
@@ -122,8 +123,8 @@ prepare(KB, Query, Goal) :-
     nesy_engine:forget_stale_tables(KB),
     ask(begin(), _),
     localise(KB, Query, Local),
-    (   consulted_files(Local, Files)
-    ->  Goal = nesy_toplevel:command(load(Files), _)
+    (   consulted_tables(Local, Files)
+    ->  Goal = nesy_toplevel:command(add_tables(Files), _)
     ;   expand_goal(Local, Expanded),
         (   declared(KB, constraint(_), _),
             \+ ( reachable(KB:Expanded, Called), Called \= built_in(_) )
@@ -132,21 +133,20 @@ prepare(KB, Query, Goal) :-
         )
     ).
 
-%   Files that go through Python are part of the knowledge base when it is saved.
+%   True when Query consults only Files that are tables, which Prolog must not read as a program.
 
-consulted_files(Query, Paths) :-
-    ground(Query),
+consulted_tables(Query, Files) :-
     (   Query = consult(Spec)
     ->  flatten([Spec], Files)
     ;   is_list(Query),
         Files = Query
     ),
-    maplist(existing_file, Files, Paths).
-
-existing_file(File, Path) :-
-    File \== user,
-    atomic(File),
-    absolute_file_name(File, Path, [extensions([pl, '']), access(read), file_errors(fail)]).
+    forall(member(File, Files),
+           ( ( atom(File) ; string(File) ),
+             file_name_extension(_, Extension, File),
+             downcase_atom(Extension, Lower),
+             memberchk(Lower, [csv, tsv])
+           )).
 
 reword(_, Error) :-
     ( Error == '$aborted' ; subsumes_term(unwind(_), Error) ),
@@ -209,6 +209,21 @@ public_term(KB, Private, Name) :-
     ->  Name = user
     ;   public_text(Private, Name)
     ).
+
+%   The tracer passes over nesy's own frames, and the built-in predicates that they call.
+
+user:prolog_trace_interception(_Port, Frame, _Choice, continue) :-
+    (   frame_module(Frame, Module),
+        owner(Module, _)
+    ->  fail
+    ;   ( Own = Frame ; prolog_frame_attribute(Frame, parent, Own) ),
+        frame_module(Own, Module),
+        sub_atom(Module, 0, _, _, nesy_),
+        \+ owner(Module, _)
+    ).
+
+frame_module(Frame, Module) :-
+    prolog_frame_attribute(Frame, predicate_indicator, Module:_).
 
 %!  public_text(+Text0, -Text) is det.
 %

@@ -1,5 +1,6 @@
 """SWI-Prolog's top level, on one program; `toplevel.pl` is the other half."""
 
+import signal
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,6 +21,9 @@ def toplevel(program: Program, commands: Path, services: Mapping[str, Service]) 
     runtime.library(Path(__file__).with_suffix(".pl"))
     runtime.library(commands)
     current.host = Host({**program.services, **services, "begin": _begin, "fault": _fault})
+    if not sys.stdin.isatty():  # end as any filter does: halting inside a handler can crash
+        for number in (signal.SIGINT, signal.SIGPIPE):
+            signal.signal(number, signal.SIG_DFL)
     sys.stdout.flush()
     runtime.apply("nesy_toplevel", "toplevel", program.module, str(commands), limits.TERM_DEPTH)
 

@@ -13,6 +13,7 @@ from nesy.errors import LoadError
 from nesy.tables.cells import is_gap, is_image_name, is_numeral, is_truth
 
 _SEPARATORS = "\t;,|"  # a tie goes to the first
+_QUOTED = re.compile(r'(?<![^\n\t;,| ])"(?:[^"]|"")*+"')
 _SAMPLE = 100  # rows
 _END = "\uffff"  # a last line of our own, which a cell swallows if its quotation is never closed
 
@@ -34,8 +35,9 @@ def arrange(text: str, source: str) -> tuple[str, list[str], list[int], list[lis
     if declared := re.match(r'"?sep=(.)"?.*', text):  # a hint for Excel
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda each: _regularity(text, each))
-        separator = separator if _regularity(text, separator) else ","
+        lines = [line for line in _QUOTED.sub("q", text[:100_000]).split("\n") if line.strip()]
+        separator = max(_SEPARATORS, key=lambda each: _regularity(lines[:_SAMPLE], each))
+        separator = separator if _regularity(lines[:_SAMPLE], separator) else ","
     rows = _without_titles(list(_rows(text, separator)))
     if not rows:
         raise LoadError(f"{source} is empty.")
@@ -70,12 +72,11 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
         line = reader.line_num + 1
 
 
-def _regularity(text: str, separator: str) -> int:
-    """How many of the first rows this separator parts into one same number of cells."""
-    rows = list(itertools.islice(_rows(text[:100_000], separator), _SAMPLE))
-    widths = Counter(len(row.cells) for row in rows)
-    single = widths.pop(1, 0)
-    return max(widths.values()) if widths and single <= len(rows) - single + 1 else 0
+def _regularity(lines: list[str], separator: str) -> int:
+    """How many of `lines` have one same number of this separator; 0 if most have none."""
+    counts = Counter(line.count(separator) for line in lines)
+    lacking = counts.pop(0, 0)
+    return max(counts.values()) if counts and lacking <= len(lines) - lacking + 1 else 0
 
 
 def _without_titles(rows: list[Row]) -> list[Row]:
