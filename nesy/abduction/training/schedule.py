@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from nesy.abduction.consistency import Measure
 from nesy.abduction.training.options import Options
 
 PERCEPTS_A_STEP = 64
@@ -20,9 +21,8 @@ class Schedule:
     """The steps of one run, for a rank that has `examples` with `percepts` each."""
 
     def __init__(self, options: Options, examples: int, percepts: float) -> None:
-        percepts = max(1.0, percepts)
-        self.batch_size = options.batch_size or max(1, round(PERCEPTS_A_STEP / percepts))
-        self.steps_a_round = max(1, round(options.measure.joint_slots / percepts / self.batch_size))
+        self._percepts = max(1.0, percepts)
+        self.batch_size = options.batch_size or max(1, round(PERCEPTS_A_STEP / self._percepts))
         self.steps_an_epoch = math.ceil(examples / self.batch_size)
         enough = min(_MOST_EPOCHS, math.ceil(_ENOUGH_STEPS / self.steps_an_epoch))
         self.planned = (options.epochs or max(2, enough)) * self.steps_an_epoch
@@ -39,6 +39,10 @@ class Schedule:
     @property
     def epochs(self) -> int:
         return self.steps // self.steps_an_epoch
+
+    def steps_a_round(self, measure: Measure) -> int:
+        """How many batches `measure` looks at together."""
+        return max(1, round(measure.joint_slots / self._percepts / self.batch_size))
 
     def batches(self, positions: list[int], seed: int, epoch: int) -> list[list[int]]:
         """An epoch's examples, in batches of even size."""

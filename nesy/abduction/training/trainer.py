@@ -4,15 +4,13 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
 
-from nesy.abduction.consistency import Measure
-from nesy.abduction.consistency.balance import Balance
 from nesy.abduction.goals import Reader
 from nesy.abduction.inference import Reasoner
 from nesy.abduction.training.abducer import Abduced, abduce, weigh
@@ -22,14 +20,15 @@ from nesy.abduction.training.learners import Learners
 from nesy.abduction.training.lessons import Lesson, Lessons
 from nesy.abduction.training.modes import modes, set_up
 from nesy.abduction.training.options import Options
-from nesy.abduction.training.outset import ignorance
+from nesy.abduction.training.probes import guessing, ignorance
 from nesy.abduction.training.progress import Progress
 from nesy.abduction.training.schedule import PERCEPTS_A_STEP, Schedule
+from nesy.abduction.training.steering import Steering
 from nesy.abduction.training.symmetry import interchangeable
 from nesy.errors import NesyError
 from nesy.ranks import Ranks
 
-_PROBE_STEPS = 4  # the steps' worth of examples that show what the networks know at the outset
+_PROBE_STEPS = 4
 _FITTING_SAMPLES = 10  # of the learning curve; if all are consistent, the examples are fitted
 _CHECKPOINT_SECONDS = 30
 
@@ -66,11 +65,13 @@ class Trainer:
 
         share = math.ceil(len(training) / ranks.count)
         self.schedule = Schedule(options, share, lessons.percepts_per_example())
-        self.learners = Learners(self.sources, options, self.schedule, ranks, self._ignorance())
-        # Each output of each network is balanced by itself. Group 0 holds the choices.
-        outputs = [(model, at) for model in self.sources.models for at in range(model.outputs)]
-        self.groups = {output: number for number, output in enumerate(outputs, 1)}
-        self.balance = Balance(len(outputs) + 1, self.sources.width)
+        # This first run of the networks also gives lazy modules their parameters.
+        shares = torch.tensor(ignorance(self.sources, self._probe()))
+        ranks.share([shares])
+        self.steering = Steering(self.sources, options.measure, self.schedule, shares.tolist())
+        self.learners = Learners(
+            self.sources, options, self.schedule, ranks, self.steering.ignorance
+        )
 
         self.history = History(options.consistency, seed)
         self.progress = Progress(self.schedule, shown=options.progress and not ranks.own)
@@ -88,25 +89,26 @@ class Trainer:
         history.unexplained = sorted(self.ranks.union(self.lessons.unexplained))
         history.approximate = bool(self.lessons.searched)
         if not history.approximate:
-            taught = [*self.anchors, *self.lessons.at(self.positions[:2_000])]
+            chunks = (self.positions[at : at + 64] for at in range(0, len(self.positions), 64))
+            taught = chain(self.anchors, chain.from_iterable(map(self.lessons.at, chunks)))
             history.interchangeable = interchangeable(self.lessons, taught)
         self.progress.finish(history)
         return history
 
-    def _ignorance(self) -> list[float]:
-        """Run the networks once, which also gives lazy modules their parameters."""
+    def _probe(self) -> list[Lesson]:
+        """A few steps' worth of lessons, from all over the examples."""
         every = max(1, len(self.positions) // (_PROBE_STEPS * self.schedule.batch_size))
-        with modes(self.sources, training=False):
-            shares = torch.tensor(ignorance(self.sources, self.lessons.at(self.positions[::every])))
-        self.ranks.share([shares])
-        return shares.tolist()
+        return self.lessons.at(self.positions[::every])
 
     def _epoch(self) -> None:
         schedule = self.schedule
-        epoch, first = divmod(self.step, schedule.steps_an_epoch)
+        epoch, at = divmod(self.step, schedule.steps_an_epoch)
         batches = schedule.batches(self.positions, self.seed, epoch)
-        for at in range(first, len(batches), schedule.steps_a_round):
-            self._round(batches[at : at + schedule.steps_a_round], epoch + 1)
+        while at < len(batches):
+            if self.steering.on_trial(self.step):
+                self.steering.stalled = self.ranks.any(guessing(self.lessons, self._probe()))
+            first, at = at, at + schedule.steps_a_round(self.steering.plain(self.step))
+            self._round(batches[first:at], epoch + 1)
             if self.history.stopped_early:
                 break
             overdue = time.perf_counter() - self.saved > _CHECKPOINT_SECONDS
@@ -125,12 +127,12 @@ class Trainer:
         """Abduce targets for some batches at once, then take a step on each."""
         parts = [self.lessons.at(batch) + self._some_anchors(k) for k, batch in enumerate(batches)]
         lessons = [lesson for part in parts for lesson in part]
-        joint = bool(self.options.measure.joint_slots)
+        joint = bool(self.steering.plain(self.step).joint_slots)
         abduced = None
         if any(lesson.plan for lesson in lessons):
             mode = modes(self.sources, training=False) if joint else ExitStack()
             with mode, torch.set_grad_enabled(not joint):
-                abduced = abduce(self.sources, lessons, self._measure(lessons))
+                abduced = abduce(self.sources, lessons, self.steering.measure(self.step, lessons))
             _refuse_nan(abduced)
             self._sample(abduced, epoch, len(parts))
         done = 0
@@ -148,19 +150,6 @@ class Trainer:
             )
             verdicts = [callback(step) is True for callback in self.options.callbacks]
             self.history.stopped_early = self.ranks.any(any(verdicts))
-
-    def _measure(self, lessons: list[Lesson]) -> Measure:
-        """The measure for this step."""
-        measure, strength = self.options.measure, self.schedule.balancing(self.step)
-        if not (measure.balanced and strength and self.groups):
-            return measure
-        groups = [self.groups.get((w, index), 0) for each in lessons for w, _, index in each.plan]
-        strengths = [0.0]
-        for model, share in zip(self.sources.models, self.learners.ignorance, strict=True):
-            strengths += [strength * share] * model.outputs
-        return replace(
-            measure, choose=lambda seen: measure.choose(self.balance(seen, groups, strengths))
-        )
 
     def _some_anchors(self, offset: int) -> list[Lesson]:
         """The labelled percepts for one step, taken in turn: about an eighth of its percepts."""
@@ -211,8 +200,7 @@ class Trainer:
             self.history = History(**progress["history"])
             self.seed, self.started = self.history.seed, self.started - progress["seconds"]
             self.schedule.fitted_at = progress["fitted_at"]
-            self.learners.ignorance = progress["ignorance"]
-            self.balance.totals = torch.tensor(progress["balance"])
+            self.steering.resume(progress["steering"])
             if self.ranks.own:  # the file holds the generator of rank 0
                 torch.manual_seed(self.seed + self.step * self.ranks.count + self.ranks.own)
         return checkpoint
@@ -225,8 +213,7 @@ class Trainer:
                 "best": self.best[1],
                 "history": self.history.to_dict(),
                 "fitted_at": self.schedule.fitted_at,
-                "ignorance": self.learners.ignorance,
-                "balance": self.balance.totals.tolist(),
+                "steering": self.steering.state(),
             }
             self.checkpoint.write(progress, self.best[0])
         self.saved = time.perf_counter()
