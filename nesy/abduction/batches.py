@@ -17,6 +17,9 @@ from nesy.abduction.forms import Form, Graph, Table
 from nesy.perception.sources import IMPOSSIBLE
 
 
+_PADDING = IMPOSSIBLE * 1e6  # below any explanation, even an impossible one
+
+
 class Expectation(NamedTuple):
     log_probability: Tensor  # [goals]
     marginals: Tensor  # [slots, width]: the chance, given its goal, that a slot is given a label
@@ -27,16 +30,17 @@ class Batch:
 
     def __init__(self, forms: Sequence[Form], width: int, device: Any = "cpu") -> None:
         self.forms, self.width, self.device = forms, width, device
-        self.sizes = np.array([form.slots for form in forms])
-        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.sizes = np.array([form.slots for form in forms], int)
+        self.starts = self.sizes.cumsum() - self.sizes
         """Where each goal's slots begin."""
-        self._parts: list[tuple[list[int], _Tables | _Graphs]] = []
+        self._parts: list[tuple[Sequence[int], _Tables | _Graphs]] = []
+        kinds, shifts = list(map(type, forms)), self.starts * width
         for kind, merged in ((Table, _Tables), (Graph, _Graphs)):
-            if goals := [at for at, form in enumerate(forms) if type(form) is kind]:
-                chosen: list[Any] = [forms[at] for at in goals]
-                shifts = self.starts[goals] * width
+            if kinds.count(kind) == len(forms):
+                self._parts.append((range(len(forms)), merged(forms, shifts, self)))
+            elif goals := [at for at, each in enumerate(kinds) if each is kind]:
                 self._parts.append(
-                    (goals, merged(chosen, shifts, self.sizes.sum() * width, device))
+                    (goals, merged([forms[at] for at in goals], shifts[goals], self))
                 )
 
     def per_slot(self, values: Tensor) -> Tensor:
@@ -52,7 +56,7 @@ class Batch:
         if len(totals) > 1:
             total = cells.new_empty(len(self.forms))
             total[[goal for goals, _ in self._parts for goal in goals]] = torch.cat(totals)
-        total = total.masked_fill(total < IMPOSSIBLE / 2, -torch.inf)
+        total = F.threshold(total, IMPOSSIBLE / 2, -torch.inf)
         return Expectation(total, flow[1:].view_as(weights))
 
     def log_probability(self, weights: Tensor) -> Tensor:
@@ -77,7 +81,8 @@ class Batch:
 
 def edge_scores(graph: Graph, weights: Tensor, *, best: bool) -> np.ndarray:
     """The log probability of the `best` explanation, or of all, through each edge of `graph`."""
-    merged = _Graphs([graph], np.zeros(1, int), weights.numel(), weights.device)
+    [(_, merged)] = Batch([graph], weights.shape[1], weights.device)._parts
+    assert isinstance(merged, _Graphs)
     return merged.edge_scores(_cells(weights), best=best)[0]
 
 
@@ -96,27 +101,27 @@ class _LogProbability(torch.autograd.Function):
 
 
 class _Tables:
-    def __init__(self, tables: list[Table], shifts: np.ndarray, _: int, device: Any) -> None:
-        self.tables = tables
-        counts = np.array([len(table.cells) for table in tables])
-        cells = _stacked([table.cells for table in tables])
-        cells = cells + np.repeat(shifts, counts)[:, None] * (cells > 0)
-        self.cells = torch.as_tensor(cells, device=device)  # [rows, longest]
-        rows = np.arange(max(counts.max(), 1)) < counts[:, None]
-        self.shape = rows.shape
-        self.places = torch.as_tensor(np.flatnonzero(rows), device=device)
+    def __init__(self, tables: Sequence[Any], shifts: np.ndarray, batch: Batch) -> None:
+        self.tables: Sequence[Table] = tables
+        matrices = [table.cells for table in tables]
+        counts = list(map(len, matrices))
+        cells = _stacked(matrices)
+        np.add(cells, shifts.repeat(counts)[:, None], out=cells, where=cells > 0)
+        self.cells = torch.as_tensor(cells, device=batch.device)  # [rows, longest]
+        self.shape = len(counts), max(*counts, 1)
+        filled = np.greater.outer(counts, np.arange(self.shape[1]))
+        self.places = torch.as_tensor(filled.ravel().nonzero()[0], device=batch.device)
 
     def _scores(self, cells: Tensor) -> Tensor:
         """[goals, most rows]."""
-        scores = cells.new_full(self.shape, 2 * IMPOSSIBLE)
+        scores = cells.new_full(self.shape, _PADDING)
         return scores.put_(self.places, cells.take(self.cells).sum(1))
 
     def expect(self, cells: Tensor, flow: Tensor) -> Tensor:
         scores = self._scores(cells)
-        total = scores.logsumexp(1, keepdim=True)
-        shares = (scores - total.clamp_min(IMPOSSIBLE / 2)).exp_().take(self.places)
-        flow.index_add_(0, self.cells.view(-1), shares[:, None].expand_as(self.cells).reshape(-1))
-        return total[:, 0]
+        shares = scores.softmax(1)
+        flow.put_(self.cells, shares.take(self.places)[:, None].expand_as(self.cells), True)
+        return scores.amax(1).sub_(shares.amax(1).log_())
 
     def best(self, cells: Tensor, count: int) -> list[np.ndarray]:
         order = self._scores(cells).topk(min(count, self.shape[1])).indices.cpu().numpy()
@@ -128,8 +133,9 @@ class _Tables:
 class _Graphs:
     """Graphs side by side, with their edges sorted into levels by the height of their node."""
 
-    def __init__(self, graphs: list[Graph], shifts: np.ndarray, cells: int, device: Any) -> None:
-        self.graphs = graphs
+    def __init__(self, graphs: Sequence[Any], shifts: np.ndarray, batch: Batch) -> None:
+        self.graphs: Sequence[Graph] = graphs
+        cells, device = int(batch.sizes.sum()) * batch.width, batch.device
         nodes = np.array([len(graph.degrees) for graph in graphs])
         self.counts = np.array([len(graph.children) for graph in graphs])
         degrees = np.concatenate([graph.degrees for graph in graphs])
@@ -189,15 +195,15 @@ class _Graphs:
 
 def _cells(weights: Tensor) -> Tensor:
     """`weights` as a vector indexed by cell."""
-    return F.pad(weights.detach().reshape(-1), (1, 0))
+    return torch.cat([weights.new_zeros(1), weights.detach().reshape(-1)])
 
 
 def _stacked(matrices: list[np.ndarray]) -> np.ndarray:
     """The rows of all `matrices`, filled up with zeros."""
-    width = max(matrix.shape[1] for matrix in matrices)
-    if all(matrix.shape[1] == width for matrix in matrices):
+    widths = {matrix.shape[1] for matrix in matrices}
+    if len(widths) == 1:
         return np.concatenate(matrices, dtype=np.int64)
-    stacked, start = np.zeros((sum(map(len, matrices)), width), np.int64), 0
+    stacked, start = np.zeros((sum(map(len, matrices)), max(widths)), np.int64), 0
     for matrix in matrices:
         stacked[start : start + len(matrix), : matrix.shape[1]] = matrix
         start += len(matrix)

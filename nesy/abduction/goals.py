@@ -13,6 +13,7 @@ from numbers import Real
 from pathlib import PurePath
 from typing import Any
 
+from nesy.bulk import in_bulk
 from nesy.errors import LimitError, NesyError, suggestion
 from nesy.percepts import Percept, identity, is_raw_percept, names_image
 from nesy.prolog import Program
@@ -52,6 +53,13 @@ class Pattern:
     name: str
     arguments: tuple[Hashable, ...]
     facts: tuple[Hashable, ...] = ()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.name, self.arguments, self.facts))
 
     @cached_property
     def term(self) -> Any:
@@ -133,6 +141,7 @@ class Reader:
         self._percepts: list[Any] = []
         self._holes: dict[Hashable, Hashable] = {}
 
+    @in_bulk()
     def goals(
         self,
         predicate: str | None,
@@ -219,7 +228,7 @@ class Reader:
     def _code(self, value: Any) -> Hashable:
         if type(value) is int:
             return value
-        if is_raw_percept(value) and not isinstance(value, PurePath):
+        if getattr(value, "ndim", 0) or (is_raw_percept(value) and not isinstance(value, PurePath)):
             return self._hole(value, identity(value))
         if isinstance(value, list | tuple | range):
             return ("list", *map(self._code, value))
@@ -241,7 +250,7 @@ class Reader:
         return ("number", type(plain), plain) if isinstance(plain, float | Fraction) else plain
 
     def _hole(self, value: Any, key: Hashable) -> Hashable:
-        if key in self._mentioned:
+        if self._mentioned and key in self._mentioned:
             return ("as is", self._mentioned[key])
         code = self._holes.get(key)
         if code is None:

@@ -11,11 +11,12 @@ import torch
 from torch import Tensor
 
 from nesy.abduction.batches import Batch, edge_scores
-from nesy.abduction.calls import Calls
+from nesy.abduction.calls import Calls, Plan, calls_of, plan_for, weigh
 from nesy.abduction.compiler.compiler import Compiler, Explained, too_large
 from nesy.abduction.goals import Goal, Pattern
 from nesy.abduction.perceiver import Perceiver
 from nesy.abduction.results import ApproximationWarning, Evaluation, Explanation, Probability
+from nesy.bulk import in_bulk
 from nesy.perception.sources import Sources
 from nesy.prolog import Program
 from nesy.terms import Term
@@ -77,11 +78,11 @@ class Reasoner:
 
     def log_likelihoods(self, goals: Sequence[Goal]) -> Tensor:
         """The log probability of what each goal observes, [goals], differentiable."""
-        calls = Calls(self.sources)
         explained = self._explain_all(goals)
-        rows = [row for each in placed(calls, goals, explained) for row in each]
-        weights = calls.weigh(rows).weights
-        batch = Batch([each.form for each in explained], calls.width, weights.device)
+        plans = _plans(self.sources, explained)
+        calls = [call for each in map(calls_of, goals, plans) for call in each]
+        weights = weigh(calls, self.sources.width).weights
+        batch = Batch([each.form for each in explained], weights.shape[1], weights.device)
         return observed(batch.log_probability(weights), goals)
 
     def evaluate(self, goals: Sequence[Goal], *, likelihood: bool) -> Evaluation:
@@ -116,6 +117,7 @@ class Reasoner:
                 found.append(goal.fill(values[0]) if len(values) == 1 else tuple(goal.fill(values)))
         return found
 
+    @in_bulk()
     def first_answers(self, goals: Sequence[Goal], calls: Calls) -> list[list[Any] | None]:
         """The values of each goal's variables in its first answer in the likeliest world.
 
@@ -151,10 +153,10 @@ class Reasoner:
     ) -> Explained:
         """The explanations of `goal` that a search finds, given the networks as they are."""
 
-        def weigh(slot: list[Any]) -> list[float]:
+        def weights(slot: list[Any]) -> list[float]:
             return perceiver.weights(slot, goal.percepts, (), goal)
 
-        return self.compiler.search(goal, weigh, wanted, **options)
+        return self.compiler.search(goal, weights, wanted, **options)
 
     def _explained(
         self, goal: Goal, wanted: str, time_limit: float | None
@@ -181,8 +183,13 @@ class Reasoner:
 
 def placed(calls: Calls, goals: Sequence[Goal], explained: Sequence[Explained]) -> list[list[int]]:
     """The rows of the slots of each goal."""
-    plans = {d: calls.plan(d.slots) for d in dict.fromkeys(each.derivations for each in explained)}
-    return [calls.rows(g, plans[e.derivations]) for g, e in zip(goals, explained, strict=True)]
+    return list(map(calls.rows, goals, _plans(calls.sources, explained)))
+
+
+def _plans(sources: Sources, explained: Sequence[Explained]) -> list[Plan]:
+    derivations = [each.derivations for each in explained]
+    plans = {each: plan_for(sources, each.slots) for each in dict.fromkeys(derivations)}
+    return [plans[each] for each in derivations]
 
 
 def observed(log_probability: Tensor, goals: Sequence[Goal]) -> Tensor:

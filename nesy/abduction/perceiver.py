@@ -30,7 +30,7 @@ class Perceiver:
         """The log weights of `slot`. The goal's own percepts are `given`; facts hold the `stored`."""
         plan = self.calls.plan([slot])
         [row] = self.calls.rows(goal, plan)
-        weigher, inputs, (_, key) = self.calls.call(row)  # type: ignore[misc]
+        weigher, inputs, (_, key), _ = self.calls.call(row)  # type: ignore[misc]
         if key not in self._read and len(inputs) == 1:
             self._read.add(key)
             ahead = 4 ** self._misses[weigher] - 1

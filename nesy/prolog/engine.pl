@@ -33,6 +33,18 @@ Status is `more` or `last` with an answer, `none`, or the kind of an error with 
                   ->  Halt
                   ;   throw(error(nesy(halt), _))
                   )).
+
+%   An alarm does not wake an engine, so under a time limit it sleeps in short naps.
+
+:- wrap_predicate(system:sleep(Seconds), nesy, Sleep,
+                  (   nb_current(nesy_alarm, Alarm),
+                      Alarm \== none,
+                      Seconds > 0.05
+                  ->  Naps is ceiling(min(Seconds, 1.0e9) / 0.04),
+                      forall(between(1, Naps, _), ( Nap is min(0.04, Seconds / Naps), sleep(Nap) ))
+                  ;   Sleep
+                  )).
+
 :- set_prolog_flag(encoding, utf8).
 :- forall(member(Stream, [user_input, user_output, user_error]),
           set_stream(Stream, encoding(utf8))).
@@ -198,8 +210,7 @@ reply(Reply) :-
 arm(Seconds) :-
     (   Seconds == none
     ->  true
-    ;   prolog_alert_signal(_, usr2),   % or the alarm would not end a blocking call
-        alarm(Seconds, stop(time), Alarm, []),
+    ;   alarm(Seconds, stop(time), Alarm, []),
         nb_setval(nesy_alarm, Alarm)
     ).
 

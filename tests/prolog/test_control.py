@@ -75,7 +75,7 @@ def test_tables_last_from_one_query_and_thread_to_the_next(kb):
     assert list(kb.query("slow(_), flag(runs, X, X)")) == [{"X": 1}]
 
 
-@pytest.mark.parametrize("goal", ["spin", "stubborn", "sleep(30)", "p(X), (X > 1 -> spin ; true)"])
+@pytest.mark.parametrize("goal", ["spin", "stubborn", "sleep(1000)", "p(X), (X > 1 -> spin ; true)"])
 def test_a_time_limit_stops_any_goal(kb, goal):
     with pytest.raises(TimeLimitError, match=r"0\.05 s"):
         list(kb.query(goal, time_limit=0.05))

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from nesy.abduction import calls
 from nesy.abduction.batches import Batch
-from nesy.abduction.calls import Calls, Weighed
+from nesy.abduction.calls import Weighed
 from nesy.abduction.consistency import Evidence, Measure
 from nesy.abduction.inference import observed
 from nesy.abduction.training.lessons import Lesson
@@ -50,9 +51,8 @@ class Abduced(NamedTuple):
 
 def weigh(sources: Sources, lessons: Sequence[Lesson], *, features: bool = False) -> Weighed:
     """Run the networks on the slots of `lessons`."""
-    calls = Calls(sources)
-    rows = [row for lesson in lessons for row in calls.rows(lesson.goal, lesson.plan)]
-    return calls.weigh(rows, features=features)
+    needed = [call for lesson in lessons for call in lesson.calls]
+    return calls.weigh(needed, sources.width, features=features)
 
 
 def abduce(sources: Sources, lessons: Sequence[Lesson], measure: Measure) -> Abduced:

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import torch
 
 from nesy.abduction.batches import Batch
-from nesy.abduction.calls import Calls, Plan
+from nesy.abduction.calls import Call, Plan, calls_of, plan_for
 from nesy.abduction.compiler.compiler import Explained, too_large
 from nesy.abduction.forms import Form
 from nesy.abduction.goals import Goal, Reader
 from nesy.abduction.inference import Reasoner
 from nesy.abduction.perceiver import Perceiver
+from nesy.bulk import in_bulk
 from nesy.errors import NesyError
 from nesy.perception.collation import is_picture
 from nesy.perception.models import Model
@@ -31,6 +32,7 @@ class Lesson(NamedTuple):
     goal: Goal
     explained: Explained
     plan: Plan
+    calls: list[Call]
 
     @property
     def form(self) -> Form:
@@ -77,6 +79,7 @@ class Lessons:
         sample = [(goal.pattern, goal.target) for goal in self._goals(self._sample())]
         return hashlib.sha256(repr((len(self), sample)).encode()).hexdigest()
 
+    @in_bulk()
     def prepare(self, positions: Sequence[int]) -> None:
         """Explain the examples of a list and decode their images, so that faults show at once."""
         if isinstance(self._examples, list):
@@ -144,10 +147,10 @@ class Lessons:
         derivations = explained.derivations
         plan = self._plans.get(derivations)
         if plan is None:
-            plan = Calls(self.reasoner.sources).plan(derivations.slots)
+            plan = plan_for(self.reasoner.sources, derivations.slots)
             if not derivations.approximate:
                 self._plans[derivations] = plan
-        lesson = Lesson(position, goal, explained, plan)
+        lesson = Lesson(position, goal, explained, plan, calls_of(goal, plan))
         if goal.target > 0 and not explained.answers:
             return None
         return None if goal.target < 1 and self._always_holds(lesson) else lesson
@@ -171,19 +174,16 @@ class Lessons:
         return lesson
 
     def _read_images(self, lessons: list[Lesson]) -> None:
-        pictures: dict[Model, dict[Any, tuple[int, Any]]] = {}
-        for position, goal, _, plan in lessons:
-            if not all(hasattr(percept, "ndim") for percept in goal.percepts):
-                for model, hole, _ in plan:
-                    if type(hole) is int and isinstance(model, Model):
-                        if is_picture(picture := goal.percepts[hole]):
-                            found = pictures.setdefault(model, {})
-                            found.setdefault(goal.keys[hole], (position, picture))
-        for model, found in pictures.items():
-            for position, picture in found.values():
-                try:
-                    if model.collate.preprocessing is None:
-                        model.collate.prepare_for([picture])
-                    model.collate.image(picture)
-                except NesyError as error:
-                    raise type(error)(f"Example {position}: {error}") from None
+        pictures = {
+            (call.key, at): (lesson.position, call.weigher, value)
+            for lesson in reversed(lessons)
+            for call in lesson.calls
+            for at, value in enumerate(call.inputs)
+            if not hasattr(value, "ndim") and is_picture(value)
+        }
+        for position, model, picture in sorted(pictures.values(), key=lambda found: found[0]):
+            assert isinstance(model, Model)
+            try:
+                model.collate.image(picture)
+            except NesyError as error:
+                raise type(error)(f"Example {position}: {error}") from None
