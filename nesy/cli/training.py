@@ -33,7 +33,7 @@ def _network_for(text: str) -> tuple[str, str]:
 
 _MODEL = options.output("MODEL", "the folder to save the model in", required=True)
 _TARGET = argument("--target", "COLUMN", "the column that says whether a row is true")
-_NO_SAMPLE = flag("--no-sample", "keep no thumbnails of the examples in the model")
+_NO_SAMPLE = flag("--no-sample", "leave out the up to 400 thumbnails kept for the report")
 _LABELLED = argument(
     "--labelled",
     "NEURAL=TABLE",

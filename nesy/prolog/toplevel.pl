@@ -114,8 +114,7 @@ user:expand_query(Query, nesy_toplevel:run(KB, Query), Bindings, Bindings) :-
 
 run(KB, Query) :-
     notrace(prepare(KB, Query, Goal)),
-    catch(Goal, Error, notrace(reword(KB, Error))),
-    true.                               % keeps this frame, by which the tracer knows the catch/3
+    catch(Goal, Error, notrace(reword(KB, Error))).
 
 prepare(KB, Query, Goal) :-
     must_be(callable, Query),
@@ -216,8 +215,13 @@ user:prolog_trace_interception(_Port, Frame, _Choice, continue) :-
     (   frame_module(Frame, Module),
         owner(Module, _)
     ->  fail
-    ;   ( Own = Frame ; prolog_frame_attribute(Frame, parent, Own) ),
-        frame_module(Own, Module),
+    ;   (   frame_module(Frame, Module)
+        ;   prolog_frame_attribute(Frame, parent, Parent),
+            frame_module(Parent, Module)
+        ;   prolog_frame_attribute(Frame, goal, Goal),
+            strip_module(Goal, _, catch(Module:_, _, _))
+        ),
+        atom(Module),
         sub_atom(Module, 0, _, _, nesy_),
         \+ owner(Module, _)
     ).

@@ -42,8 +42,8 @@ class Table:
 
     def select(self, positions: list[int]) -> "Table":
         """The same rows with only these columns."""
-        header, columns = ([each[at] for at in positions] for each in (self.header, self.columns))
-        return Table(self.source, header, columns, self.lines)
+        header = [self.header[at] for at in positions]
+        return Table(self.source, header, [self.columns[at] for at in positions], self.lines)
 
     def take(self, rows: list[int]) -> "Table":
         """The same columns with only these rows."""
