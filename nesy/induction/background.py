@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from nesy import limits
-from nesy.errors import LimitError, PrologError
+from nesy.errors import LimitError, NesyError, PrologError
 from nesy.induction.deadline import Deadline
-from nesy.induction.modes import Mode, fill, slot
+from nesy.induction.modes import OUTPUT, Mode, fill, indicator, slot
 from nesy.percepts import Percept, names_image
 from nesy.prolog import Program, library, write
 from nesy.terms import Term, subterms
@@ -18,6 +18,10 @@ from nesy.terms import Term, subterms
 Array = np.ndarray
 ABSENT = -1
 """The code of a variable whose introducing atom has no answer."""
+
+_LAST_KEY = np.array(
+    [2**64 - 1], dtype=np.uint64
+)  # ends a sorted array, so a search never passes it
 
 
 class BackgroundError(PrologError):
@@ -63,9 +67,9 @@ class Symbols:
         return self._numbers[codes]
 
     def can_be_constant(self, code: int) -> bool:
-        return not any(
-            isinstance(p, Percept) or names_image(p) for p in subterms(self.values[code])
-        )
+        value = self.values[code]
+        parts = subterms(value) if isinstance(value, Term | list) else (value,)
+        return not any(isinstance(part, Percept) or names_image(part) for part in parts)
 
 
 @cache
@@ -93,7 +97,7 @@ class Index:
         key = keys([tuples[:, p] for p in positions], len(tuples))
         self.tuples = tuples[np.argsort(key, kind="stable")]
         distinct, counts = np.unique(key, return_counts=True)
-        self._keys = np.append(distinct, np.iinfo(np.uint64).max)
+        self._keys = np.append(distinct, _LAST_KEY)
         self._counts = np.append(counts, 0)
         self._starts = np.cumsum(self._counts) - self._counts
 
@@ -108,7 +112,9 @@ class Relation:
 
     def __init__(self, background: "Background", mode: Mode, facts: Array | None) -> None:
         self.goal, self.arity, self.facts = mode.goal, len(mode.places), facts
-        self._background, self._where = background, mode.where
+        self.refusal: str | None = None
+        """Why it could not be called at all, if so."""
+        self._background, self._where = background, mode.where or mode.indicator
         self._inferences = limits.INFERENCES // (100 if mode.guessed else 1)
         self._indexes: dict[tuple[int, ...], Index] = {}
         self._asked: dict[tuple[int, ...], Array] = {}
@@ -121,33 +127,35 @@ class Relation:
         if positions not in self._indexes:
             none = np.empty((0, self.arity), dtype=np.int32)
             self._indexes[positions] = Index(none if self.facts is None else self.facts, positions)
-            self._asked[positions] = key[:0]
+            self._asked[positions] = _LAST_KEY
         if self.facts is None:
             self._complete(positions, columns, key)
         index = self._indexes[positions]
         return index.tuples, *index.find(key)
 
     def _complete(self, positions: tuple[int, ...], columns: Sequence[Array], key: Array) -> None:
-        distinct, first = np.unique(key, return_index=True)
-        fresh = np.sort(first[~np.isin(distinct, self._asked[positions], assume_unique=True)])
-        if len(fresh):
+        asked = self._asked[positions]
+        new = np.flatnonzero(asked[np.searchsorted(asked, key)] != key)
+        if len(new):
+            fresh = np.sort(new[np.unique(key[new], return_index=True)[1]])
             calls = np.array([c[fresh] for c in columns], dtype=np.int32).T
             tuples = self._answers(positions, calls.reshape(len(fresh), len(positions)))
             known = self._indexes[positions].tuples
             self._indexes[positions] = Index(np.concatenate([known, tuples]), positions)
-            self._asked[positions] = np.concatenate([self._asked[positions], key[fresh]])
+            self._asked[positions] = np.sort(np.append(asked, key[fresh]), kind="stable")
 
     def _answers(self, positions: tuple[int, ...], calls: Array) -> Array:
         background, free = self._background, [p for p in range(self.arity) if p not in positions]
         values = background.symbols.values
-        result = background.ask(
-            "answers",
-            self.goal,
-            [slot(p) for p in positions],
-            [slot(p) for p in free],
-            [[values[code] for code in call] for call in calls.tolist()],
-            self._inferences,
-        )
+        slots = [slot(p) for p in positions], [slot(p) for p in free]
+        inputs = [[values[code] for code in call] for call in calls.tolist()]
+        try:
+            result = background.ask("answers", self.goal, *slots, inputs, self._inferences)
+        except LimitError:
+            raise
+        except NesyError as error:  # from a network, say
+            self.refusal = str(error)
+            raise BackgroundError(f"{self._where}: {error}") from None
         if result.name == "failed":
             raise BackgroundError(self._failure(*result.args))
         counts, outputs = result.args
@@ -166,7 +174,11 @@ class Relation:
             what = "leaves an output unbound. Declare that argument as an input (+)"
         else:
             what = f"throws {write(cause.args[0])}. Mend the predicate or its mode"
-        return f"{self._where or 'Learning'}: the background call {write(call)} {what}."
+        return f"{self._where}: the background call {write(call)} {what}."
+
+    @property
+    def answered(self) -> bool:
+        return any(len(index.tuples) for index in self._indexes.values())
 
     def term(self, args: list[Any]) -> Any:
         return fill(self.goal, args)
@@ -190,6 +202,23 @@ class Background:
         if key not in self._relations:
             self._relations[key] = Relation(self, mode, self._facts(mode))
         return self._relations[key]
+
+    def sample(self, mode: Mode) -> Array | None:
+        """The answers of a predicate with every argument unbound, where it can be called so."""
+        relation = self.relation(mode.with_kinds(OUTPUT * len(mode.places)))
+        if relation.facts is not None:
+            return relation.facts
+        try:
+            return relation.find((), [], 1)[0]
+        except BackgroundError:
+            return None
+
+    def refusals(self) -> list[str]:
+        """Notes on the predicates that nesy tried unasked, and could not call."""
+        refused = (r for r in self._relations.values() if r.refusal and not r.answered)
+        return [
+            f"{indicator(relation.goal)} was not used. {relation.refusal}" for relation in refused
+        ]
 
     def kind(self, mode: Mode) -> str:
         """One of "undefined", "facts" and "rules"."""

@@ -1,15 +1,15 @@
 """Completing the language of the clauses: types from the facts, directions and constants."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from nesy.errors import LoadError, suggestion
-from nesy.induction.background import Array, Background, BackgroundError
+from nesy.induction.background import Array, Background
 from nesy.induction.columns import Column, column_types
 from nesy.induction.modes import (
     ANY,
@@ -36,7 +36,6 @@ _EFFECTS = {
     *("delete_file", "rename_file", "copy_file", "delete_directory", "make_directory", "py_call"),
     *("delete_directory_and_contents", "random", "random_between", "random_member", "sleep"),
 }
-_FEW_FACTS = 3  # a relation this small may introduce a variable from nothing
 
 
 def bias_for(background: Background, target: str, modes: Any, examples: Array) -> Bias:
@@ -126,25 +125,15 @@ def _own(background: Background, target: str) -> tuple[tuple[Signature, ...], tu
     return tuple(found), tuple(notes)
 
 
-def _sample(background: Background, mode: Mode) -> Array | None:
-    """The answers of a predicate with every argument unbound, where it can be called so."""
-    relation = background.relation(replace(mode, guessed=True))
-    if relation.facts is not None:
-        return relation.facts
-    try:
-        return relation.find((), [], 1)[0]
-    except BackgroundError:
-        return None
-
-
 def _head_among(background: Background, name: str, body: list[Mode], examples: Array) -> Mode:
     """A head whose each argument has the body's type that shares the most values with it."""
     places = []
     for column in examples.T:
         shared: Counter[str] = Counter({ANY: 0})
         for mode in body:
-            facts = background.relation(mode).facts
-            for position, place in enumerate(mode.places if facts is not None else ()):
+            if (facts := background.sample(mode)) is None:
+                continue
+            for position, place in enumerate(mode.places):
                 overlap = len(np.intersect1d(column, facts[:, position]))
                 shared[place.type] = max(shared[place.type], overlap)
         places.append(Place(INPUT, shared.most_common(1)[0][0]))
@@ -162,14 +151,7 @@ def _completed(background: Background, signatures: Signatures, examples: Array) 
     body = [signature for signature, mode in untyped.items() if mode in usable]
     types = _types(background, head, body, examples)
     taken = {type_ for signature in body for type_ in types[signature]}
-    head_mode = head.mode(types[head])
-    head_mode = replace(
-        head_mode,
-        places=tuple(
-            Place(CONSTANT, place.type) if place.type not in taken and _is_class(column) else place
-            for place, column in zip(head_mode.places, examples.T, strict=True)
-        ),
-    )
+    head_mode = _with_classes(head.mode(types[head]), taken, examples, background)
     constant_types = frozenset(taken - {ANY, *types[head]})
     modes = [
         variant
@@ -182,8 +164,15 @@ def _completed(background: Background, signatures: Signatures, examples: Array) 
     )
 
 
-def _is_class(column: Array) -> bool:
-    return len(np.unique(column)) <= min(len(column) / 3, 100)
+def _with_classes(head: Mode, taken: set[str], examples: Array, background: Background) -> Mode:
+    """An argument with few values that no body predicate takes is a class: a constant to learn."""
+    places = list(head.places)
+    for position, place in enumerate(places):
+        values = [background.symbols.values[code] for code in np.unique(examples[:, position])]
+        few = len(values) <= min(len(examples) / 3, 100) and len(places) > 1
+        if few and place.type not in taken and all(isinstance(v, str | int) for v in values):
+            places[position] = Place(CONSTANT, place.type)
+    return replace(head, places=tuple(places))
 
 
 def _types(
@@ -200,7 +189,7 @@ def _types(
         elif signature.indicator in labels:
             values = [*[None] * (signature.arity - 1), labels[signature.indicator]]
         else:
-            tuples = _sample(background, signature.mode([ANY] * signature.arity))
+            tuples = background.sample(signature.mode([ANY] * signature.arity))
             values = [None] * signature.arity if tuples is None else list(tuples.T)
         columns[signature] = [
             Column(
@@ -234,7 +223,7 @@ def _directed(background: Background, signature: Signature, types: tuple[str, ..
     if facts is None and ANY in types:
         choices = [tuple(positions), tuple(positions[:-1])][: 1 + (signature.arity > 1)]
     else:
-        fewest = int(facts is None or len(facts) > _FEW_FACTS or signature.arity > 1)
+        fewest = int(facts is None or len(facts) > 1)  # a lone fact names a constant
         sizes = range(fewest, min(max(signature.arity - 1, 1), 2) + 1)
         choices = [inputs for size in sizes for inputs in combinations(positions, size)]
         if facts is None:

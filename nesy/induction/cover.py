@@ -1,20 +1,25 @@
 """Choosing a few rules among the visited clauses, by description length."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import e, log2
 
 from nesy.induction.background import Array
-from nesy.induction.encoding import Encoding, Literal, to_bits
+from nesy.induction.encoding import Conjunction, Encoding, Literal, to_bits
 from nesy.induction.herbrand import BITS_PER_ATOM
 
-_SHORTLIST = 400
+_SHORTLIST = 300
+_MOST_RULES = 60  # in a greedy start
+_FEW_ERRORS = 60  # beyond these, a cover without errors is not worth seeking
+_STRICT = 10  # atoms for each error of the strict cover
 _NOISE = 3.5  # in atoms: to admit that some labels are wrong at all
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Rule:
     encoding: Encoding
-    literals: tuple[Literal, ...]
+    literals: Conjunction
     cost: float
     covers: int
     """A bit for each example on which it fires."""
@@ -32,7 +37,7 @@ class Cover:
         return sum(rule.cost for rule in self.rules)
 
 
-def cost_of(literals: tuple[Literal, ...] | list[Literal]) -> float:
+def cost_of(literals: Iterable[Literal]) -> float:
     """The head, the literals and the steps that they need, in atoms."""
     needs, cost = 0, 1.0
     for literal in literals:
@@ -41,7 +46,7 @@ def cost_of(literals: tuple[Literal, ...] | list[Literal]) -> float:
     return cost + needs.bit_count()
 
 
-def union(rules: tuple[Rule, ...] | list[Rule]) -> int:
+def union(rules: Iterable[Rule]) -> int:
     covers = 0
     for rule in rules:
         covers |= rule.covers
@@ -55,19 +60,24 @@ class Pool:
         self.n_examples = len(labels)
         self.positive, self.negative = to_bits(labels), to_bits(~labels)
         self._rules: dict[int, Rule] = {}
-        self.best = self._cover([])
+        self.best = self._cover(())
+        self.strict = self.best
+        """The cover that avoids errors at almost any length. It is a way out of local optima."""
 
-    def add(self, encoding: Encoding, literals: tuple[Literal, ...], guards: int) -> None:
+    def add(self, encoding: Encoding, literals: Conjunction, guards: int) -> None:
         rule = Rule(encoding, literals, cost_of(literals), to_bits(encoding.examples(guards)))
         if rule.cost < self._rules.setdefault(rule.covers, rule).cost:
             self._rules[rule.covers] = rule
 
     def choose(self) -> None:
-        """Update the best cover from the rules added since."""
+        """Update the covers from the rules added since."""
         rules = self._shortlist()
-        starts = [list(self.best.rules), *(self._greedy(rules, w) for w in (1, self.n_examples))]
-        covers = [self._improved(self._cover(start), rules) for start in starts]
-        self.best = min(covers, key=lambda cover: cover.length)
+        starts = [self.best.rules, self._greedy(rules, 1, 1), self._greedy(rules, 1, 0)]
+        if self.best.errors <= _FEW_ERRORS:
+            exact = [self.strict.rules, *(self._greedy(rules, self.n_examples, t) for t in (0, 1))]
+            self.strict = self._best(exact, rules, lambda errors: _STRICT * errors)
+            starts.append(self.strict.rules)
+        self.best = self._best(starts, rules, self.exceptions)
 
     def exceptions(self, errors: int) -> float:
         """What it takes to name that many of the examples, in atoms."""
@@ -75,52 +85,70 @@ class Pool:
             return 0
         return _NOISE + errors * log2(e * self.n_examples / errors) / BITS_PER_ATOM
 
-    def _cover(self, rules: list[Rule]) -> Cover:
+    def _cover(self, rules: Sequence[Rule]) -> Cover:
         errors = (union(rules) ^ self.positive).bit_count()
         return Cover(tuple(rules), errors, sum(r.cost for r in rules) + self.exceptions(errors))
 
     def _shortlist(self) -> list[Rule]:
         """The rules that gain the most alone, and beside each part of the best cover."""
-        best, rules = self.best.rules, list(self._rules.values())
-        contexts = [0, union(best), *(union(best[:i] + best[i + 1 :]) for i in range(len(best)))]
+        rules, covers = list(self._rules.values()), (self.best.rules, self.strict.rules)
+        contexts = {0, *(union(c[:i] + c[i + 1 :]) for c in covers for i in range(len(c) + 1))}
         kept: dict[Rule, None] = {}
-        for context in contexts:
+        for context in sorted(contexts):
             right, wrong = self.positive & ~context, self.negative & ~context
             gains = [
                 (r.covers & right).bit_count() - 2 * (r.covers & wrong).bit_count() - r.cost / 2
                 for r in rules
             ]
             order = sorted(range(len(rules)), key=gains.__getitem__, reverse=True)
-            kept |= dict.fromkeys(rules[i] for i in order[: _SHORTLIST // len(contexts)])
+            kept |= dict.fromkeys(rules[i] for i in order[: 1 + _SHORTLIST // len(contexts)])
         return list(kept)
 
-    def _greedy(self, rules: list[Rule], penalty: float) -> list[Rule]:
+    def _greedy(self, rules: list[Rule], penalty: float, thrift: float) -> list[Rule]:
+        """Take the rule that gains most, or with `thrift` most for its cost, until none gains."""
         chosen: list[Rule] = []
         right, wrong = self.positive, self.negative
-        while rules:
+        while rules and len(chosen) < _MOST_RULES:
             gains = [
-                ((r.covers & right).bit_count() - penalty * (r.covers & wrong).bit_count()) / r.cost
+                (
+                    (r.covers & right).bit_count()
+                    - penalty * (r.covers & wrong).bit_count()
+                    - r.cost / 20
+                )
+                / r.cost**thrift
                 for r in rules
             ]
-            if max(gains) <= (0.2 if penalty == 1 else 0):
+            if max(gains) <= 0:
                 break
             chosen.append(rules[gains.index(max(gains))])
             right, wrong = right & ~chosen[-1].covers, wrong & ~chosen[-1].covers
             rules = [rule for rule, gain in zip(rules, gains, strict=True) if gain > 0]
         return chosen
 
-    def _improved(self, cover: Cover, rules: list[Rule]) -> Cover:
-        """Add, drop or swap one rule at a time while the description shortens."""
-        turn, unchanged = 0, 0
-        while unchanged <= len(cover.rules):
-            turn = (turn + 1) % (len(cover.rules) + 1)
-            kept = [rule for i, rule in enumerate(cover.rules) if i != turn]
-            covers, positive = union(kept), self.positive
-            errors = [((covers | rule.covers) ^ positive).bit_count() for rule in rules]
-            lengths = [r.cost + self.exceptions(n) for r, n in zip(rules, errors, strict=True)]
-            options = [kept, [*kept, rules[lengths.index(min(lengths))]]] if rules else [kept]
-            better = min(map(self._cover, options), key=lambda option: option.length)
-            unchanged += 1
-            if better.length < cover.length - 1e-9:
-                cover, unchanged = better, 0
-        return cover
+    def _best(
+        self, starts: Iterable[Sequence[Rule]], rules: list[Rule], price: Callable[[int], float]
+    ) -> Cover:
+        """From each start, add, drop or swap one rule at a time while the description shortens."""
+        price = cache(price)
+
+        def length(cover: Cover) -> float:
+            return cover.cost + price(cover.errors)
+
+        def improved(cover: Cover) -> Cover:
+            turn = unchanged = 0
+            while unchanged <= len(cover.rules):
+                turn, unchanged = (turn - 1) % (len(cover.rules) + 1), unchanged + 1
+                kept = cover.rules[:turn] + cover.rules[turn + 1 :]
+                covers, positive = union(kept), self.positive
+                lengths = [
+                    r.cost + price(((covers | r.covers) ^ positive).bit_count()) for r in rules
+                ]
+                options = [kept, (*kept, rules[lengths.index(min(lengths))])] if rules else [kept]
+                better = min(map(self._cover, options), key=length)
+                if length(better) < length(cover) - 1e-9:
+                    cover, unchanged = better, 0
+            return cover
+
+        return min(
+            (improved(self._cover(s)) for s in dict.fromkeys(map(tuple, starts))), key=length
+        )

@@ -1,49 +1,68 @@
 """Running the machine over the bindings, and pruning the clauses that it visits into rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from operator import and_
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from nesy.induction.background import Array
-from nesy.induction.cover import Pool, cost_of, union
-from nesy.induction.encoding import Encoding, Literal, to_flags
-from nesy.tsetlin import Machine, Rows
+from nesy.induction.cover import Pool, Rule, union
+from nesy.induction.encoding import Conjunction, Encoding, Literal, to_flags
+from nesy.tsetlin import Machine, Rows, Table
 
-import os
-
-P = dict(
-    C=48,
-    T=8,
-    S0=2.0,
-    S1=12.0,
-    D=16,
-    B=16,
-    STEPS=48,
-    SNAP=6,
-    LIT=1000,
-    PRUNE=40,
-    BUD=0,
-    EX=256,
-    PAT=2,
-    W=0,
-)
-P.update(eval("dict(%s)" % os.environ.get("P", "")))
+_CLAUSES = 48  # T is the same: with a lower one, most clauses got no feedback once a few fired
+_STEPS, _SNAPSHOTS = 48, 8
+_HALF_BATCH = 8
+_EXAMPLES = 256  # of each class in one run
+_INPUTS = 1000
+_PRUNED = 120  # clauses of one run
+_FEW_LITERALS = 6
 
 
-def rows_for(encoding: Encoding, literals: Sequence[Literal], examples: Array) -> Rows:
-    return Rows(*map(torch.from_numpy, encoding.words(literals, examples)))
+class Aim(NamedTuple):
+    """What one run of the machine tries to explain, and how."""
+
+    aside: float
+    """How many of the cover's rules to find anew."""
+    specificity: float
+    """The largest s. A low one keeps only patterns that most of the wanted examples share."""
+    plain: bool = True
+    strict: bool = False
 
 
-def relevance(encoding: Encoding, literals: Sequence[Literal], wanted: int) -> Array:
-    """How much more often each literal holds on the wanted examples than on the negatives."""
+def rows_for(encoding: Encoding, literals: Sequence[Literal], examples: Array) -> Rows | Table:
+    if encoding.counts.max() > 1:
+        return Rows(*map(torch.from_numpy, encoding.words(literals, examples)))
+    flags = [encoding.examples(encoding.covered(literal.rows))[examples] for literal in literals]
+    return Table(torch.from_numpy(np.stack(flags, axis=1)), negations=False)
+
+
+def spread(least: float, most: float, n_clauses: int) -> torch.Tensor:
+    """A specificity for each clause, so that one machine tries short and long clauses at once."""
+    return torch.from_numpy(np.geomspace(least, most, n_clauses, dtype=np.float32))
+
+
+def visited(machine: Machine, literals: Sequence[Literal]) -> list[Conjunction]:
+    """The machine's clauses as they stand."""
+    include = machine.include.numpy()
+    included = [literals[i] for i in (np.flatnonzero(include) % len(literals)).tolist()]
+    ends = np.count_nonzero(include, axis=1).cumsum().tolist()
+    return [tuple(included[start:end]) for start, end in pairwise([0, *ends])]
+
+
+def relevance(
+    encoding: Encoding, literals: Sequence[Literal], wanted: int, unwanted: int
+) -> tuple[Array, Array]:
+    """How much oftener each literal holds on the wanted examples, and on how many it does."""
     covered = [encoding.covered(literal.rows) for literal in literals]
     hits = np.array([(c & wanted).bit_count() for c in covered])
-    misses = np.array([(c & encoding.negative).bit_count() for c in covered])
-    n_wanted, n_negative = wanted.bit_count(), encoding.negative.bit_count()
-    rate = (hits + misses + 1) / (n_wanted + n_negative + 2)
-    score = (hits / n_wanted - misses / n_negative) / np.sqrt(rate * (1 - rate))
-    return np.where(hits > 0, score, -np.inf)
+    misses = np.array([(c & unwanted).bit_count() for c in covered])
+    n_wanted, n_unwanted = max(wanted.bit_count(), 1), max(unwanted.bit_count(), 1)
+    rate = (hits + misses + 1) / (n_wanted + n_unwanted + 2)
+    return (hits / n_wanted - misses / n_unwanted) / np.sqrt(rate * (1 - rate)), hits
 
 
 class Distiller:
@@ -51,117 +70,152 @@ class Distiller:
 
     def __init__(self, encoding: Encoding, pool: Pool, rng: np.random.Generator) -> None:
         self.encoding, self.pool, self.rng = encoding, pool, rng
-        self._visited: set[tuple[frozenset[Literal], int]] = set()
+        self._pruned: set[tuple[frozenset[Literal], int]] = set()
+        self._settled: set[Rule] = set()
 
-    def run(self, plain: bool, fresh: bool) -> None:
+    def run(self, aim: Aim) -> None:
+        focus = self._focus(aim)
+        wanted = self.encoding.guards(focus)
+        if literals := self._inputs(wanted, aim.plain):
+            for clause in self._promising(self._visit(literals, focus, aim), wanted):
+                self.encoding.template.background.deadline.left()
+                self._prune(self._shorten(clause), wanted)
+            self.pool.choose()
+            self._settle_thresholds()
+
+    def _settle_thresholds(self) -> None:
+        """The machine sees a few cuts of each quantity; move those in use to where they do best."""
         encoding, pool = self.encoding, self.pool
-        focus = encoding.labels if fresh else self._focus()
-        wanted = encoding.guards(focus)
-        literals = self._inputs(wanted, plain)
-        clauses = self._visit(literals, focus) if literals else []
-        self._distil(clauses, wanted)
-        pool.choose()
+        while fresh := [
+            r for r in pool.best.rules if r.encoding is encoding and r not in self._settled
+        ]:
+            self._settled.update(fresh)
+            variants = [
+                (*rule.literals[:i], other, *rule.literals[i + 1 :])
+                for rule in fresh
+                for i, literal in enumerate(rule.literals)
+                for other in encoding.shifted(literal)
+            ]
+            for variant in variants:
+                pool.add(encoding, variant, encoding.covered(encoding.satisfying(variant)))
+            if variants:
+                pool.choose()
 
-    def _focus(self) -> Array:
-        """The positives that are left when a few of the weaker rules are set aside."""
+    def _focus(self, aim: Aim) -> Array:
+        """The positives that a cover misses once its weakest rules are set aside."""
         pool = self.pool
-        rules = sorted(
-            pool.best.rules,
-            key=lambda r: (
-                (r.covers & pool.positive).bit_count() / r.cost * self.rng.lognormal(0, 0.5)
-            ),
-            reverse=True,
-        )
-        kept = self.rng.integers(len(rules) // 2, len(rules) + 1)
-        while not (left := pool.positive & ~union(rules[:kept])):
-            kept -= 1
-        return to_flags(left, pool.n_examples)
+        strict = aim.strict and pool.strict.length < 2 * pool.best.length
+        rules = list((pool.strict if strict else pool.best).rules)
+
+        def strength(rule: Rule) -> float:
+            alone = rule.covers & pool.positive & ~union(r for r in rules if r is not rule)
+            return alone.bit_count() / rule.cost * self.rng.lognormal(0, 0.3)
+
+        kept = len(rules) - aim.aside
+        while rules and (len(rules) > kept or not pool.positive & ~union(rules)):
+            rules.remove(min(rules, key=strength))
+        return to_flags(pool.positive & ~union(rules), pool.n_examples)
 
     def _inputs(self, wanted: int, plain: bool) -> list[Literal]:
-        """The simplest literals and the most telling ones, among those that a wanted example has."""
+        """The simplest literals and the most telling, among those that a wanted example has."""
         literals = [literal for literal in self.encoding.literals if literal.plain or not plain]
-        scores = relevance(self.encoding, literals, wanted)
-        possible = np.flatnonzero(scores > -np.inf)
-        simplest, rest = np.split(possible, [P["LIT"] // 2])
-        telling = rest[np.argsort(-scores[rest], kind="stable")[: P["LIT"] // 2]]
+        scores, hits = relevance(self.encoding, literals, wanted, self.encoding.negative)
+        simplest, rest = np.split(np.flatnonzero(hits), [_INPUTS // 2])
+        telling = rest[np.argsort(-scores[rest], kind="stable")[: _INPUTS // 2]]
         return [literals[i] for i in (*simplest, *telling)]
 
-    def _visit(self, literals: list[Literal], focus: Array) -> list[tuple[Literal, ...]]:
+    def _visit(self, literals: list[Literal], focus: Array, aim: Aim) -> Iterable[Conjunction]:
+        """Train a machine to tell the focus from the negatives, and note its clauses on the way."""
         rng, encoding = self.rng, self.encoding
-        positives = rng.permutation(np.flatnonzero(focus))[: P["EX"]]
-        negatives = rng.permutation(np.flatnonzero(~encoding.labels))[: P["EX"]]
+        positives = rng.permutation(np.flatnonzero(focus))[:_EXAMPLES]
+        negatives = self._negatives()
         rows = rows_for(encoding, literals, np.concatenate([positives, negatives]))
         machine = Machine(
             len(literals),
-            n_clauses=P["C"],
-            threshold=P["T"],
-            specificity=torch.from_numpy(np.geomspace(P["S0"], P["S1"], P["C"], dtype=np.float32)),
-            budget=P["BUD"] or None,
-            weighted=bool(P["W"]),
+            n_clauses=_CLAUSES,
+            threshold=_CLAUSES,
+            specificity=spread(1.1, aim.specificity, _CLAUSES),
+            weighted=False,
             signed=False,
-            depth=P["D"],
+            depth=16,
+            start=2,
             seed=int(rng.integers(2**31)),
         )
-        half = P["B"] // 2
-        targets = torch.arange(2 * half) < half
-        visited: dict[tuple[int, ...], None] = {}
-        for step in range(1, P["STEPS"] + 1):
-            encoding.template.background.deadline.left()
-            batch = [
-                rng.integers(len(positives), size=half),
-                len(positives) + rng.integers(len(negatives), size=half),
-            ]
-            machine.step(rows.take(torch.from_numpy(np.concatenate(batch))), targets)
-            if step % P["SNAP"] == 0:
-                visited |= dict.fromkeys(
-                    tuple(np.flatnonzero(m).tolist()) for m in machine.include.numpy()
-                )
-        return [tuple(literals[i] for i in clause) for clause in visited]
+        targets = torch.arange(2 * _HALF_BATCH) < _HALF_BATCH
+        shape = _STEPS, _HALF_BATCH
+        draws = (
+            rng.integers(len(positives), size=shape),
+            rng.integers(len(positives), len(rows), shape),
+        )
+        clauses: dict[Conjunction, None] = {}
+        for step, batch in enumerate(torch.from_numpy(np.hstack(draws)), 1):
+            machine.step(rows.take(batch), targets)
+            if step % (_STEPS // _SNAPSHOTS) == 0:
+                clauses |= dict.fromkeys(visited(machine, literals))
+        return clauses
 
-    def _distil(self, clauses: list[tuple[Literal, ...]], wanted: int) -> None:
-        encoding = self.encoding
+    def _negatives(self) -> Array:
+        """A sample of the negatives, up to half of it those that the best rules wrongly cover."""
+        pool = self.pool
+        wrong = to_flags(union(pool.best.rules) & pool.negative, pool.n_examples)
+        hard = self.rng.permutation(np.flatnonzero(wrong))[: _EXAMPLES // 2]
+        others = self.rng.permutation(np.flatnonzero(~self.encoding.labels))
+        return np.append(hard, others)[:_EXAMPLES]
 
-        def promise(clause: tuple[Literal, ...]) -> float:
-            covered = encoding.covered(encoding.satisfying(clause))
+    def _promising(self, clauses: Iterable[Conjunction], wanted: int) -> list[Conjunction]:
+        """The clauses with the most wanted examples and the fewest negatives, no two alike."""
+        encoding, distinct = self.encoding, dict[int, Conjunction]()
+        for clause in clauses:
+            distinct.setdefault(encoding.covered(encoding.satisfying(clause)), clause)
+
+        def promise(covered: int) -> float:
             hits, misses = (covered & wanted).bit_count(), (covered & encoding.negative).bit_count()
-            return hits / (1 + misses) ** 0.5 * hits / (hits + misses + 1), covered
+            return hits * hits / (hits + misses + 1) / (1 + misses) ** 0.5
 
-        scored = sorted(((*promise(c), c) for c in clauses), key=lambda t: -t[0])
-        seen = set()
-        for score, covered, clause in scored:
-            if len(seen) >= P["PRUNE"] or not score:
-                break
-            if covered not in seen:
-                seen.add(covered)
-                self._prune(list(clause), wanted)
+        best = sorted(distinct, key=promise, reverse=True)[:_PRUNED]
+        return [distinct[covered] for covered in best if covered & wanted]
+
+    def _tails(self, clause: list[Literal]) -> list[int]:
+        """The rows that satisfy the last 0, 1, 2, ... literals."""
+        rows = (literal.rows for literal in reversed(clause))
+        return list(accumulate(rows, and_, initial=self.encoding.every_row))
+
+    def _shorten(self, clause: Conjunction) -> list[Literal]:
+        """Drop, dearest first, the literals that keep no negative out, until few are left."""
+        covered, negative = self.encoding.covered, self.encoding.negative
+        prices = self.rng.random(len(clause)) + [literal.price for literal in clause]
+        pending = [clause[i] for i in np.argsort(-prices).tolist()]
+        tails = self._tails(pending)
+        misses = covered(tails.pop()) & negative
+        kept: list[Literal] = []
+        before = self.encoding.every_row
+        for literal in pending:
+            after = tails.pop()
+            if (
+                len(kept) + len(tails) < _FEW_LITERALS
+                or covered(before & after) & negative != misses
+            ):
+                kept.append(literal)
+                before &= literal.rows
+        return kept
 
     def _prune(self, clause: list[Literal], wanted: int) -> None:
         """Drop the least useful literal again and again, and pool the rules on the way."""
         encoding, negative = self.encoding, self.encoding.negative
-        covered = encoding.covered(encoding.satisfying(clause))
-        while (key := (frozenset(clause), wanted)) not in self._visited:
-            self._visited.add(key)
+        while clause and (key := (frozenset(clause), wanted)) not in self._pruned:
+            self._pruned.add(key)
+            tails = self._tails(clause)
+            covered = encoding.covered(tails.pop())
             hits, misses = (covered & wanted).bit_count(), (covered & negative).bit_count()
-            if misses >= hits + 2 or not clause:
+            if misses > hits + 1:
                 break
-            after = [encoding.every_row]
-            for literal in reversed(clause[1:]):
-                after.append(after[-1] & literal.rows)
             before, options = encoding.every_row, []
             for i, literal in enumerate(clause):
-                wider = encoding.covered(before & after.pop())
+                extra = encoding.covered(before & tails.pop()) ^ covered
                 before &= literal.rows
-                if wider == covered:
-                    gained = lost = 0
-                else:
-                    gained, lost = (
-                        (wider & wanted).bit_count() - hits,
-                        (wider & negative).bit_count() - misses,
-                    )
-                saved = -cost_of(clause[:i] + clause[i + 1 :])
-                options.append(((gained + 0.5) / (lost + 0.01), saved, i, lost, wider))
-            _, _, i, lost, wider = max(options)
+                gained, lost = (extra & wanted).bit_count(), (extra & negative).bit_count()
+                options.append(((gained + 0.5) / (lost + 0.01), literal.price, i, lost))
+            _, _, dropped, lost = max(options)
             if lost and hits > misses:
                 self.pool.add(encoding, tuple(clause), covered)
-            del clause[i]
-            covered = wider
+            del clause[dropped]

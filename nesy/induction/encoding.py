@@ -5,15 +5,14 @@ rows. A conjunction is `&`. Adding "every row" carries into the guard of each ex
 row, which is the existential quantifier for all examples at once.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from nesy.induction.background import Array, spans
-from nesy.induction.herbrand import EQUALS, Base, Comparison, Question, Truth
-from nesy.induction.modes import CONSTANT, Mode
+from nesy.induction.herbrand import Base, Comparison, Question, Truth
 from nesy.induction.template import LOCAL, Atom, Template
 
 _NEGATION = 1.0  # its cost in atoms
@@ -32,6 +31,15 @@ class Literal:
     plain: bool
     """Positive, and spelt out by the modes."""
     rows: int
+    question: Question
+
+    @property
+    def price(self) -> float:
+        """Its cost with the steps that it needs."""
+        return self.cost + self.needs.bit_count()
+
+
+Conjunction = tuple[Literal, ...]
 
 
 def to_bits(flags: Array) -> int:
@@ -55,6 +63,7 @@ class Encoding:
         self.positive, self.negative = self.guards(labels), self.guards(~labels)
         self.binders: dict[int, Atom] = {}
         """For a head variable, an atom of facts that holds for it in every example."""
+        self._layouts: dict[tuple[int, ...], tuple[Array, int]] = {}
         self.literals = self._literals()
 
     def guards(self, examples: Array) -> int:
@@ -99,78 +108,72 @@ class Encoding:
         own = [literal.rows >> end - count & (1 << count) - 1 for literal in self.literals]
         return np.array([to_flags(rows, count) for rows in own]).reshape(-1, count).T
 
-    @cached_property
-    def kinds(self) -> list[frozenset[bytes]]:
-        """For each example, the set of its rows: equal for those that no clause can tell apart."""
-        rng = np.random.default_rng(0)
-        key = np.zeros(self._length, dtype=np.uint64)
-        for literal in self.literals:
-            key[to_flags(literal.rows, self._length)] += rng.integers(2**64, dtype=np.uint64)
-        rows = np.split(key[self._row_at], np.cumsum(self.counts)[:-1])
-        return [frozenset(example.tolist()) for example in rows]
+    def dominating(self, example: int) -> Array:
+        """The examples on which every clause fires that fires on this one."""
+        guards = self._guards
+        for row in self.matrix(example):
+            guards &= self.covered(self.satisfying(compress(self.literals, row)))
+            if guards.bit_count() == 1:
+                break
+        return self.examples(guards)
+
+    def shifted(self, literal: Literal) -> list[Literal]:
+        """A threshold's literal at other cuts, near and far. Other literals have none."""
+        question, base = literal.question, Base(self.template)
+        table, origin = base.table(question.step, question.outer)
+        truths = base.shifted(question, literal.atoms[-1], table)
+        variants = (self._both_signs(question, t, self._holds(question, t, origin)) for t in truths)
+        cheap = [v for both in variants for v in both if v.negated == literal.negated]
+        return [replace(variant, cost=literal.cost) for variant in cheap]
 
     def _literals(self) -> list[Literal]:
+        """The cheapest literal for each set of rows, cheapest first."""
         base, best = Base(self.template), dict[int, Literal]()
-        layouts: dict[frozenset[int], tuple[int, Array, int]] = {}
-        seen: dict[tuple[frozenset[int], bytes], float] = {}
+        costs: dict[tuple[tuple[int, ...], bytes], float] = {}
         for question in base.questions():
             self.template.background.deadline.left()
-            step = question.step
-            outer = [v for v in question.args if v is not None and v < LOCAL]
-            outer += step.inputs if step else ()
-            table, origin = base.table(step, tuple(outer))
-            truths = [truth for truth in base.truths(question, table) if len(truth.rows)]
-            if truths and frozenset(outer) not in layouts:
-                layouts[frozenset(outer)] = self._layout(outer)
-            for truth in truths:
-                n_bindings, binding, present = layouts[frozenset(outer)]
-                holds = np.zeros(n_bindings + 1, dtype=bool)
-                holds[origin[truth.rows]] = True
-                key, cost = (frozenset(outer), holds.tobytes()), truth.cost + bool(step)
-                if seen.get(key, np.inf) <= cost:
+            table, origin = base.table(question.step, question.outer)
+            for truth in base.truths(question, table):
+                holds = self._holds(question, truth, origin)
+                key, cost = (question.outer, holds.tobytes()), truth.cost + bool(question.step)
+                if not len(truth.rows) or costs.get(key, np.inf) <= cost:
                     continue
-                seen[key], rows = cost, to_bits(holds.take(binding))
-                for literal in self._both_signs(question, truth, outer, rows, present):
+                costs[key] = cost
+                for literal in self._both_signs(question, truth, holds):
                     rival = best.setdefault(literal.rows, literal)
-                    if _price(literal) < _price(rival):
-                        best[literal.rows] = literal
+                    if rival is not literal:
+                        cheaper = literal if literal.price < rival.price else rival
+                        best[literal.rows] = replace(cheaper, plain=literal.plain or rival.plain)
             if len(best) * self._length > 8 * _MOST_BYTES:
                 break
-        return sorted(best.values(), key=_price)
+        self._layouts.clear()
+        return sorted(best.values(), key=lambda literal: literal.price)
 
-    def _layout(self, variables: list[int]) -> tuple[int, Array, int]:
-        """The number of bindings of some variables, each bit's binding, and the rows with one."""
-        table, inverse = self.template.table.project(variables)
-        binding = np.full(self._length, -1)
-        binding[self._row_at] = inverse
-        return table.rows, binding, to_bits(binding >= 0)
+    def _holds(self, question: Question, truth: Truth, origin: Array) -> Array:
+        """A flag for each binding of the question's variables, and a last one for none."""
+        holds = np.zeros(self.template.table.project(question.outer)[0].rows + 1, dtype=bool)
+        holds[origin[truth.rows]] = True
+        return holds
 
-    def _both_signs(
-        self, question: Question, truth: Truth, outer: list[int], rows: int, present: int
-    ) -> Iterable[Literal]:
-        step, about, atom = question.step, question.about, truth.atom
-        atoms = (step.atom(LOCAL), atom) if step else (atom,)
+    def _layout(self, variables: tuple[int, ...]) -> tuple[Array, int]:
+        """Which binding of some variables each bit has, and the rows that have one."""
+        if variables not in self._layouts:
+            binding = np.full(self._length, -1, dtype=np.int32)
+            binding[self._row_at] = self.template.table.project(variables)[1]
+            self._layouts[variables] = binding, to_bits(binding >= 0)
+        return self._layouts[variables]
+
+    def _both_signs(self, question: Question, truth: Truth, holds: Array) -> Iterator[Literal]:
+        binding, present = self._layout(question.outer)
+        rows, needs = to_bits(holds.take(binding)), self.template.needs_of(question.outer)
+        atoms = (question.step.atom(LOCAL), truth.atom) if question.step else (truth.atom,)
+        cost = len(atoms) - 1 + truth.cost
         if rows == self.every_row:
             self._note_binder(atoms)
-        names = any(arg is not None and arg < 0 for arg in atom.args)
-        needs, cost = self.template.needs_of(outer), len(atoms) - 1 + truth.cost
-        if isinstance(about, Mode):
-            plain = not (about.guessed and about.positions(CONSTANT))
         else:
-            named = (
-                step.mode.places[step.outputs[atom.variables[0] - LOCAL]]
-                if names and step
-                else None
-            )
-            plain = (
-                about is EQUALS
-                and names
-                and (named or self.template.places[atom.variables[0]]).kind == CONSTANT
-            )
-        if rows != self.every_row:
-            yield Literal(atoms, False, needs, cost, plain, rows)
+            yield Literal(atoms, False, needs, cost, question.plain, rows, question)
         if rows != present:
-            yield Literal(atoms, True, needs, cost + _NEGATION, False, present & ~rows)
+            yield Literal(atoms, True, needs, cost + _NEGATION, False, present & ~rows, question)
 
     def _note_binder(self, atoms: tuple[Atom, ...]) -> None:
         atom = atoms[0]
@@ -180,7 +183,3 @@ class Encoding:
             rival = self.binders.setdefault(atom.variables[0], atom)
             if len(atom.args) < len(rival.args):
                 self.binders[atom.variables[0]] = atom
-
-
-def _price(literal: Literal) -> float:
-    return literal.cost + literal.needs.bit_count()

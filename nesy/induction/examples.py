@@ -9,8 +9,7 @@ import numpy as np
 
 from nesy.errors import NesyError
 from nesy.induction.background import Array, Background, keys
-from nesy.induction.modes import INPUT, Bias, goal_of
-from nesy.induction.template import fits
+from nesy.induction.modes import INPUT, Bias, Mode, goal_of
 from nesy.percepts import Percept
 from nesy.prolog import codec, write
 from nesy.terms import Var, subterms
@@ -100,14 +99,18 @@ def _tuples(domains: list[Array], most: int, rng: np.random.Generator) -> Array:
 def _domain(background: Background, bias: Bias, pos: Array, position: int) -> Array:
     """The values of a head argument's type, in the examples and in the facts."""
     type_ = bias.head.places[position].type
-    columns: Iterable[tuple[Any, Array | None]] = [
-        (bias.head, pos),
-        *((mode, background.relation(mode).facts) for mode in bias.body),
-    ]
-    found = [
-        tuples[:, p]
-        for mode, tuples in columns
-        for p, place in enumerate(mode.places)
-        if tuples is not None and fits(place.type, type_)
-    ]
+    tables = [(bias.head, pos), *((m, background.relation(m).facts) for m in bias.body)]
+
+    def values(tables: Iterable[tuple[Mode, Array | None]]) -> list[Array]:
+        return [
+            tuples[:, p]
+            for mode, tuples in tables
+            for p, place in enumerate(mode.places)
+            if tuples is not None and place.type == type_
+        ]
+
+    found = values(tables)
+    if bias.head.places[position].kind == INPUT and len(found) == len(values(tables[:1])):
+        typed = [m for m in bias.body if any(place.type == type_ for place in m.places)]
+        found += values((mode, background.sample(mode)) for mode in typed)
     return np.unique(np.concatenate(found))

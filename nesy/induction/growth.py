@@ -1,21 +1,36 @@
-"""Growing the template while the theory gains from it."""
+"""One run: grow the template while the theory gains, and weigh the rules against a vote."""
+
+from math import inf
+from typing import Any
 
 import numpy as np
 
-from nesy.induction import examples
 from nesy.induction.background import Array, Background
-from nesy.induction.cover import Pool, union
-from nesy.induction.distil import Distiller, P
-from nesy.induction.encoding import Encoding, to_flags
-from nesy.induction.modes import Bias, name_of
+from nesy.induction.cover import Pool
+from nesy.induction.distil import Aim, Distiller
+from nesy.induction.encoding import Encoding
+from nesy.induction.modes import Bias
 from nesy.induction.template import Template
-import os, time
-
-DEBUG = os.environ.get("DEBUG")
+from nesy.induction.vote import Vote, mirrored, train_vote
 
 _STAGES = ((0, 1), (3, 48), (6, 320))
 """The branching steps of each template, and its bindings for a mean example."""
 _MOST_ROWS = 3_000_000
+_GAIN = 0.97  # a description must shrink to this share to count as progress
+_MOST_RUNS = 40
+_AIMS = (
+    Aim(0, 3),
+    Aim(0, 10, plain=False),
+    Aim(1, 2),
+    Aim(1, 2, strict=True),
+    Aim(0, 10),
+    Aim(inf, 10, plain=False),
+    Aim(2, 3, strict=True),
+    Aim(0, 2),
+    Aim(1, 3, plain=False),
+    Aim(3, 6, strict=True),
+)
+_FIRST_AIMS = 2, 3, 3  # that each template gets; the last gets them all while errors remain
 
 
 class Search:
@@ -25,62 +40,91 @@ class Search:
         bias: Bias,
         codes: Array,
         labels: Array,
+        form: str,
         rng: np.random.Generator,
     ) -> None:
-        self.background, self.bias, self.codes, self.labels, self.rng = (
-            background,
-            bias,
-            codes,
-            labels,
-            rng,
-        )
-        self.pool = Pool(labels)
+        self.background, self.bias, self.codes, self.labels = background, bias, codes, labels
+        self.form, self.rng, self.pool = form, rng, Pool(labels)
         self.encoding: Encoding | None = None
-        self.vote = None
+        """The largest so far."""
+        self.vote: Vote | None = None
+        self.symmetry: str | None = None
+        self._rarer = int(min(labels.sum(), (~labels).sum()))
+        self._unvoted: tuple[Encoding, int, set[Any]] | None = None
 
-    def run(self, form: str) -> None:
+    def run(self) -> None:
         pool = self.pool
-        for branches, rows in _STAGES:
-            before = pool.best.length
-            t = time.process_time()
-            template = Template(self.background, self.bias, self.codes)
-            template.grow(
-                branches, min(rows, max(16, _MOST_ROWS / len(self.codes))), self._useful()
-            )
-            self.encoding = Encoding(template, self.labels)
-            if DEBUG:
-                print(
-                    f"stage {branches}: {len(template.places)} vars {template.table.rows} rows {len(self.encoding.literals)} lits {time.process_time() - t:.2f}s"
-                )
-            self._distil(self.encoding)
-            if self._settled() or not template.branchable:
+        for stage in range(len(_STAGES)):
+            before, useful = pool.best.length, self._useful()
+            self.encoding = self._encode(self.codes, self.labels, stage, useful)
+            last = stage == len(_STAGES) - 1 or not self.encoding.template.branchable
+            self._distil(self.encoding, _FIRST_AIMS[stage], last)
+            gained = not stage or pool.best.length < _GAIN**3 * before
+            if gained:
+                self._unvoted = self.encoding, stage, useful
+            if last or self._settled():
                 break
+            if self.form == "vote" or not gained:
+                self._try_vote()
+            if not gained and (self.winner() or (not pool.best.errors and self._supported(1))):
+                break
+        self._try_vote()
 
-    def _useful(self) -> set:
-        rules = self.pool.best.rules
-        atoms = [atom for rule in rules for literal in rule.literals for atom in literal.atoms]
-        for rule in rules:
-            for literal in rule.literals:
-                atoms += rule.encoding.template.introducing(literal.needs)
-        return {atom.relation for atom in atoms}
+    def winner(self) -> Vote | None:
+        """The vote, if it was asked for or is clearly better than the rules."""
+        if self.vote is None or self.form == "vote":
+            return self.vote
+        rate = min(self._expected_error(), 0.5)
+        margin = max(1.5 * np.sqrt(rate * (1 - rate) / self.vote.held_out), 0.015)
+        return self.vote if self.vote.error < rate - margin else None
+
+    def _expected_error(self) -> float:
+        """Of the rules on new examples, taking each atom to have fitted one by chance."""
+        return (self.pool.best.errors + self.pool.best.cost) / len(self.labels)
+
+    def _encode(self, codes: Array, labels: Array, stage: int, useful: set[Any]) -> Encoding:
+        branches, rows = _STAGES[stage]
+        template = Template(self.background, self.bias, codes)
+        template.grow(branches, min(rows, max(16, _MOST_ROWS / len(codes))), useful)
+        return Encoding(template, labels)
+
+    def _useful(self) -> set[Any]:
+        """The relations in the best rules so far."""
+        return {
+            atom.relation
+            for rule in self.pool.best.rules
+            for literal in rule.literals
+            for atom in (*literal.atoms, *rule.encoding.template.introducing(literal.needs))
+        }
+
+    def _supported(self, examples_an_atom: float) -> bool:
+        return examples_an_atom * self.pool.best.cost < self._rarer
 
     def _settled(self) -> bool:
-        best = self.pool.best
-        return not best.errors and 10 * best.cost < min(self.labels.sum(), (~self.labels).sum())
+        """Whether the rules are right on far more examples than they could fit by chance."""
+        return not self.pool.best.errors and self._supported(8)
 
-    def _distil(self, encoding: Encoding) -> None:
+    def _distil(self, encoding: Encoding, patience: int, last: bool) -> None:
+        """Go through the aims, from the top after each gain, and further on the last template."""
         distiller, pool, idle = Distiller(encoding, self.pool, self.rng), self.pool, 0
-        for run in range(30):
+        distiller.run(Aim(inf, 8))
+        for _ in range(_MOST_RUNS):
             before = pool.best.length
-            t = time.process_time()
-            distiller.run(plain=run % 2 == 0, fresh=run < 2)
-            if DEBUG:
-                print(
-                    f"  run {run} len {pool.best.length:.1f} cost {pool.best.cost:.1f} err {pool.best.errors} rules {len(pool.best.rules)} pool {len(pool._rules)} {time.process_time() - t:.2f}s"
-                )
-            idle = 0 if pool.best.length < 0.97 * before else idle + 1
-            if idle >= P["PAT"] + (run < 2) or self._settled():
+            distiller.run(_AIMS[idle])
+            idle = 0 if pool.best.length < _GAIN * before else idle + 1
+            if idle >= (len(_AIMS) if last and pool.best.errors else patience):
                 break
 
-    def diagnosis(self) -> list[str]:
-        return []
+    def _try_vote(self) -> None:
+        worthwhile = self._rarer >= 40 and self.pool.best.errors > 0.015 * len(self.labels)
+        if self._unvoted is None or not (
+            self.form == "vote" or (self.form == "auto" and worthwhile)
+        ):
+            return
+        (encoding, stage, useful), self._unvoted = self._unvoted, None
+        if doubled := mirrored(self.codes, self.labels):
+            codes, labels, self.symmetry = doubled
+            encoding = self._encode(codes, labels, stage, useful)
+        if encoding.literals:
+            vote = train_vote(encoding, len(self.labels), self.rng)
+            self.vote = vote if self.vote is None or vote.error < self.vote.error else self.vote

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nesy.induction import thresholds
 from nesy.induction.background import Array, BackgroundError, Relation, check_rows, keys, spans
 from nesy.induction.modes import CONSTANT, INPUT, OUTPUT, Mode, Place
 from nesy.induction.template import LOCAL, SHARED, Atom, Step, Table, Template, fits
@@ -21,9 +22,8 @@ from nesy.terms import Term
 BITS_PER_ATOM = 3.3
 """Costs are in atoms; this converts the bits that name a constant or an exception."""
 
-_QUESTIONS = 5000
+_QUESTIONS = 2500
 _CONSTANTS = 5000
-_THRESHOLDS = 16
 _CHECKED_CALLS = 100_000
 
 
@@ -49,6 +49,14 @@ class Question(NamedTuple):
     about: Mode | Comparison
     args: tuple[int | None, ...]
     """None stands for `_`, or for the constants."""
+    plain: bool
+    """Spelt out by the modes, not added by nesy."""
+
+    @property
+    def outer(self) -> tuple[int, ...]:
+        """The template's variables that the answer depends on."""
+        mentioned = (v for v in self.args if v is not None and v < LOCAL)
+        return tuple(sorted({*mentioned, *(self.step.inputs if self.step else ())}))
 
 
 class Truth(NamedTuple):
@@ -85,10 +93,11 @@ class Base:
     ) -> Iterator[Question]:
         template, seen = self.template, set()
 
-        def question(about: Mode | Comparison, args: tuple[int | None, ...]) -> Question:
+        def question(about: Any, args: tuple[int | None, ...], plain: bool = False) -> Question:
             needs = template.needs_of(v for v in args if v is not None)
             size = (needs | step.needs).bit_count() + 2 if step else needs.bit_count() + 1
-            return Question(size, step, about, args)
+            closes = any(v is not None and v < len(template.bias.head.places) for v in args)
+            return Question(size - closes, step, about, args, plain)
 
         own = [v for v in places if v >= LOCAL or step is None]
         for mode in template.bias.body:
@@ -97,11 +106,11 @@ class Base:
             for args in _combinations(choices, own):
                 if (relation, args, constants) not in seen:
                     seen.add((relation, args, constants))
-                    yield question(mode, args)
+                    yield question(mode, args, plain=not (mode.guessed and constants))
         quantities = {v for v in own if self._is_quantity(v, places[v], step, table)}
         for v in own:
             if places[v].kind == CONSTANT or places[v].type in template.bias.constant_types:
-                yield question(EQUALS, (v, None))
+                yield question(EQUALS, (v, None), plain=places[v].kind == CONSTANT)
             if v in quantities:
                 yield question(LESS, (v, None))
         for u, v in combinations(places, 2):
@@ -214,12 +223,25 @@ class Base:
                 yield Truth(Atom(LESS, args), 2, np.flatnonzero(left < right))
         else:
             values = self.symbols.numbers(columns[0])
-            guarded, cuts = bool(np.isnan(values).any()), _thresholds(values)
-            cost = 1 + _choice(2 * len(cuts))
-            for cut, code in zip(cuts, self.symbols.encode(cuts).tolist(), strict=True):
-                for operator, holds in ((">=", values >= cut), ("<", values < cut)):
-                    atom = Atom(Comparison(operator, guarded), (args[0], ~code))
-                    yield Truth(atom, cost, np.flatnonzero(holds))
+            guarded, cuts = bool(np.isnan(values).any()), thresholds.spread(values)
+            for operator in (">=", "<"):
+                yield from self._cut(Comparison(operator, guarded), args[0], values, cuts)
+
+    def shifted(self, question: Question, atom: Atom, table: Table) -> Iterator[Truth]:
+        """For a threshold's atom, the same test at cuts that the encoding may lack."""
+        variable, cut = (*atom.args, None)[:2]
+        if question.about is LESS and variable is not None and cut is not None and cut < 0:
+            values = self.symbols.numbers(table.columns[variable])
+            cuts = thresholds.around(values, self.symbols.values[~cut])
+            yield from self._cut(atom.relation, variable, values, cuts)
+
+    def _cut(
+        self, comparison: Comparison, variable: int | None, values: Array, cuts: list[float]
+    ) -> Iterator[Truth]:
+        for cut, code in zip(cuts, self.symbols.encode(cuts).tolist(), strict=True):
+            holds = values < cut if comparison.operator == "<" else values >= cut
+            atom = Atom(comparison, (variable, ~code))
+            yield Truth(atom, 1 + _choice(2 * len(cuts)), np.flatnonzero(holds))
 
 
 def _choice(options: int) -> float:
@@ -277,29 +299,6 @@ def _checked(
     sample, rows = spread(groups, 50), spread(np.arange(n_rows), 100)
     if np.array_equal(ask(sample, rows), [np.isin(rows, found) for _, found in sample]):
         return groups
-    groups = spread(groups, max(_THRESHOLDS, _CHECKED_CALLS // n_rows))
+    groups = spread(groups, max(16, _CHECKED_CALLS // n_rows))
     holds = ask(groups, np.arange(n_rows))
     return [(codes, np.flatnonzero(row)) for (codes, _), row in zip(groups, holds, strict=True)]
-
-
-def _thresholds(values: Array) -> list[float]:
-    values = np.sort(values[~np.isnan(values)])
-    distinct = np.unique(values)
-    above = np.arange(1, len(distinct))
-    if len(above) > _THRESHOLDS:
-        quantiles = values[np.linspace(0, len(values), _THRESHOLDS + 2)[1:-1].astype(int)]
-        above = np.unique(np.searchsorted(distinct, quantiles).clip(1))
-    return [cut_between(distinct[i - 1], distinct[i]) for i in above]
-
-
-def cut_between(low: float, high: float) -> float:
-    """A number of few digits that is above `low`, at most `high`, and near their middle."""
-    low, high = float(low), float(high)
-    middle, slack = (low + high) / 2, (high - low) / 4
-    if low.is_integer() and high.is_integer() and high - low == 1:
-        return int(high)
-    for digits in range(-15, 17):
-        cut = round(middle, digits)
-        if abs(cut - middle) <= slack and low < cut <= high:
-            return int(cut) if cut.is_integer() else cut
-    return high

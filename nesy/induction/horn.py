@@ -133,7 +133,9 @@ class Writer:
 
         def rank(goal: Goal) -> tuple[int, int]:
             if not goal.waits_for <= bound:
-                return (3 if self._can_bind(goal, bound, outputs) else 6), 0
+                if not self._can_bind(goal, bound):
+                    return 6, 0
+                return 3, len(goal.waits_for - bound) - len(bound & {*goal.atoms[0].variables})
             if not goal.binds:
                 return (0 if goal.waits_for <= mentioned else 5), 0
             if goal.own <= bound:
@@ -162,9 +164,9 @@ class Writer:
         generate(outputs - bound)
         return body
 
-    def _can_bind(self, goal: Goal, bound: set[int], outputs: set[int]) -> bool:
-        """Whether a goal lacks only outputs of the head, and may be called without them."""
-        if not goal.binds or not goal.waits_for <= bound | outputs:
+    def _can_bind(self, goal: Goal, bound: set[int]) -> bool:
+        """Whether some mode lets a goal be called now, ahead of what would bind its variables."""
+        if not goal.binds:
             return False
         relation, args = goal.atoms[0]
         known = {p for p, arg in enumerate(args) if arg is not None and (arg < 0 or arg in bound)}

@@ -11,6 +11,7 @@ from nesy.induction import examples
 from nesy.induction.background import Array, Background
 from nesy.induction.bias import bias_for, grounded
 from nesy.induction.deadline import Deadline
+from nesy.induction.diagnosis import diagnosis
 from nesy.induction.export import exported
 from nesy.induction.growth import Search
 from nesy.induction.modes import Bias, arguments
@@ -118,7 +119,9 @@ def _problem(
         pos = program_examples(program, "pos", target)
         pos = pos or [arguments(head) for head, body in written if body == "true"]
     if written:
-        notes.append(f"The program's own clauses for {target} stay; the scores leave them out.")
+        notes.append(
+            f"The theory replaces the {len(written):,} clauses that the program had for {target}."
+        )
     positives, negatives = (
         examples.encode(background, name, arity, as_tuples(target, e)) for e in (pos, neg)
     )
@@ -130,6 +133,11 @@ def _problem(
     bias = bias_for(background, target, modes, np.concatenate([positives, negatives]))
     if not len(negatives):
         negatives = examples.closed_world(background, bias, positives, rng)
+        if not len(negatives):
+            raise NesyError(
+                f"There is no negative example of {target}, and the background names nothing "
+                "else to take for one. Give neg, or write neg/1 facts."
+            )
         notes.append(
             f"No negative examples were given, so {len(negatives):,} were sampled under the "
             "closed-world assumption: whatever is not a positive example is false."
@@ -141,16 +149,16 @@ def _problem(
 def _solve(problem: Problem, form: str, rng: np.random.Generator, deadline: Deadline) -> Theory:
     background, bias = problem.background, problem.bias
     codes = np.concatenate([problem.pos, problem.neg])
-    search = Search(background, bias, codes, np.arange(len(codes)) < len(problem.pos), rng)
+    search = Search(background, bias, codes, np.arange(len(codes)) < len(problem.pos), form, rng)
     notes = list(bias.notes)
     background.deadline = deadline
     try:
-        search.run(form)
+        search.run()
     except TimeLimitError:
         notes.append(
             f"The time limit of {deadline.seconds:g} s was reached; this is the best theory so far."
         )
     else:
-        notes += search.diagnosis()
+        notes += diagnosis(search)
     background.deadline = Deadline(None)
-    return exported(search, form, notes)
+    return exported(search, notes + background.refusals())

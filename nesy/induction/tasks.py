@@ -104,7 +104,7 @@ def read_examples(
     text, titles = re.subn(r"(?m)^#\w*[ \t]*$", "", read_text(path))
     if titles:
         notes.append(
-            f"Skipped {titles} line{'s' * (titles > 1)} of {Path(path).name} that only name a group (#...)."
+            f"Ignored in {Path(path).name}: {titles} heading line{'s' * (titles > 1)} (#...)."
         )
     result = program.call("nesy_tasks", "terms", String(text))
     if result.name == "fault":

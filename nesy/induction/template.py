@@ -33,6 +33,7 @@ _DEEPEST = 5  # steps before a variable
 _PROBES = 250  # steps tried after the head, and again after each branching step
 _HEAD_ROOM, _BRANCH_ROOM = 48, 6  # determinate steps taken after each
 _COPIES = 3
+_RARE = 0.02  # the share of rows where a step must have an answer to deserve a variable
 _GUESSED_FAN_OUT = 40
 
 
@@ -80,7 +81,7 @@ class Table:
         return self._projections[chosen]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     mode: Mode
     relation: Any
@@ -132,15 +133,15 @@ class Template:
         crowded = len({entry[3].relation for entry in self._branching}) > 2
 
         def priority(entry: tuple[int, float, int, Step]) -> tuple[float, int, float]:
-            rank, fan_out, _, step = entry
+            rank, reach, _, step = entry
             idle = crowded and step.relation not in useful
-            return rank + 1.5 * idle, step.needs.bit_count(), fan_out
+            return rank + 1.5 * idle + 2 * (reach < _RARE), step.needs.bit_count(), -reach
 
         ceiling = float("inf")
         while branches and self._branching:
             entry = min(self._branching, key=priority)
             self._branching.remove(entry)
-            rank, fan_out, copy, step = entry
+            rank, reach, copy, step = entry
             if priority(entry)[0] > ceiling:
                 break
             if np.maximum(self._lookup(step)[2], 1).sum() > rows * len(self.examples):
@@ -149,7 +150,7 @@ class Template:
             self._take(step, rank)
             self._settle(_BRANCH_ROOM)
             if copy < min(step.mode.recall or _COPIES, _COPIES):
-                self._branching.append((rank + 1, fan_out, copy + 1, step))
+                self._branching.append((rank + 1, reach, copy + 1, step))
             branches -= 1
         self.branchable |= bool(self._branching)
 
@@ -169,6 +170,9 @@ class Template:
             if not outputs or self.bias.closed_types.intersection(outputs):
                 continue
             choices = [self.variables_for(mode.places[p].type) for p in mode.positions(INPUT)]
+            if self.background.relation(mode).facts is None:  # a rule cannot run backward
+                answers = self.bias.head.positions(OUTPUT)
+                choices = [[v for v in choice if v not in answers] for choice in choices]
             for inputs in islice(product(*choices), 20_000):
                 needs = self.needs_of(inputs)
                 if (initial or any(v in fresh for v in inputs)) and needs.bit_count() < _DEEPEST:
@@ -186,12 +190,13 @@ class Template:
             if counts is None:
                 continue
             rank = 1 + max((self._ranks[v] for v in step.inputs), default=0)
+            reach = np.count_nonzero(self._lookup(step)[2]) / self.table.rows
             if counts.max() > 1:
-                self._branching.append((rank, np.maximum(counts, 1).mean(), 1, step))
+                self._branching.append((rank, reach, 1, step))
                 self.foldable.append(step)
             elif self._repeats_variables(step):
                 continue
-            elif room:
+            elif room and reach > _RARE:
                 self._take(step, rank)
                 room -= 1
             else:

@@ -144,7 +144,10 @@ class Theory:
         """Restore a theory from `to_dict`, and install it."""
         try:
             clauses = [Clause(**clause) for clause in saved["clauses"]]
-            parts = saved | {"clauses": clauses, "training": Score(**saved["training"])}
+            parts: dict[str, Any] = saved | {
+                "clauses": clauses,
+                "training": Score(**saved["training"]),
+            }
             theory = cls(program, **parts)
         except (KeyError, TypeError) as error:
             raise LoadError(f"A saved theory is damaged: {error}.") from None

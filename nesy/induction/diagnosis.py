@@ -1,0 +1,53 @@
+"""Notes on a finished run: why a theory is empty, or cannot be right on every example."""
+
+from nesy.induction import examples
+from nesy.induction.cover import union
+from nesy.induction.encoding import Encoding, to_flags
+from nesy.induction.growth import Search
+from nesy.induction.modes import name_of
+
+_MOST_COMPARED = 10
+_NO_INPUTS = (
+    "No atom that the modes allow is true of some examples and false of others. Check that the "
+    "modes' types connect to the head's, and that the examples' arguments occur in the background."
+)
+_NO_COMPRESSION = (
+    "No clause describes the examples more briefly than a list of them. They may be too few or "
+    "too noisy, or need a longer clause or another mode."
+)
+
+
+def diagnosis(search: Search) -> list[str]:
+    best, encoding = search.pool.best, search.encoding
+    if search.winner():
+        symmetry = f"The examples are {search.symmetry}, so the vote also learned their converses."
+        return [symmetry] if search.symmetry else []
+    if encoding is None or not best.errors:
+        return []
+    causes = [] if encoding.literals else [_NO_INPUTS]
+    if twins := _twins(search, encoding):
+        name = name_of(search.bias.head.goal)
+        positive, negative = (
+            examples.show(search.background, name, search.codes[i]) for i in twins
+        )
+        causes.append(
+            f"The modes cannot tell the positive {positive} from the negative {negative}: every "
+            "clause tried that covers the first covers the second. Add a mode for what differs, "
+            "or check the labels."
+        )
+    return (
+        causes
+        if best.rules
+        else [" ".join(["Nothing was learned.", *(causes or [_NO_COMPRESSION])])]
+    )
+
+
+def _twins(search: Search, encoding: Encoding) -> tuple[int, int] | None:
+    """A positive, by preference a missed one, and a negative that satisfies all that it does."""
+    labels = search.labels
+    covered = to_flags(union(search.pool.best.rules), len(labels))
+    for positive in sorted(labels.nonzero()[0].tolist(), key=covered.item)[:_MOST_COMPARED]:
+        negatives = encoding.dominating(positive) & ~labels
+        if negatives.any():
+            return positive, int(negatives.argmax())
+    return None
