@@ -56,7 +56,7 @@ def learn(kb, events, rows, task, seed, **options):
 
 
 def horn_clauses(train, test, **options):
-    """Predict by the exported text of the theory, loaded beside the facts of the test rows alone."""
+    """Predict by the theory's exported text, loaded beside the facts of the test rows alone."""
     (train_kb, train_events), (test_kb, test_events) = read(train), read(test)
 
     def predict(task, seed):

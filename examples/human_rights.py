@@ -7,6 +7,7 @@ The report is made up. The output is a reading of a text, not a finding of fact.
 """
 
 import sys
+from itertools import product
 
 import nesy
 from nesy.datasets import plv
@@ -18,6 +19,8 @@ Two journalists were reportedly tortured by prison guards. The army denied that 
 had killed villagers. The government failed to protect religious minorities. In 2021 the police
 released the students, and the Red Cross provided food to displaced families. The weather was mild.
 """
+VERBS = ["beat", "shot", "jailed", "raped", "fed", "freed", "helped", "praised", "met", "rescued"]
+VICTIMS = ["students", "miners", "monks"]
 
 kb = nesy.load_kb(bundled("kb/rights.pl"))
 reading = nesy.parse(REPORT)
@@ -36,6 +39,18 @@ torture = next(kb.query("act(Event, torture, _)"))["Event"]
 for found in kb.query("because(severe(Event), Clause)", Event=torture):
     print("Why is the torture severe?", found["Clause"])
 
+# Entity generalisation: learn who the perpetrator is, by clauses with variables and then without.
+cases = nesy.load_kb(bundled("kb/rights.pl"))
+words = product(["Police", "Guards"], VERBS, VICTIMS)
+cases.add(nesy.parse(" ".join(" ".join(sentence) + "." for sentence in words)).facts)
+harms = [(found["Event"], found["Who"]) for found in cases.query("harm(Event, Who, _)")]
+parties = cases.query("event(Event, _, _A, _R), member(Who, [_A, _R])")
+others = sorted({(found["Event"], found["Who"]) for found in parties} - set(harms))
+modes = ["modeh(1, culprit(+event, -party))", "modeb(1, event(+event, #relation, -party, -party))"]
+for ground in (False, True):
+    theory = cases.learn("culprit/2", pos=harms, neg=others, modes=modes, ground=ground)
+    print(f"\nWith ground={ground}:", *theory.clauses[:2], sep="\n")
+
 if "--learn" in sys.argv:
     rows = {f"news {number}": row for number, row in enumerate(plv("train"))}
     kb.add(nesy.parse({name: row.sentence for name, row in rows.items()}).facts)
@@ -49,22 +64,3 @@ if "--learn" in sys.argv:
     )
     print("\nThe global picture:", theory, sep="\n")
     print("\nThe local picture, for the torture:", *theory.fired(torture), sep="\n")
-
-    # Entity generalisation: who did a severe act, by clauses with variables and then without.
-    parties = [
-        (event, found[role], row.severe and role == "Actor")
-        for event, row in labelled.items()
-        for found in kb.query("event(Event, _, Actor, Recipient)", Event=event)
-        for role in found
-    ]
-    pos = {(event, party) for event, party, guilty in parties if guilty}
-    neg = {(event, party) for event, party, _ in parties} - pos
-    modes = [
-        "modeh(1, culprit(+event, -party))",
-        "modeb(1, actor(+event, -party))",
-        "modeb(1, recipient(+event, -party))",
-        "modeb(1, kind(+event, #kind))",
-    ]
-    for ground in (False, True):
-        theory = kb.learn("culprit/2", pos=sorted(pos), neg=sorted(neg), modes=modes, ground=ground)
-        print(f"\nWith ground={ground}:", *theory.clauses[:3], sep="\n")

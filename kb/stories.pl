@@ -44,7 +44,7 @@ pos(answer(Question, Word)) :-
 subject(Sentence, Word) :-
     role(Sentence, subject, Written),
     (   memberchk(Written, [he, she, it, they])
-    ->  aggregate_all(max(Position, Other), said_before(Sentence, Other, Position), max(_, Previous)),
+    ->  aggregate_all(max(At, Other), said_before(Sentence, Other, At), max(_, Previous)),
         subject(Previous, Word)
     ;   Word = Written
     ).
@@ -75,7 +75,8 @@ said_before(Sentence, Statement, Position) :-
 moment(Statement, Hour-Position) :-
     source(Statement, _, Position, _),
     (   role(Statement, time, Time)
-    ->  once(nth1(Hour, [yesterday, 'this morning', 'this afternoon', 'this evening', tonight], Time))
+    ->  Times = [yesterday, 'this morning', 'this afternoon', 'this evening', tonight],
+        once(nth1(Hour, Times, Time))
     ;   Hour = 0
     ).
 

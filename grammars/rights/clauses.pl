@@ -3,7 +3,8 @@
           ]).
 :- use_module(phrases).
 :- use_module(links, [first_link/5, next_link/7, passive/2]).
-:- use_module(parties, [objects/2]).
+:- use_module(parties, [objects/2, recipients/4]).
+:- use_module(valence, [main_verb/2]).
 
 /** <module> Joining phrases into clauses, each in the active voice
 
@@ -64,7 +65,8 @@ continues(Next, First) :-
 
 drafts([], draft(Link, Verbs, Fronted, Start), After, _, [Draft]) :-
     draft(Link, Verbs, After, Fronted, Start, Draft).
-drafts([Next-Later|Segments], draft(Link, Verbs, Fronted, Start), After, Waiting0, [Draft|Drafts]) :-
+drafts([Next-Later|Segments], draft(Link, Verbs, Fronted, Start), After, Waiting0,
+       [Draft|Drafts]) :-
     (   ( Link = describes(_, Subject) ; Link = relative(_, _, Subject) ),
         Subject \== none
     ->  Waiting1 = Subject
@@ -108,7 +110,7 @@ resolve([Draft|Drafts], Adverbs0, Earlier, [Clause|Clauses]) :-
     voice(Draft, Parent, Voice),
     gap(Draft.link, Draft.rest, Rest0),
     active(Voice, Topic, Rest0, Subject, Rest1),
-    antecedent(Rest1, Parent, Rest2),
+    antecedent(Rest1, Draft.link, Parent, Rest2),
     two_objects(Draft.verbs, Rest2, Rest),
     Clause = Draft.put(_{subject:Subject, rest:Rest, adverbs:Own, parent:Parent, topic:Topic,
                          voice:Voice}),
@@ -125,6 +127,12 @@ parent(Draft, Earlier, Parent) :-
     Draft.link == coordinate,
     member(Parent, Earlier),
     parallel(Draft.verbs, Parent),
+    !.
+parent(Draft, Earlier, Parent) :-                % "shot a man who fled, killing him"
+    Draft.link = gerund(Word),
+    has(Word, comma),
+    member(Parent, Earlier),
+    \+ memberchk(Parent.link, [describes(_, none), relative(_, _, none)]),
     !.
 parent(_, [Parent|_], Parent).
 
@@ -188,20 +196,21 @@ referents([Noun], Parent, Nouns) :-
     !.
 referents(Nouns, _, Nouns).
 
-%   "arrested the men and beat them": the pronoun is the last object.
+%   "arrested the men and beat them": the pronoun is the last recipient.
 
-antecedent([np(Noun)|Rest], Parent, Phrases) :-
+antecedent([np(Noun)|Rest], Link, Parent, Phrases) :-
     Parent \== none,
     pronoun(Noun, [him, her, them]),
-    (   any(Parent.verbs, saying)
+    (   Link = reported(_)
     ->  Nouns = Parent.topic
-    ;   objects(Parent.rest, Nouns)
+    ;   main_verb(Parent, Verb),
+        recipients(Verb, Parent.rest, [], Nouns)
     ),
     Nouns = [First|_],
     \+ pronoun(First, [it, there]),
     !,
     enumeration(Nouns, Rest, Phrases).
-antecedent(Rest, _, Rest).
+antecedent(Rest, _, _, Rest).
 
 %   "denied prisoners food": the grammar takes the two objects for one.
 
@@ -241,7 +250,9 @@ voice(Draft, Parent, Voice) :-
             \+ any(Draft.verbs, auxiliary),
             but_adverbs(Draft.verbs, [Verb|_]),
             has(Verb, past),
-            has(Verb, kind(_)),
+            \+ has(Verb, intransitive),
+            \+ has(Verb, undergoing),
+            \+ has(Verb, saying),
             Draft.rest \= [np(_)|_]
         )
     ->  Voice = passive

@@ -41,7 +41,7 @@ cancel(Found, Event) :-
     ).
 
 rank(Clause, Event, Rank) :-
-    (   Event.cues == []
+    (   Event.judgment = judgment(_, _, _, [])
     ->  Rank = 4
     ;   aside(Clause)
     ->  Rank = 2
@@ -60,16 +60,17 @@ verb_event(Clause, Cues, Later, Clauses, Event) :-
     main_verb(Clause, Verb),
     judgment(Cues, Judgment),
     Judgment = judgment(_, _, _, Acts),
-    parties(Clause, Verb, Acts, Later, Actors, Recipients),
     (   Acts == []
-    ->  has(Verb, verb),
+    ->  parties(Clause, Verb, [], [], Actors, Recipients),
+        has(Verb, verb),
         \+ has(Verb, saying),
         \+ has(Verb, presence),
         \+ aside(Clause),
         \+ memberchk(Clause.link, [infinitive, gerund(_)]),
         Actors \== [],
         Recipients \== []
-    ;   \+ ( Acts = [_], has(Verb, denying), Later = [Next|_], Next.link = reported(_), Clause.rest == [] ),
+    ;   \+ ( has(Verb, denying), Clause.rest == [], Later = [Next|_], Next.link = reported(_) ),
+        parties(Clause, Verb, Acts, Later, Actors, Recipients),
         Actors-Recipients \== []-[]
     ),
     (   Acts = [_-absent|_]
@@ -85,13 +86,9 @@ verb_event(Clause, Cues, Later, Clauses, Event) :-
             ),
             Modifiers),
     append([Cues, Clause.verbs, Clause.adverbs, Modifiers], Words),
-    (   Acts == []
-    ->  Counted = []
-    ;   Counted = Cues
-    ),
     times(Clause, Times),
     Event = event{judgment:Judgment, actors:Actors, recipients:Recipients, stance:Stance,
-                  verb:Verb, cues:Counted, words:Words, times:Times}.
+                  verb:Verb, cues:Cues, words:Words, times:Times}.
 
 parties(Clause, Verb, Acts, _, Actors, Recipients) :-   % "suffered abuse by guards"
     has(Verb, undergoing),
@@ -115,8 +112,11 @@ parties(Clause, Verb, Acts, Later, Actors, Recipients) :-
         Recipients = [Second|More]
     ;   Actors = Clause.subject,
         recipients(Verb, Clause.rest, Later, Own),
-        (   \+ ( Own = [Noun|_], someone(Noun) ),      % "called him to apologise"
-            Clause.link == infinitive,
+        (   Clause.link == infinitive,                  % "called him to apologise"
+            (   \+ ( Own = [Noun|_], someone(Noun) )
+            ;   Acts = [_-Purpose|_],
+                memberchk(Purpose, [consultation, praise])
+            ),
             main_verb(Clause.parent, Earlier),
             \+ has(Earlier, kind(_)),
             \+ has(Earlier, directing),

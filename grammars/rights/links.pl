@@ -1,6 +1,7 @@
 :- module(links,
           [ first_link/5,               % +Lead, +Verbs, +After, -Link, -Fronted
-            next_link/7,                % +Between, +Last, +Verbs-After, +Waiting, -Rest, -Link, -Fronted
+            next_link/7,                % +Between, +Last, +Verbs-After, +Waiting, -Rest, -Link,
+                                        % -Fronted
             passive/2                   % +Verbs, +After
           ]).
 :- use_module(phrases).
@@ -60,11 +61,10 @@ nonfinite_link(Between, _, Rest, coordinate) :-
 nonfinite_link(Between, Verbs, Between, infinitive) :-
     but_adverbs(Verbs, [First|_]),
     has(First, to).
+nonfinite_link(Between, _, Between, gerund(Word)) :-
+    last(Between, pp(Word, none)).
 nonfinite_link(Between, _, Rest, gerund(Word)) :-
-    append(Rest, [Last], Between),
-    (   Last = pp(Word, none)
-    ;   Last = link(Word)
-    ).
+    append(Rest, [link(Word)], Between).
 nonfinite_link(Between, _, Between, describes([Noun], none)) :-
     last_noun(Between, Noun).
 nonfinite_link(Between, _, Between, coordinate).

@@ -25,7 +25,9 @@ recipients(Verb, All, Following, Nouns) :-
     ;   Phrases = All,
         Later = Following
     ),
-    (   named_recipients(Verb, Phrases, Nouns)
+    (   author(Phrases, Later, Nouns)
+    ->  true
+    ;   named_recipients(Verb, Phrases, Nouns)
     ->  true
     ;   \+ ( member(Phrase, Phrases), link(Phrase, comma) ),
         beyond(Later, Nouns)
@@ -36,6 +38,15 @@ recipients(Verb, All, Following, Nouns) :-
     ->  true
     ;   Nouns = []
     ).
+
+author([np(Noun)], [Next|_], Nouns) :-                  % "rejected a plan drawn up by them"
+    \+ party(Noun, _),
+    \+ heads(Noun, kind(violence)),
+    Next.link = describes(_, _),
+    Next.voice == passive,
+    Nouns = Next.subject,
+    Nouns = [Agent|_],
+    someone(Agent).
 
 setting(pp(Word, _)) :-
     has(Word, setting).
@@ -51,9 +62,11 @@ named_recipients(Verb, [np(n(Owner, Words, Of))|Phrases], [n(Owner, Words, Sourc
     ;   Owner \== none,
         Source = Of
     ).
-named_recipients(_, [np(Noun), np(_)|_], [Party]) :-    % "gave them food"
-    party(Noun, Party),
-    someone(Party).
+named_recipients(_, [np(Noun)|Phrases], Parties) :-    % "gave them food"
+    conjuncts(Noun, Phrases, Nouns, [np(_)|_]),
+    convlist(party, Nouns, Parties),
+    Parties = [First|_],
+    someone(First).
 named_recipients(Verb, Phrases, Nouns) :-               % "sent troops to Mali"
     transfer(Verb),
     \+ ( Phrases = [np(Noun)|_], heads(Noun, negative), inner_party(Noun, Party), someone(Party) ),
@@ -73,7 +86,7 @@ named_recipients(Verb, [np(Noun)|Phrases], [Noun]) :-   % "condemned the attack"
     \+ ( has(Verb, prohibition), heads(Noun, negative) ),
     \+ heads(Noun, right),
     \+ ( heads(Noun, positive), targets(Phrases, _) ),
-    \+ ( Phrases = [pp(w(Preposition, _, _, _), _)|_], memberchk(Preposition, [by, from, with, against]) ).
+    \+ ( Phrases = [pp(w(Lemma, _, _, _), _)|_], memberchk(Lemma, [by, from, with, against]) ).
 named_recipients(_, Phrases, Nouns) :-
     targets(Phrases, Nouns).
 named_recipients(_, [np(Act), Phrase|Phrases], Nouns) :-    % "sanctions on exports"
@@ -87,8 +100,10 @@ named_recipients(Verb, [np(_), pp(Word, Noun)|_], [Noun]) :-    % "accepted dema
     someone(Noun).
 
 targets(Phrases, Nouns) :-
-    (   after([against], Phrases, Nouns),
-        \+ memberchk(link(_), Phrases)
+    (   append(Before, [Against|More], Phrases),
+        Against = pp(w(against, _, _, _), _),
+        \+ memberchk(link(_), Before),
+        after([against], [Against|More], Nouns)
     ;   append(_, [Phrase|More], Phrases),
         Phrase = pp(_, _),
         aimed(Prepositions),
@@ -108,11 +123,6 @@ beyond([Next|Later], Nouns) :-
     (   Next.link = reported(Subject)                   % "demanded that they leave"
     ->  Nouns = Subject,
         Nouns \== []
-    ;   Next.link = describes(_, _),                    % "a plan drawn up by them"
-        Next.voice == passive,
-        Next.subject = [Agent|_],
-        someone(Agent)
-    ->  Nouns = Next.subject
     ;   memberchk(Next.link, [infinitive, gerund(_), describes(_, _), relative(_, _, _)]),
         (   Next.voice == active,                       % "used gas to disperse them"
             Next.link \= relative(_, _, _),
@@ -139,7 +149,7 @@ other_recipients(_, _, [Next|_], Nouns) :-
     Nouns = [First|_],
     someone(First).
 other_recipients(_, Phrases, _, Nouns) :-
-    after([against, on, to, with, into, at, upon, for], Phrases, Nouns).
+    after([against, on, to, with, into, at, upon, for, from], Phrases, Nouns).
 other_recipients(_, [np(n(_, Words, _))|_], _, [n(none, Names, none)]) :-   % "a Cuban visa"
     findall(Word, ( member(Word, Words), has(Word, name) ), Names),
     Names \== [].
@@ -184,13 +194,18 @@ object_party(Verb, Noun, Party) :-
     ;   party(Noun, Party)
     ->  true
     ;   \+ has(Verb, light),
+        \+ has(Verb, giving),
         \+ ( remark(Verb), heads(Noun, negative), \+ heads(Noun, thing) ),
         Noun = n(Party, _, _),
         Party \== none,
         \+ heads(Party, period),
         \+ heads(Party, weekday)
     ->  true
-    ;   \+ ( remark(Verb), \+ has(Verb, prohibition), \+ heads(Noun, right), \+ heads(Noun, thing) ),
+    ;   (   \+ remark(Verb)
+        ;   has(Verb, prohibition)
+        ;   heads(Noun, right)
+        ;   heads(Noun, thing)
+        ),
         inner_party(Noun, Party)
     ).
 
@@ -244,10 +259,15 @@ party(Noun, Party) :-
         Of \== none,
         once(( member(Class, [number, determiner, measure, pronoun]), has(Head, Class) ))
     ->  party(Of, Party)
-    ;   has(Head, party)
+    ;   (   has(Head, party)
+        ;   Noun = n(_, [w(the, _, _, _), Head], _),    % "the displaced"
+            has(Head, adjective)
+        )
     ->  Party = Noun
     ;   \+ noun_cue(Noun, _),
-        \+ ( member(Class, [thing, hearsay, instrument, period, adjective, amount]), has(Head, Class) ),
+        \+ ( member(Class, [thing, hearsay, instrument, period, adjective, amount]),
+             has(Head, Class)
+           ),
         \+ lemma(Head, there),
         \+ ( has(Head, determiner), \+ memberchk(Head, [w(her, _, _, _), w(those, _, _, _)]) ),
         Party = Noun

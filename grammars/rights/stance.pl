@@ -168,7 +168,8 @@ attributed(Clauses) :-
         \+ has(Verb, kind(_)),
         \+ has(Verb, confirming),
         \+ ( member(Other, Clauses), Other.link = reported(_), Other.parent == Clause ),
-        (   Clause.link = main(_)
+        (   Clause.link = main(_),
+            ( Clause.rest \= [np(_)|_] ; lemma(Verb, tell) )
         ;   lemma(Verb, say)
         )
     ;   ( Phrases = Clause.fronted ; Phrases = Clause.rest ),

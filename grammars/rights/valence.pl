@@ -37,9 +37,11 @@ cues(Clause, Cues) :-
     ;   Nobody = []
     ),
     (   (   Clause.link = gerund(w(Lemma, _, _, _))
-        ;   member(link(w(Lemma, _, _, _)), Clause.fronted)
+        ;   Clause.link == coordinate,
+            Nobody == [],
+            member(link(w(Lemma, _, _, _)), Clause.fronted)
         ),
-        memberchk(Lemma, [without, nor])
+        memberchk(Lemma, [without, 'instead of', 'rather than', nor])
     ->  Without = [w(Lemma, [negation], 0, 0)]
     ;   Without = []
     ),
@@ -51,7 +53,10 @@ cues(Clause, Cues) :-
     ->  append(Before, Denied, Verbs)
     ;   Verbs = Clause.verbs
     ),
-    append([Nobody, Without, Verbs, Nouns], Words),
+    findall(Word,                                       % "held him without charge"
+            ( Clause.rest = [np(_)|_], member(Word, Clause.adverbs), has(Word, kind(_)) ),
+            Manner),
+    append([Nobody, Without, Verbs, Nouns, Manner], Words),
     include(is_cue, Words, Cues).
 
 is_cue(Word) :-
@@ -92,7 +97,7 @@ object_cues([np(First)|Rest], Cues) :-
     !,
     findall(Cue,
             (   chain_cue(First, Cue)
-            ;   Rest = [np(Second)|_],
+            ;   conjuncts(First, Rest, _, [np(Second)|_]),
                 (   Second = n(_, [Cue|_], _),          % "gave them no food"
                     has(Cue, negation)
                 ;   chain_cue(Second, Cue)
@@ -114,7 +119,8 @@ oblique_cues(Rest, Prepositions, Cues) :-
 
 chain_cue(Noun, Cue) :-
     noun_cue(Noun, Cue).
-chain_cue(n(_, _, Of), Cue) :-
+chain_cue(n(Owner, Words, Of), Cue) :-
+    \+ heads(n(Owner, Words, Of), hearsay),
     chain_cue(Of, Cue).
 
 %!  noun_cue(+Noun, -Word) is semidet.
@@ -177,7 +183,8 @@ turn(Word, [Vote|Later], [vote(Sign, Word, Kind)|Votes]) :-
     maplist(taken, [Vote|Later], Votes),
     Votes = [vote(Sign, _, Kind)|_].
 turn(Word, [Vote|Later], [Vote|Later]) :-
-    has(Word, giving).
+    has(Word, giving),
+    \+ has(Word, intending).
 turn(Word, Later, [vote(-1, Word, Kind)|Votes]) :-
     has(Word, negative),
     kind(Word, Own),

@@ -17,7 +17,7 @@ PATHS = 19  # its answers, such as "n,e", are ordered, so each stays one word
 
 
 class Story(NamedTuple):
-    """Statements and questions, one a line, and for each question the set of words that answer it."""
+    """Statements and questions, one a line, and the set of words that answers each question."""
 
     text: str
     answers: list[list[str]]

@@ -15,13 +15,13 @@ from nesy.prolog import Program
 from nesy.terms import Term, Var
 from nesy.text.lexicon import Lexicon
 from nesy.text.tagging import tag
-from nesy.text.words import TOKEN, Word, is_english, words
+from nesy.text.words import TOKEN, Word, is_english, tidy, words
 
 Statement = list[Term]
 """The facts of one event, still without its identifier."""
 
 
-class Unreadable(Exception):  # noqa: N818
+class Unreadable(Exception):
     """Why a sentence gives no facts."""
 
 
@@ -54,9 +54,9 @@ class Grammar:
 
     def read(self, sentence: str) -> list[Statement]:
         """The statements of a sentence; there is at least one, or `Unreadable` is raised."""
-        sentence = " ".join(sentence.split())
         if _is_too_long(sentence):
             raise Unreadable(f"longer than limits.SENTENCE_WORDS ({limits.SENTENCE_WORDS} words)")
+        sentence = tidy(sentence, self.english)
         try:
             tree = self._parse(sentence)
         except lark.UnexpectedInput:
@@ -80,7 +80,7 @@ class Grammar:
         found = words(sentence, self.lexicon)
         if not is_english(found):
             raise Unreadable("not English")
-        return self._parser.parse(tag(found))  # type: ignore[arg-type]
+        return self._parser.parse(tag(found))
 
     def _terminals(self, text: str) -> Iterator[str]:
         """A definition for each word class that the grammar's text uses and does not define."""
@@ -137,9 +137,9 @@ class _Tags(lark.lexer.Lexer):
         for word in tagged:
             sense = word.sense
             classes = [word.tag, sense.form, *_classes(sense.classes)]
-            yield lark.Token(
-                word.tag.upper(), Term("w", sense.lemma, classes, word.start, word.end)
-            )
+            token = lark.Token(word.tag.upper(), word.text)
+            token.value = Term("w", sense.lemma, classes, word.start, word.end)
+            yield token
 
 
 @functools.cache

@@ -17,7 +17,7 @@ from nesy.text.sentences import sentences
 
 SUFFIXES = (".txt", ".text", ".md", "")
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufeff\u200b]")
-_PATH = re.compile(r"\S*/\S*|[^\n]{1,200}\.(txt|text|md|pdf|docx?)", re.IGNORECASE)
+_PATH = re.compile(r"[^\s/]*/\S*|[^\n]{1,200}\.(txt|text|md|pdf|docx?)", re.IGNORECASE)
 
 
 class Unread(NamedTuple):

@@ -1,7 +1,7 @@
 """Choosing each word's part of speech from the words around it, left to right."""
 
 from nesy.text.lexicon import Sense
-from nesy.text.words import Word
+from nesy.text.words import NO_SENSE, Word
 
 NOMINAL = ("noun", "name", "pronoun", "number")
 MODIFIER = ("determiner", "adjective", "possessive")
@@ -11,7 +11,7 @@ _BY_PRIORITY = (
     "name", "stop", "comma", "auxiliary", "conjunction", "subordinator", "preposition",
     "determiner", "pronoun", "number", "adverb", "adjective", "noun",
 )  # fmt: skip
-_EDGE = Word("", 0, 0, {"stop": Sense("", "", ())}, "stop")
+_EDGE = Word("", 0, 0, {"stop": NO_SENSE}, "stop")
 
 
 def tag(words: list[Word]) -> list[Word]:
@@ -37,7 +37,7 @@ class _Tagger:
             return
         if word.tag in ("verb", "auxiliary"):
             self.last_verb = word
-            self.has_verb = "saying" not in word.sense.classes
+            self.has_verb = "saying" not in word.sense.classes or _is_act(word)
         elif word.tag in BOUNDARY:
             self.has_verb = False
         self.earlier, self.previous = self.previous, word

@@ -1,6 +1,7 @@
 """Cutting an English sentence into words, each with the senses that it may have."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from nesy.text.lexicon import Lexicon, Sense, Senses
@@ -8,15 +9,17 @@ from nesy.text.lexicon import Lexicon, Sense, Senses
 TOKEN = re.compile(
     r"""(?:[^\W\d]\.){2,}(?:-\w+)?                         # U.S.
       | [$€£]?\d+(?:[.,:]\d+)*%?(?![\w-])                   # 1,500
+      | can(?=not\b)
       | \w+?(?=n't\b) | n't\b | '(?:s|re|ve|ll|d|m)\b       # did n't
       | (?<=s)'(?=\ \w)                                     # the workers' union
       | \w+(?:(?:[-/]|'(?!(?:s|re|ve|ll|d|m)\b))\w+)*\.?    # a word, perhaps an abbreviation
       | [,;:()\[\]%&—–] | -+""",
     re.VERBOSE | re.IGNORECASE,
 )
-_PLAIN = str.maketrans("’‘ʼ`´‐‑", "'''''--")
+_PLAIN = str.maketrans("’‘ʼ`´“”‐‑", "'''''\"\"--", "\xad")
 _CLOSED = {"determiner", "pronoun", "preposition", "conjunction", "subordinator", "relative"}
 _MARKS = {",": "comma", "'s": "possessive", "'": "possessive"}
+NO_SENSE = Sense("", "", ())
 
 
 @dataclass(slots=True, eq=False)
@@ -28,7 +31,7 @@ class Word:
     end: int
     senses: Senses
     tag: str = ""
-    sense: Sense = Sense("", "", ())
+    sense: Sense = NO_SENSE
 
     def may_be(self, *parts: str) -> bool:
         return not self.senses.keys().isdisjoint(parts)
@@ -44,10 +47,21 @@ class Word:
         self.sense = self.senses.get(tag) or named or Sense(self.text, "base", ())
 
 
+def tidy(sentence: str, lexicon: Lexicon) -> str:
+    """The sentence on one line, free of the ligatures, curly quotes and broken words of print."""
+
+    def rejoin(broken: re.Match[str]) -> str:
+        whole = broken[1] + broken[2]
+        return whole if whole.lower() in lexicon.senses else f"{broken[1]}-{broken[2]}"
+
+    plain = unicodedata.normalize("NFKC", sentence.translate(_PLAIN))
+    return " ".join(re.sub(r"\b(\w+)- *\n *(\w+)", rejoin, plain).split())
+
+
 def words(sentence: str, lexicon: Lexicon) -> list[Word]:
     """The words of a sentence. Those in brackets go last, so that they interrupt nothing."""
-    tokens = _tokens(sentence.translate(_PLAIN), lexicon)
-    texts = [text.lower() for text, _, _ in tokens]
+    tokens = _tokens(sentence, lexicon)
+    texts = [text.lower().replace("n't", "not") for text, _, _ in tokens]
     headline = _is_headline([text for text, _, _ in tokens], lexicon)
     found: list[Word] = []
     index = 0
@@ -127,6 +141,8 @@ def _guess(text: str, lexicon: Lexicon) -> Senses:
         part, form = ("adjective" if text.endswith(("ed", "ing", "old")) else "noun"), "base"
     elif text.endswith(("ous", "less", "ful", "ible")):
         part, form = "adjective", "base"
+    elif text.endswith(("ize", "ify", "ate")) and len(text) > 6:
+        return {part: Sense(text, "base", ()) for part in ("verb", "noun")}
     elif text.endswith("ly"):
         part, form = "adverb", "base"
     elif text.endswith(("ed", "ing")) and len(text) > 5:

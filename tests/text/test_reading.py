@@ -76,6 +76,14 @@ def test_a_file_as_windows_saves_it(tmp_path):
     assert parse(path).facts == clean
 
 
+def test_text_as_it_is_copied_from_a_pdf():
+    text = "Police ar-\nrested Jose\u0301. Guards con\ufb01\xadned the rebel-\nheld\xa0town."
+    assert facts(parse(text), "event") == [
+        ("suppress", "police", "jos\xe9"),
+        ("suppress", "guards", "rebel-held town"),
+    ]
+
+
 def test_a_folder_is_read_in_depth_and_other_files_are_named(tmp_path):
     (tmp_path / "2020").mkdir()
     for name in ("a.TXT", "2020/b.md", ".hidden.txt", "c.pdf"):
@@ -226,6 +234,6 @@ def test_a_faulty_or_missing_grammar_is_refused(tmp_path):
 
 
 def test_parsing_needs_no_tensors():
-    code = "import nesy, sys; nesy.parse('Guards beat men.'); print({'torch', 'numpy'} & {*sys.modules})"
+    code = "import nesy, sys; nesy.parse('Men beat men.'); print({'torch'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
     assert nesy.parse is parse

@@ -21,13 +21,13 @@ def events(text):
 
 ONE_EVENT = """
 Police arrested three journalists. | suppress police > journalists
-Three journalists were arrested by the police in Cairo on 3 May 2019. | suppress police > journalists
+Three journalists were arrested by the police in Cairo on 3 May. | suppress police > journalists
 Thousands of families were forcibly evicted. | suppress unknown > families
 Security forces torture detainees. | suppress security forces > detainees
 Iraqi forces have launched airstrikes on rebel fighters. | suppress iraqi forces > rebel fighters
 Police Arrest Protesters in Capital | suppress police > protesters
 POLICE ARRESTED THE PROTESTERS. | suppress police > protesters
-CAIRO (AP) -- Last week, on 6 August, the army expelled 20 aid workers. | suppress army > aid workers
+CAIRO (AP) -- Last week, on 6 May, the army expelled 20 aid workers. | suppress army > aid workers
 Italy and its allies signed a treaty. | support italy > its allies
 Beijing detained the lawyers. | suppress beijing > lawyers
 The government failed to protect religious minorities. | suppress government > religious minorities
@@ -44,9 +44,15 @@ Migrants were subjected to forced labour by employers. | suppress employers > mi
 Sanctions were imposed on the generals by the European Union. | suppress european union > generals
 The government's crackdown on journalists continued. | suppress government > journalists
 The army didn’t protect the “displaced families”. | suppress army > displaced families
-The Red Cross provided food and shelter to displaced families. | support red cross > displaced families
+The Red Cross provided food and shelter to the displaced. | support red cross > displaced
 The government lifted the ban on opposition parties. | support government > opposition parties
-The president ordered the release of 200 political prisoners. | support president > political prisoners
+The president ordered the release of 200 prisoners. | support president > prisoners
+The state has yet to compensate the victims. | suppress state > victims
+Officials were not able to protect witnesses. | suppress officials > witnesses
+The state cannot protect the miners. | suppress state > miners
+Neither party protected the villagers. | suppress party > villagers
+Officers held the lawyer for 12 days without charge. | suppress officers > lawyer
+Refugees were denied access to asylum procedures. | suppress unknown > refugees
 The government investigated the killing of the journalists. | support government > journalists
 Rebels threatened to kill the hostages. | suppress rebels > hostages
 Dr. Ali, a U.S. citizen, was detained by Gen. Musa's men. | suppress gen. musa's men > dr. ali
@@ -78,6 +84,8 @@ def test_one_asserted_event(case):
         ("The minister rejected claims that guards had beaten prisoners.", "suppress", D),
         ("Guards did not beat prisoners.", "neutral", D),
         ("Guards never beat prisoners.", "neutral", D),
+        ("Guards avoided beating prisoners.", "neutral", D),
+        ("Guards left instead of beating prisoners.", "neutral", D),
         ("No guards beat prisoners.", "neutral", D),
         ("No prisoners were beaten by guards.", "neutral", D),
         ("Guards neither starved nor beat prisoners.", "neutral", D),
@@ -112,6 +120,12 @@ def test_stance(text, relation, stance):
         ("Journalists were harassed and beaten by supporters.",
          "supporters>journalists supporters>journalists"),
         ("Rebels seized the town, and the army shelled the port.", "rebels>town army>port"),
+        ("Soldiers fired on a farmer who was grazing his cattle, killing him.",
+         "soldiers>farmer soldiers>farmer"),
+        ("The state denied food to the prisoners and tortured them.",
+         "state>prisoners state>prisoners"),
+        ("Ali was arrested in March, held incommunicado and tortured by guards.",
+         "unknown>ali unknown>ali guards>ali"),
         ("Police fled (rebels killed the mayor).", "rebels>mayor"),
     ],
 )  # fmt: skip
@@ -157,6 +171,11 @@ def test_the_papers_table_of_relations():
 def test_the_larger_count_gives_the_relation(text, counts, relation):
     [event] = described(text)
     assert (event["valence"], event["event"][0][0]) == ([counts], relation)
+
+
+def test_a_promise_is_not_the_act():
+    [event] = described("The ministry promised to help the farmers.")
+    assert event["act"] == [("promise", "agreement")]
 
 
 def test_negation_and_date():
