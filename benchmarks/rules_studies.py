@@ -1,0 +1,150 @@
+"""Rule learning beyond the fixed splits.
+
+    python benchmarks/rules_studies.py [--seeds 3] [drugs] [wordnet] [ground] [scaling]
+
+drugs     accuracy on pairs with a drug that training never saw
+wordnet   time and memory on noisy-wn18rr1 (86,000 facts), split 70/30
+ground    clauses with variables against the ground encoding, on unseen constants
+scaling   ten times the examples, and ten times the facts
+"""
+
+import argparse
+import random
+import re
+import tempfile
+from pathlib import Path
+
+from rules import Run, medians, run
+
+from nesy.datasets import ilp_task
+
+
+def held_out_run(files: dict[str, str], train: list[str], test: list[str], *args: object) -> Run:
+    with tempfile.TemporaryDirectory() as scratch:
+        task = Path(scratch)
+        for name, text in {**files, "exs.pl": "\n".join(train), "test.pl": "\n".join(test)}.items():
+            (task / name).write_text(text + "\n")
+        return run(task, task / "test.pl", *args)
+
+
+def popper_task(name: str) -> tuple[dict[str, str], list[str]]:
+    """A task's background and bias, and all its examples."""
+    folder = ilp_task(name)
+    files = {file: (folder / file).read_text() for file in ("bk.pl", "bias.pl")}
+    parts = [folder / "exs.pl", folder / "test.pl"]
+    return files, [line for p in parts if p.exists() for line in p.read_text().splitlines() if line]
+
+
+def constants(example: str) -> list[str]:
+    return re.findall(r"\w+", example)[2:]
+
+
+def split_by(examples: list[str], unseen: set[str]) -> tuple[list[str], list[str]]:
+    train = [example for example in examples if unseen.isdisjoint(constants(example))]
+    return train, [example for example in examples if not unseen.isdisjoint(constants(example))]
+
+
+def show(label: str, runs: list[Run]) -> None:
+    mid = medians(runs)
+    print(
+        f"{label:44}{mid.accuracy:8.1f}{mid.clauses:9g}{mid.literals:9g}"
+        f"{mid.wall:8.1f}{mid.cpu:7.1f}{mid.megabytes:7.0f}",
+        flush=True,
+    )
+
+
+def drugs(seeds: range) -> None:
+    for name in ("noisy-alzheimer_amine", "noisy-alzheimer_toxic", "noisy-drugdrug"):
+        files, examples = popper_task(name)
+        names = sorted({drug for example in examples for drug in constants(example)})
+        unseen = [set(random.Random(seed).sample(names, len(names) // 5)) for seed in seeds]
+        runs = [held_out_run(files, *split_by(examples, unseen[seed]), seed) for seed in seeds]
+        show(f"{name}, a fifth unseen", runs)
+
+
+def wordnet(seeds: range) -> None:
+    files, examples = popper_task("noisy-wn18rr1")
+    cut = len(examples) * 7 // 10
+    orders = [random.Random(seed).sample(examples, len(examples)) for seed in seeds]
+    show("noisy-wn18rr1", [held_out_run(files, orders[s][:cut], orders[s][cut:], s) for s in seeds])
+
+
+def reports(count: int, people: list[str], rng: random.Random) -> tuple[list[str], list[str]]:
+    """Reports of three acts and a question. One is positive if it asks about a victim."""
+    facts, examples = [], []
+    for number in range(count):
+        report, cast = f"r{people[0]}_{number}", rng.sample(people, 4)
+        acts = [(rng.choice(["support", "suppress"]), *rng.sample(cast, 2)) for _ in range(3)]
+        asked = rng.choice(rng.choice(acts)[1:])
+        facts += [f"{act}({report}, {actor}, {recipient})." for act, actor, recipient in acts]
+        facts.append(f"asks({report}, {asked}).")
+        victim = any(act == "suppress" and recipient == asked for act, _, recipient in acts)
+        examples.append(f"{'pos' if victim else 'neg'}(violation({report})).")
+    return facts, examples
+
+
+def ground(seeds: range) -> None:
+    bias = """head_pred(violation,1). type(violation,(report,)). direction(violation,(in,)).
+        body_pred(asks,2). type(asks,(report,person)). direction(asks,(in,out)).
+        act(support;suppress). body_pred(A,3) :- act(A).
+        type(A,(report,person,person)) :- act(A). direction(A,(in,out,out)) :- act(A)."""
+    rng, known, new = random.Random(0), list("abcdef"), list("uvwxyz")
+    train, seen, unseen = (
+        reports(1000, known, rng),
+        reports(500, known[::-1], rng),
+        reports(500, new, rng),
+    )
+    files = {"bias.pl": bias, "bk.pl": "\n".join(sorted(train[0] + seen[0] + unseen[0]))}
+    cases = {
+        "generated reports, same people": (files, train[1], seen[1]),
+        "generated reports, new people": (files, train[1], unseen[1]),
+    }
+    files, examples = popper_task("imdb3")
+    casts = re.findall(r"^movie\((\w+), *(\w+)\)", files["bk.pl"], re.MULTILINE)
+    films = rng.sample(sorted({film for film, _ in casts}), 6)
+    rest, test = split_by(examples, {person for film, person in casts if film in films})
+    positives = [example for example in test if example.startswith("pos")]
+    negatives = rng.sample(
+        [example for example in test if example.startswith("neg")], len(positives)
+    )
+    cases["imdb3, new films, classes even"] = files, rest, positives + negatives
+    for label, case in cases.items():
+        show(f"{label}: variables", [held_out_run(*case, seed) for seed in seeds])
+        show(f"{label}: ground", [held_out_run(*case, seed, "--ground") for seed in seeds])
+
+
+def scaling(seeds: range) -> None:
+    files, examples = popper_task("trains4")
+
+    def copies(lines: list[str], count: int) -> list[str]:
+        """The same trains under new names."""
+        return [re.sub(r"\bt(?=\d)", f"t{n}x", line) for line in lines for n in range(count)]
+
+    for label, n_facts, n_examples in (
+        ("as it is", 1, 1),
+        ("10x facts", 10, 1),
+        ("10x both", 10, 10),
+    ):
+        background = {**files, "bk.pl": "\n".join(copies(files["bk.pl"].splitlines(), n_facts))}
+        train, test = copies(examples[:699], n_examples), copies(examples[699:], 1)
+        show(f"trains4, {label}", [held_out_run(background, train, test, seed) for seed in seeds])
+
+
+def main() -> None:
+    studies = {study.__name__: study for study in (drugs, wordnet, ground, scaling)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("studies", nargs="*", default=list(studies))
+    parser.add_argument("--seeds", type=int, default=3)
+    args = parser.parse_args()
+    heading = f"Medians of {args.seeds} seeds"
+    print(
+        f"{heading:44}{'accuracy':>8}{'clauses':>9}{'literals':>9}{'wall s':>8}{'CPU s':>7}{'MB':>7}"
+    )
+    for name in args.studies:
+        studies[name](range(args.seeds))
+
+
+if __name__ == "__main__":
+    main()
