@@ -154,19 +154,31 @@ class _Graphs:
         self.heads = torch.as_tensor(heads, device=device)
         self.levels = list(zip(self.children.split(sizes), self.heads.split(sizes), strict=False))
         self.sizes = sizes
+        self.penalties = None  # [edges]
+        if any(graph.penalties is not None for graph in graphs):
+            penalties = np.zeros(len(heads))
+            for graph, end in zip(graphs, self.counts.cumsum(), strict=True):
+                if graph.penalties is not None:
+                    penalties[end - len(graph.penalties) : end] = graph.penalties
+            self.penalties = torch.as_tensor(penalties[self.order])
 
     def _inside(self, cells: Tensor, *, best: bool) -> tuple[Tensor, Tensor]:
         """The log value of each cell and node, and of each edge."""
         values = F.pad(cells, (0, self.nodes), value=-torch.inf)
         sums = torch.zeros_like(values)
-        for children, heads in self.levels:
+        extra = None if self.penalties is None else self.penalties.to(values)
+        extras = itertools.repeat(None) if extra is None else extra.split(self.sizes)
+        for (children, heads), penalties in zip(self.levels, extras, strict=False):
             scores = values.take(children).sum(1)
+            if penalties is not None:
+                scores += penalties
             values.scatter_reduce_(0, heads, scores, "amax")
             if not best:
                 peaks = values.take(heads)
                 sums.index_add_(0, heads, scores.sub_(peaks).exp_())
                 values.put_(heads, sums.take(heads).log_().add_(peaks))
-        return values, values.take(self.children).sum(1)
+        scores = values.take(self.children).sum(1)
+        return values, scores if extra is None else scores + extra
 
     def expect(self, cells: Tensor, flow: Tensor) -> Tensor:
         values, scores = self._inside(cells, best=False)

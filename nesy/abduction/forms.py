@@ -32,6 +32,7 @@ class Graph:
     degrees: np.ndarray  # [nodes]: the edges are listed node by node
     heights: np.ndarray  # [nodes]: above those of a node's children
     slots: int
+    penalties: np.ndarray | None = None  # [answers]: a log weight for each
 
     @property
     def empty(self) -> bool:

@@ -27,12 +27,21 @@ class Example:
     """An observation: `goal`, with its variables bound by keyword, is true, false or so likely.
 
     `facts` hold for this example alone. Each is a `Term`, or text that may use the same variables.
+    `error` is a goal that binds `Error` to a number, given an answer to `goal`: explanations with a
+    smaller error count for more, and `fit` moves the declared parameters to lessen it.
     """
 
-    __slots__ = ("bindings", "facts", "goal", "target")
+    __slots__ = ("bindings", "error", "facts", "goal", "target")
 
     def __init__(
-        self, goal: str, /, *, target: float = True, facts: Iterable[Any] = (), **bindings: Any
+        self,
+        goal: str,
+        /,
+        *,
+        target: float = True,
+        facts: Iterable[Any] = (),
+        error: str | None = None,
+        **bindings: Any,
     ) -> None:
         value = target.item() if hasattr(target, "item") else target
         if not isinstance(value, Real) or not 0 <= float(value) <= 1:
@@ -40,6 +49,9 @@ class Example:
                 f"The target of {goal} is True, False or a probability, not {target!r}."
             )
         self.goal, self.target, self.bindings = goal, float(value), bindings
+        if error is not None and value != 1:
+            raise NesyError(f"{goal} has an error goal, so its target must be True.")
+        self.error = error
         self.facts = [facts] if isinstance(facts, str | Term) else list(facts)
 
     def __repr__(self) -> str:
@@ -112,6 +124,8 @@ class Goal:
     keys: list[Hashable]
     """The identity of each."""
     target: float = 1.0
+    error: Any = None
+    """The error goal, as a term that shares the pattern's variables."""
 
     def fill(self, term: Any) -> Any:
         """`term`, which came from the pattern, with the percepts back in their holes."""
@@ -190,8 +204,14 @@ class Reader:
 
     def example(self, example: Example) -> Goal:
         """The goal that `example` observes."""
-        texts = [example.goal, *(fact for fact in example.facts if isinstance(fact, str))]
+        texts = [
+            example.goal,
+            example.error or "true",
+            *(fact for fact in example.facts if isinstance(fact, str)),
+        ]
         terms = [self._parse(text) for text in texts]
+        if example.error and "Error" not in terms[1][1]:
+            raise NesyError(f"The error goal {example.error} must bind the variable Error.")
         for name in example.bindings:
             if not any(name in names for _, names in terms):
                 raise NesyError(f"{name} is given a value, but is not a variable of {example.goal}")
@@ -199,13 +219,13 @@ class Reader:
         def bound(part: Any) -> Any:
             return example.bindings.get(part.name, part) if isinstance(part, Var) else part
 
-        term, *facts = substitute([term for term, _ in terms], bound)
+        term, error, *facts = substitute([term for term, _ in terms], bound)
         facts += [fact for fact in example.facts if not isinstance(fact, str)]
         if not isinstance(term, Term | str):
             raise NesyError(f"{example.goal} is not a goal.")
         name, arguments = (term.name, term.args) if isinstance(term, Term) else (term, ())
         goal = self._goal(name, arguments, facts)
-        goal.target = example.target
+        goal.target, goal.error = example.target, error if example.error else None
         return goal
 
     def _parse(self, text: str) -> tuple[Any, set[str]]:

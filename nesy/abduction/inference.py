@@ -1,5 +1,6 @@
 """Probabilities and explanations of goals, and answers in the likeliest world."""
 
+import itertools
 import math
 import warnings
 from collections import defaultdict
@@ -13,8 +14,10 @@ from torch import Tensor
 from nesy.abduction.batches import Batch, edge_scores
 from nesy.abduction.calls import Calls, Plan, calls_of, plan_for, weigh
 from nesy.abduction.compiler.compiler import Compiler, Explained, too_large
+from nesy.abduction.forms import Form
 from nesy.abduction.goals import Goal, Pattern
 from nesy.abduction.perceiver import Perceiver
+from nesy.abduction.residuals import Residuals
 from nesy.abduction.results import ApproximationWarning, Evaluation, Explanation, Probability
 from nesy.bulk import in_bulk
 from nesy.perception.sources import Sources
@@ -29,7 +32,7 @@ class Reasoner:
 
     def __init__(self, program: Program, sources: Sources) -> None:
         self.compiler, self.sources = Compiler(program, lambda: sources.width), sources
-        self.reader = self.compiler.reader
+        self.reader, self.residuals = self.compiler.reader, Residuals(program)
 
     def probability(self, goal: Goal, time_limit: float | None) -> Probability:
         """The total weight of the worlds where `goal` holds."""
@@ -55,26 +58,33 @@ class Reasoner:
         ]
 
     def abduce(self, goal: Goal, time_limit: float | None) -> Iterator[Explanation]:
-        """The explanations of `goal`, lazily, the likeliest first."""
+        """The explanations of `goal`, lazily, the best first: by probability, and any error."""
         explained, weights = self._explained(goal, "first", time_limit)
         if not explained.answers:
             return iter(())
-        graph, derivations = explained.graph, explained.derivations
+        graph, derivations, errors = explained.graph, explained.derivations, None
+        if goal.error is not None:
+            [errors] = self.residuals.of_all([goal], [explained])
+            graph = self.residuals.ranked(explained, errors)
         calls = [goal.fill(Term(*slot) if slot[1:] else slot[0]) for slot in derivations.slots]
         labels = [self.sources[slot[0]].labels for slot in derivations.slots]
 
         def explanation(score: float, answer: int, cells: list[int]) -> Explanation:
-            pairs = (divmod(cell - 1, derivations.width) for cell in cells)
+            pairs = [divmod(cell - 1, derivations.width) for cell in cells]
+            if errors is not None:
+                score = sum(float(weights[pair]) for pair in pairs)
             return Explanation(
                 labels={calls[slot]: labels[slot][label] for slot, label in pairs},
                 answer=goal.answer(derivations.answers[explained.answers[answer]]),
                 probability=math.exp(score),
                 log_probability=score,
                 approximate=derivations.approximate,
+                error=None if errors is None else float(errors[answer]),
             )
 
         ranked = graph.best_first(edge_scores(graph, weights, best=True))
-        return (explanation(*found) for found in ranked)
+        found = (explanation(*each) for each in ranked)
+        return itertools.takewhile(lambda each: not math.isnan(each.error or 0), found)
 
     def log_likelihoods(self, goals: Sequence[Goal]) -> Tensor:
         """The log probability of what each goal observes, [goals], differentiable."""
@@ -82,7 +92,7 @@ class Reasoner:
         plans = _plans(self.sources, explained)
         calls = [call for each in map(calls_of, goals, plans) for call in each]
         weights = weigh(calls, self.sources.width).weights
-        batch = Batch([each.form for each in explained], weights.shape[1], weights.device)
+        batch = Batch(self.forms(goals, explained), weights.shape[1], weights.device)
         return observed(batch.log_probability(weights), goals)
 
     def evaluate(self, goals: Sequence[Goal], *, likelihood: bool) -> Evaluation:
@@ -95,12 +105,12 @@ class Reasoner:
         if not likelihood:
             return Evaluation(correct, [])
         explained = self._explain_all(goals, refuse=False)
-        rows = placed(calls, goals, explained)
+        rows, forms = placed(calls, goals, explained), self.forms(goals, explained)
         step = max(1, _SLOTS_AT_ONCE // max(1, *map(len, rows)))
         totals = []
         for at in range(0, len(goals), step):
             weights = calls.infer([row for each in rows[at : at + step] for row in each])
-            batch = Batch([each.form for each in explained[at : at + step]], calls.width)
+            batch = Batch(forms[at : at + step], calls.width)
             totals.append(batch.expect(torch.from_numpy(weights)).log_probability)
         approximate = any(each.derivations.approximate for each in explained)
         return Evaluation(correct, observed(torch.cat(totals), goals).tolist(), approximate)
@@ -147,6 +157,16 @@ class Reasoner:
                 if not waiting[pattern]:
                     del waiting[pattern]
         return answers
+
+    def forms(self, goals: Sequence[Goal], explained: Sequence[Explained]) -> list[Form]:
+        """The form of each goal, weighed by its error if it has an error goal."""
+        ranked = [at for at, goal in enumerate(goals) if goal.error is not None]
+        some = [goals[at] for at in ranked], [explained[at] for at in ranked]
+        errors = dict(zip(ranked, self.residuals.of_all(*some) if ranked else (), strict=True))
+        return [
+            self.residuals.ranked(each, errors[at]) if at in errors else each.form
+            for at, each in enumerate(explained)
+        ]
 
     def search(
         self, goal: Goal, perceiver: Perceiver, wanted: str = "first", **options: Any

@@ -31,6 +31,8 @@ class Explanation:
     """It does not underflow where `probability` does."""
     approximate: bool = False
     """Whether the search may have missed other explanations, even better ones."""
+    error: float | None = None
+    """The value of the error goal, if one was given."""
 
     def __str__(self) -> str:
         parts = [f"{call} = {label}" for call, label in self.labels.items()]

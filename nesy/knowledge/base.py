@@ -104,10 +104,22 @@ class KnowledgeBase:
         return self.reasoner.distribution(self._goal(goal, facts, bindings), time_limit)
 
     def abduce(
-        self, goal: str, /, *, time_limit: float | None = None, facts: Any = (), **bindings: Any
+        self,
+        goal: str,
+        /,
+        *,
+        time_limit: float | None = None,
+        facts: Any = (),
+        error: str | None = None,
+        **bindings: Any,
     ) -> "Iterator[Explanation]":
-        """The disjoint labellings under which `goal` holds, lazily, the likeliest first."""
-        return self.reasoner.abduce(self._goal(goal, facts, bindings), time_limit)
+        """The disjoint labellings under which `goal` holds, lazily, the likeliest first.
+
+        An `error` goal, as in `Example`, ranks them by its number as well.
+        """
+        return self.reasoner.abduce(
+            self._goal(goal, facts, bindings | {"error": error}), time_limit
+        )
 
     def log_probability(
         self, goal: Any, rows: Any = None, /, *, facts: Any = (), **bindings: Any

@@ -41,7 +41,7 @@ directive(KB, Directive, Clauses) :-
     compound(Directive),
     compound_name_arity(Directive, Name, Arity),
     memberchk(Name/Usual, [ neural/2, choice/2, constraint/1, modeh/2, modeb/2,
-                            determination/2, set/2
+                            determination/2, set/2, parameter/2
                           ]),
     prolog_load_context(module, Module),
     (   Arity == Usual
@@ -63,6 +63,9 @@ declare(choice(Spec, Values), KB, _, choice(Spec, Values), [Clause]) :-
     declare_source(KB, choice, Spec, Labels, Prior, Clause).
 declare(constraint(Goal), _, Module, constraint(Module:Goal), []) :-
     require(callable(Goal), constraint).
+declare(parameter(Name, Value), KB, _, parameter(Name, Value),
+        [(:- dynamic(KB:parameter/2)), (:- discontiguous(KB:parameter/2)), KB:parameter(Name, Value)]) :-
+    require(( ground(Name), number(Value) ), parameter).
 declare(modeh(Recall, Atom), _, _, modeh(Recall, Atom), []) :-
     check_mode(Recall, Atom).
 declare(modeb(Recall, Atom), _, _, modeb(Recall, Atom), []) :-

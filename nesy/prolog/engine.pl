@@ -34,6 +34,15 @@ Status is `more` or `last` with an answer, `none`, or the kind of an error with 
                   ;   throw(error(nesy(halt), _))
                   )).
 
+%   An abort runs the recovery goal of each catch/3 on its way out, which may be a retry loop.
+
+:- wrap_predicate(system:'$recover_and_rethrow'(_, Ball), nesy, Recover,
+                  (   thread_self(Self),
+                      nesy_engine:stopped(Self, _)
+                  ->  throw(Ball)
+                  ;   Recover
+                  )).
+
 %   An alarm does not wake an engine, so under a time limit it sleeps in short naps.
 
 :- wrap_predicate(system:sleep(Seconds), nesy, Sleep,

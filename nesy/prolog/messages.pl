@@ -176,6 +176,7 @@ malformed(twice(Name)) --> [ '~q is declared already, differently.'-[Name] ].
 malformed(weights) --> [ 'give every label a weight, as Label-Weight, or none.' ].
 malformed(total(Total)) --> [ 'weights are not negative and sum to 1; these sum to ~w.'-[Total] ].
 malformed(constraint) --> [ 'a constraint is a goal.' ].
+malformed(parameter) --> [ 'a parameter has a ground name and a number to start from.' ].
 malformed(determination) --> [ 'both arguments are Name/Arity.' ].
 malformed(recall) --> [ 'the recall is * or a positive integer.' ].
 malformed(mode) --> [ 'a mode is an atom whose arguments are +type, -type, #type or constants.' ].

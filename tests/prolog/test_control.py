@@ -18,6 +18,7 @@ PROGRAM = """
 slow(1) :- flag(runs, N, N + 1).
 spin :- spin.
 stubborn :- catch(spin, _, true), stubborn.
+retry :- catch(spin, _, retry).
 deep(X) :- deep(Y), X is Y + 1.
 p(1).
 p(2).
@@ -75,7 +76,9 @@ def test_tables_last_from_one_query_and_thread_to_the_next(kb):
     assert list(kb.query("slow(_), flag(runs, X, X)")) == [{"X": 1}]
 
 
-@pytest.mark.parametrize("goal", ["spin", "stubborn", "sleep(1000)", "p(X), (X > 1 -> spin ; true)"])
+@pytest.mark.parametrize(
+    "goal", ["spin", "stubborn", "retry", "sleep(1000)", "p(X), (X > 1 -> spin ; true)"]
+)
 def test_a_time_limit_stops_any_goal(kb, goal):
     with pytest.raises(TimeLimitError, match=r"0\.05 s"):
         list(kb.query(goal, time_limit=0.05))
@@ -89,7 +92,7 @@ def test_a_time_limit_works_in_a_thread_and_for_abduction(kb):
         kb.probability("d(X, 1), stubborn", X=torch.zeros(2), time_limit=0.05)
 
 
-@pytest.mark.parametrize("goal", ["spin", "stubborn"])
+@pytest.mark.parametrize("goal", ["spin", "stubborn", "retry"])
 def test_ctrl_c_stops_any_goal_and_python_gets_its_handler_back(kb, goal):
     with pytest.raises(KeyboardInterrupt):
         list(kb.query(f"current_prolog_flag(pid, P), process_kill(P, int), {goal}"))

@@ -29,8 +29,8 @@ class Derivations:
     answers: dict[int, list[Any]]
     """The nodes of the goal itself, with the values of its variables."""
     approximate: bool = False
-    _measures: dict[int, tuple[int, int, int]] = field(default_factory=dict)
-    _rows: dict[int, list[Edge]] = field(default_factory=dict)
+    _measures: dict[int, tuple[int, int, int]] = field(default_factory=dict, init=False)
+    _rows: dict[int, list[Edge]] = field(default_factory=dict, init=False)
 
     def form(self, answers: Sequence[int]) -> Form:
         """The explanations of `answers`, as a table unless a graph is much smaller."""
@@ -45,33 +45,6 @@ class Derivations:
     def graph(self, answers: Sequence[int]) -> Graph:
         """The explanations of `answers` as a graph, which keeps the answers apart."""
         return self._graph(self._below(answers), answers)
-
-    def given(self, shared: Sequence[int]) -> "Derivations":
-        """These derivations with the `shared` slots labelled first, so that children may use them.
-
-        There is a copy of the graph for each labelling, without the edges that contradict it.
-        """
-        leaves = {child for edges in self.edges.values() for edge in edges for child in edge}
-        choices = [sorted(c for c in leaves if c < 0 and ~c // self.width == s) for s in shared]
-        contested = set().union(*choices)
-        stride = max(self.edges) + 1
-        copies: dict[int, list[Edge]] = {}
-        tops: dict[int, list[Edge]] = {node: [] for node in self.answers}
-        for copy, chosen in enumerate(itertools.product(*choices), start=1):
-            shift, refused = copy * stride, contested.difference(chosen)
-            for node, edges in self.edges.items():
-                kept = [
-                    tuple(c if c < 0 else c + shift for c in edge if c not in contested)
-                    for edge in edges
-                    if all(c not in refused if c < 0 else c + shift in copies for c in edge)
-                ]
-                if kept:
-                    copies[node + shift] = kept
-                    if node in tops:
-                        tops[node].append((*chosen, node + shift))
-        answers = {node: values for node, values in self.answers.items() if tops[node]}
-        copies |= {node: tops[node] for node in answers}
-        return Derivations(self.slots, self.width, copies, answers)
 
     def _below(self, answers: Iterable[int]) -> list[int]:
         """The nodes that `answers` use, themselves included, children first."""

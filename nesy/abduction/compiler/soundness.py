@@ -1,7 +1,8 @@
 """Whether a graph of derivations may be summed as probabilities.
 
 It may if the edges of each node *exclude* one another (no world satisfies two) and the children
-of each edge have disjoint *scopes* (the slots below them). Both are proved, not assumed.
+of each edge have disjoint *scopes* (the slots below them). The first is proved here, and
+`sharing` brings about the second.
 
 Exclusion is proved from *groups*: sets of children of which at most one holds in any world, such
 as the labels of a slot. Two edges with different members of one group exclude each other. Failing
@@ -16,6 +17,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from nesy.abduction.compiler.derivations import Derivations, Edge
+from nesy.abduction.compiler.sharing import intersection, union, unshared
 
 _PAIRS = 200_000  # pairs of edges or families compared for one set of edges before giving up
 
@@ -36,15 +38,7 @@ def sound(
     answers = derivations.answers
     if proof.unsound.intersection(answers) or (exclusive and not whole):
         return None
-    shared = _union(proof.shared.get(node, 0) for node in answers)
-    if not shared:
-        return derivations
-    slots = [slot for slot in range(shared.bit_length()) if shared >> slot & 1]
-    edges = derivations.width ** len(slots) * sum(map(len, derivations.edges.values()))
-    always = proof.always()
-    if edges > most_edges or any(shared & ~always[node] for node in answers):
-        return None
-    return derivations.given(slots)
+    return unshared(derivations, proof.scope, most_edges) if proof.sharing else derivations
 
 
 class _Proof:
@@ -54,13 +48,13 @@ class _Proof:
         leaves = range(len(derivations.slots) * width)
         self.scope: dict[int, int] = {~leaf: 1 << leaf // width for leaf in leaves}
         self.group: dict[int, Hashable] = {~leaf: ~(leaf // width) for leaf in leaves}
-        self.shared: dict[int, int] = {}
-        """For a node, the slots that two children of some edge at or below it both use."""
+        self.sharing = False
+        """Whether two children of some edge consult one slot."""
         self.unsound: set[int] = set()
         self._masks: dict[int, int] = {}
         # A mask has a field of `width` bits a slot and a spare bit above it, which adding one to
         # a full field sets.
-        self._ones = _union(1 << slot * (width + 1) for slot in range(len(derivations.slots)))
+        self._ones = union(1 << slot * (width + 1) for slot in range(len(derivations.slots)))
 
     def add_call(self, kind: str, nodes: dict[int, list[Edge]]) -> bool:
         """Take in one call. Returns whether all its derivations exclude one another."""
@@ -88,13 +82,6 @@ class _Proof:
                 self._inherit(node)
         return False
 
-    def always(self) -> dict[int, int]:
-        """For each child, the slots that every one of its derivations uses."""
-        always = {child: scope for child, scope in self.scope.items() if child < 0}
-        for node, edges in self.edges.items():
-            always[node] = _intersection(_union(always[child] for child in e) for e in edges)
-        return always
-
     def _add_node(self, node: int, edges: list[Edge]) -> None:
         scopes = self.scope
         scope = shared = 0
@@ -106,17 +93,13 @@ class _Proof:
                 used |= below
             scope |= used
         self.edges[node], scopes[node], self.group[node] = edges, scope, node
-        if shared:
-            self.shared[node] = shared
-        if self.shared or self.unsound:
-            self._inherit(node)
+        self.sharing |= bool(shared)
+        self._inherit(node)
 
     def _inherit(self, node: int) -> None:
-        children = set(itertools.chain.from_iterable(self.edges[node]))
-        if not self.unsound.isdisjoint(children):
+        children = itertools.chain.from_iterable(self.edges[node])
+        if self.unsound and not self.unsound.isdisjoint(children):
             self.unsound.add(node)
-        if shared := _union(self.shared.get(child, 0) for child in (node, *children)):
-            self.shared[node] = shared
 
     def _join(self, nodes: Iterable[int]) -> None:
         members = list(nodes)
@@ -150,7 +133,8 @@ class _Proof:
             return True
         masks = {edge: self._mask(edge) for edge in (*edges, *rivals)}
         if self._empty(
-            _intersection(map(masks.get, edges)) | _intersection(map(masks.get, rivals))
+            intersection(map(masks.__getitem__, edges))
+            | intersection(map(masks.__getitem__, rivals))
         ):
             return True
         if sum(len(agreeing[key]) for key in keys) > _PAIRS:
@@ -167,7 +151,7 @@ class _Proof:
     def _mask(self, edge: Edge) -> int:
         if len(self._masks) < len(self.edges):
             for node in list(itertools.islice(self.edges, len(self._masks), None)):
-                self._masks[node] = _intersection(map(self._known_mask, self.edges[node]))
+                self._masks[node] = intersection(map(self._known_mask, self.edges[node]))
         return self._known_mask(edge)
 
     def _known_mask(self, edge: Edge) -> int:
@@ -179,17 +163,3 @@ class _Proof:
                 slot, label = divmod(~child, self.width)
                 mask |= ((1 << self.width) - 1 - (1 << label)) << slot * (self.width + 1)
         return mask
-
-
-def _union(masks: Iterable[int]) -> int:
-    union = 0
-    for mask in masks:
-        union |= mask
-    return union
-
-
-def _intersection(masks: Iterable[Any]) -> int:
-    common = -1
-    for mask in masks:
-        common &= mask
-    return common

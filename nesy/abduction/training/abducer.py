@@ -33,7 +33,7 @@ class Abduced(NamedTuple):
                 "A network gave NaN. Check the percepts for NaN, or lower the learning_rate."
             )
         predicted = torch.full_like(weights, IMPOSSIBLE).scatter_(1, weights.argmax(1)[:, None], 0)
-        holds = (evidence.batch.expect(predicted).log_probability > -1).tolist()
+        holds = evidence.batch.expect(predicted).log_probability.isfinite().tolist()
         likelihoods = observed(evidence.expectation.log_probability, goals).nan_to_num(neginf=0)
         agreeing = sum(h == (goal.target >= 0.5) for h, goal in zip(holds, goals, strict=True))
         return {"loss": -float(likelihoods.mean()), "consistent": agreeing / len(goals)}

@@ -16,6 +16,7 @@ from nesy.abduction.forms import Form
 from nesy.abduction.goals import Goal, Reader
 from nesy.abduction.inference import Reasoner
 from nesy.abduction.perceiver import Perceiver
+from nesy.abduction.training.parameters import fit_parameters
 from nesy.bulk import in_bulk
 from nesy.errors import NesyError
 from nesy.perception.collation import is_picture
@@ -33,10 +34,7 @@ class Lesson(NamedTuple):
     explained: Explained
     plan: Plan
     calls: list[Call]
-
-    @property
-    def form(self) -> Form:
-        return self.explained.form
+    form: Form
 
 
 class Lessons:
@@ -51,6 +49,7 @@ class Lessons:
         self.searched = 0
         """How often an example was too large for an exact form."""
         self.taught = 0
+        self._ranked: list[Lesson] = []
         self._plans: dict[Any, Plan] = {}
         self._certain: dict[Explained, bool] = {}
         self._ready: dict[int, Lesson | Goal] | None = None
@@ -85,7 +84,23 @@ class Lessons:
         if isinstance(self._examples, list):
             self._ready = self._explain(positions)
             self.check_explained(len(positions))
-            self._read_images([each for each in self._ready.values() if isinstance(each, Lesson)])
+            lessons = [each for each in self._ready.values() if isinstance(each, Lesson)]
+            self._read_images(lessons)
+            self._ranked = [each for each in lessons if each.goal.error is not None]
+            self.calibrate()
+
+    def calibrate(self) -> None:
+        """Fit the parameters to the examples that have an error goal, and rank those again."""
+        if self._ranked:
+            goals, explained = zip(
+                *((each.goal, each.explained) for each in self._ranked), strict=True
+            )
+            fit_parameters(self.reasoner, goals, explained)
+            assert self._ready is not None
+            for lesson, form in zip(
+                self._ranked, self.reasoner.forms(goals, explained), strict=True
+            ):
+                self._ready[lesson.position] = lesson._replace(form=form)
 
     def at(self, positions: Sequence[int]) -> list[Lesson]:
         """The lessons among the examples at `positions`."""
@@ -136,6 +151,13 @@ class Lessons:
         ready: dict[int, Lesson | Goal] = {}
         for position, goal in zip(positions, goals, strict=True):
             explained = known[goal.pattern]
+            if goal.error is not None and (
+                explained is None or not isinstance(self._examples, list)
+            ):
+                raise NesyError(
+                    f"Example {position} has an error goal, so it must come in a list and be small "
+                    "enough to explain exactly."
+                )
             lesson = goal if explained is None else self._lesson(position, goal, explained)
             if lesson is None:
                 self.unexplained.add(position)
@@ -150,7 +172,7 @@ class Lessons:
             plan = plan_for(self.reasoner.sources, derivations.slots)
             if not derivations.approximate:
                 self._plans[derivations] = plan
-        lesson = Lesson(position, goal, explained, plan, calls_of(goal, plan))
+        lesson = Lesson(position, goal, explained, plan, calls_of(goal, plan), explained.form)
         if goal.target > 0 and not explained.answers:
             return None
         return None if goal.target < 1 and self._always_holds(lesson) else lesson
