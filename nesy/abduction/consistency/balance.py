@@ -9,19 +9,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
+from torch.nn import functional as F
 
 from nesy.abduction.consistency.evidence import Evidence
 from nesy.perception.sources import IMPOSSIBLE
 
 _MEMORY = 0.9  # of the totals, from one step to the next
-_LEAST_SHARE = 1e-3
+_LEAST_SHARE = 0.01
+_TOLERATED = 0.5  # in logs. Correcting less than this kept long sums from ever starting to learn
 
 
 class Balance:
-    """Running totals of the probability of each label, for each of some groups of slots."""
+    """Running totals of the probability of each label, for groups of slots of so many labels."""
 
-    def __init__(self, groups: int, width: int) -> None:
-        self.totals = torch.zeros(groups, width)
+    def __init__(self, labels: Sequence[int], width: int) -> None:
+        self.totals = torch.zeros(len(labels), width)
+        self._labels = torch.tensor(labels)[:, None]
 
     def __call__(
         self, evidence: Evidence, groups: Sequence[int], strengths: Sequence[float]
@@ -30,7 +33,9 @@ class Balance:
         weights = evidence.weights
         index = torch.tensor(groups, device=weights.device)
         self.totals = (self.totals.to(weights) * _MEMORY).index_add_(0, index, weights.exp())
-        shares = self.totals / self.totals.sum(1, keepdim=True).clamp_min(1e-9) + _LEAST_SHARE
-        penalties = shares.log_().mul_(weights.new_tensor(strengths)[:, None])
+        # [groups, width]: each label's share, where 1 is an even one
+        shares = self.totals * self._labels.to(weights) / (self.totals.sum(1, keepdim=True) + 1e-9)
+        penalties = F.softshrink(shares.add_(_LEAST_SHARE).log_(), _TOLERATED)
+        penalties *= weights.new_tensor(strengths)[:, None]
         balanced = (weights - penalties[index]).log_softmax(1).clamp_min_(IMPOSSIBLE)
         return replace(evidence, weights=balanced)

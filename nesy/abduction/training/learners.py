@@ -11,6 +11,7 @@ from torch.nn.parameter import is_lazy
 from nesy.abduction.calls import Weighed
 from nesy.abduction.training.adam import AdamW
 from nesy.abduction.training.options import Options
+from nesy.abduction.training.probes import Outset
 from nesy.abduction.training.schedule import Schedule
 from nesy.errors import NesyError
 from nesy.perception.estimators import EstimatorModel
@@ -31,10 +32,9 @@ class Learners:
         options: Options,
         schedule: Schedule,
         ranks: Ranks,
-        ignorance: list[float],
+        outset: Outset,
     ) -> None:
-        self.ranks, self.schedule, self.ignorance = ranks, schedule, ignorance
-        """For each of `sources.models`, the share of the usual rate and smoothing that it gets."""
+        self.ranks, self.schedule, self.outset = ranks, schedule, outset
         window = min(schedule.steps_an_epoch, math.ceil(_CHOICE_WINDOW / schedule.batch_size))
         self.networks = [m.network for m in sources.models if isinstance(m, TorchModel)]
         self.estimators = [m for m in sources.models if isinstance(m, EstimatorModel)]
@@ -79,13 +79,15 @@ class Learners:
             # The loss is the mean cross entropy, whose gradient by the log weights is known.
             possible = weighed.weights > IMPOSSIBLE / 2
             even = possible * (targets.sum(1, keepdim=True) / possible.sum(1, keepdim=True))
-            smoothed = targets.lerp(even, self.schedule.smoothing(step) * max(self.ignorance))
+            smoothed = targets.lerp(
+                even, self.schedule.smoothing(step) * max(self.outset.ignorance)
+            )
             weighed.weights.backward(smoothed.div_(-len(targets)))
         self.ranks.average_gradients(self.parameters)
         if isinstance(self.optimizer, AdamW):
             self.optimizer.rates = [
                 (peak * share if self._rate is None else self._rate) * self.schedule.rate(step)
-                for peak, share in zip(self._peaks, self.ignorance, strict=True)
+                for peak, share in zip(self._peaks, self.outset.ignorance, strict=True)
             ]
         self.optimizer.step()
 

@@ -20,7 +20,7 @@ from nesy.abduction.training.learners import Learners
 from nesy.abduction.training.lessons import Lesson, Lessons
 from nesy.abduction.training.modes import modes, set_up
 from nesy.abduction.training.options import Options
-from nesy.abduction.training.probes import guessing, ignorance
+from nesy.abduction.training.probes import probe
 from nesy.abduction.training.progress import Progress
 from nesy.abduction.training.schedule import PERCEPTS_A_STEP, Schedule
 from nesy.abduction.training.steering import Steering
@@ -28,7 +28,7 @@ from nesy.abduction.training.symmetry import interchangeable
 from nesy.errors import NesyError
 from nesy.ranks import Ranks
 
-_PROBE_STEPS = 4
+_PROBE_STEPS = 4  # the steps' worth of examples that show how things stand at the outset
 _FITTING_SAMPLES = 10  # of the learning curve; if all are consistent, the examples are fitted
 _CHECKPOINT_SECONDS = 30
 
@@ -65,13 +65,10 @@ class Trainer:
 
         share = math.ceil(len(training) / ranks.count)
         self.schedule = Schedule(options, share, lessons.percepts_per_example())
-        # This first run of the networks also gives lazy modules their parameters.
-        shares = torch.tensor(ignorance(self.sources, self._probe()))
-        ranks.share([shares])
-        self.steering = Steering(self.sources, options.measure, self.schedule, shares.tolist())
-        self.learners = Learners(
-            self.sources, options, self.schedule, ranks, self.steering.ignorance
-        )
+        every = max(1, len(self.positions) // (_PROBE_STEPS * self.schedule.batch_size))
+        outset = probe(lessons, lessons.at(self.positions[::every]), ranks)
+        self.steering = Steering(self.sources, options.measure, self.schedule, outset)
+        self.learners = Learners(self.sources, options, self.schedule, ranks, outset)
 
         self.history = History(options.consistency, seed)
         self.progress = Progress(self.schedule, shown=options.progress and not ranks.own)
@@ -95,18 +92,11 @@ class Trainer:
         self.progress.finish(history)
         return history
 
-    def _probe(self) -> list[Lesson]:
-        """A few steps' worth of lessons, from all over the examples."""
-        every = max(1, len(self.positions) // (_PROBE_STEPS * self.schedule.batch_size))
-        return self.lessons.at(self.positions[::every])
-
     def _epoch(self) -> None:
         schedule = self.schedule
         epoch, at = divmod(self.step, schedule.steps_an_epoch)
         batches = schedule.batches(self.positions, self.seed, epoch)
         while at < len(batches):
-            if self.steering.on_trial(self.step):
-                self.steering.stalled = self.ranks.any(guessing(self.lessons, self._probe()))
             first, at = at, at + schedule.steps_a_round(self.steering.plain(self.step))
             self._round(batches[first:at], epoch + 1)
             if self.history.stopped_early:
@@ -116,6 +106,7 @@ class Trainer:
                 self._save()
         self.lessons.check_explained(len(self.positions))
         self.learners.end_epoch()
+        self.lessons.calibrate()
         self._record_epoch(epoch)
         if not (self.options.epochs or schedule.fitted_at or self.learners.choices):
             recent = [sample["consistent"] for sample in self.history.curve[-_FITTING_SAMPLES:]]
