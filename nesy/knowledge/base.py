@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from nesy.abduction.results import Evaluation, Explanation, Probability
     from nesy.abduction.training.history import History
     from nesy.induction import Theory
+    from nesy.knowledge.discovery import Discovery
     from nesy.knowledge.explain import Proof
 
 
@@ -191,6 +192,15 @@ class KnowledgeBase:
         from nesy.report import write_report
 
         return write_report(self, path)
+
+    def discover(self, target: str, **options: Any) -> "Discovery":
+        """Learn the clauses of `target` and the networks beneath them, by turns.
+
+        The options are those of `nesy.knowledge.discovery.discover`: `pos`, `neg`, `labelled`...
+        """
+        from nesy.knowledge.discovery import discover
+
+        return discover(self, target, **options)
 
     def close(self) -> None:
         """Free the Prolog program now. Otherwise that happens once nothing refers to it."""

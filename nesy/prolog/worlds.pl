@@ -30,10 +30,10 @@ observe(Name, Inputs, Labels, Label) :-
     check_inputs(Name, Inputs),
     (   nb_current(nesy_world, Labeller),
         Labeller \== []
-    ->  call(Labeller, [Name|Inputs], Labels, At)
-    ;   likeliest([Name|Inputs], At)
-    ),
-    arg(At, Labels, Label).
+    ->  call(Labeller, [Name|Inputs], Labels, Label)
+    ;   likeliest([Name|Inputs], At),
+        arg(At, Labels, Label)
+    ).
 
 check_inputs(Name, Inputs) :-
     (   ground(Inputs)
@@ -81,7 +81,7 @@ consulted :-
 
 %!  use_world(:Labeller) is det.
 %
-%   Until backtracking, `call(Labeller, Slot, Labels, At)` gives the position of a slot's label.
+%   Until backtracking, `call(Labeller, Slot, Labels, Label)` is true when Slot has Label.
 
 use_world(Labeller) :-
     b_setval(nesy_world, Labeller).

@@ -175,3 +175,11 @@ def test_endlessly_many_slots_are_refused(kb_of, monkeypatch):
     )
     with pytest.raises(LimitError, match=r"coin.*SLOTS"):
         kb.probability("wait(0)")
+
+
+def test_a_test_for_one_label_does_not_enumerate_the_others(kb_of):
+    kb = kb_of(DIGITS + "has(Xs, D) :- member(X, Xs), digit(X, D).", digit=torch.nn.Identity())
+    images = logits(40, 10)
+    found = kb.probability("has(Xs, 3)", Xs=list(images))
+    assert found == pytest.approx(1 - float((1 - images.softmax(1)[:, 3]).prod()))
+    assert not found.approximate

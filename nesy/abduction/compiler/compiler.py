@@ -173,7 +173,8 @@ class Compiler:
         derivations = Derivations(slots, self._width(), {}, dict(answers), complete != "true")
         self._size += sum(len(node) for _, nodes in calls for node in nodes)
         if proof == "worlds":
-            derivations.edges = {node[0]: list(map(tuple, node[1:])) for node in calls[0][1]}
+            nodes = (node for _, own in calls for node in own)
+            derivations.edges = {node[0]: list(map(tuple, node[1:])) for node in nodes}
             return derivations
         return sound(derivations, calls, exclusive=proof == "first", most_edges=limits.EXPLANATIONS)
 

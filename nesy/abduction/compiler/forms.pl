@@ -7,8 +7,8 @@
             predicates/2                % +KB, -Predicates
           ]).
 :- set_module(base(system)).
-:- use_module(slots, [first_label/4, in_world/6, option/1, slot_id/2, with_slots/4]).
-:- use_module(table, [worlds/3]).
+:- use_module(slots, [in_world/6, label_set/2, option/1, slot_id/2, with_slots/4]).
+:- use_module(table, [first_label/5, worlds/3]).
 :- use_module(graph, [graph/4, worlds_graph/3]).
 :- autoload(search, [search/4]).
 :- autoload(split, [matches/5, split/5]).
@@ -89,7 +89,8 @@ run_worlds(KB, Setting, Goal, Answer, Slots0, Worlds, [Slots, Outcomes]) :-
                Slots).
 
 outcome(Goal, Answer, Ids, World, Outcome) :-
-    pairs_keys_values(Fixed, Ids, World),
+    maplist(label_set, World, Sets),
+    pairs_keys_values(Fixed, Ids, Sets),
     in_world(Fixed, first_label, Answer-Error,
              catch(wanted(first, Goal), error(Formal, Context), Error = error(Formal, Context)),
              Results, Fresh),

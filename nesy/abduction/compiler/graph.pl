@@ -4,7 +4,7 @@
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
-:- use_module(slots, [leaf/3, option/1, slot_id/2]).
+:- use_module(slots, [leaf/3, member_leaves/3, option/1, slot_id/2]).
 :- use_module(table, [worlds/3]).
 :- use_module(translate, [goal_code/4, predicate_code/2]).
 :- use_module('../../prolog/dependencies', [extended/3]).
@@ -27,7 +27,7 @@ Python checks whether the edges may be added up as probabilities.
 */
 
 :- thread_local derivation/5, translated/2, translated_at/1.
-:- thread_local answer/3, error_node/2, error_edge/2, reentered/1, finished/1.
+:- thread_local answer/3, error_node/2, error_edge/2, reentered/1, finished/1, set_node/3.
 :- public subgoal/3, label/5, decide/4, passes_over/5, late/3, late/4, raised/1, unforeseen/3.
 
 %!  graph(+Goal, ?Answer, -Calls, -Answers) is det.
@@ -66,7 +66,8 @@ forget_calls :-
     retractall(error_node(_, _)),
     retractall(error_edge(_, _)),
     retractall(reentered(_)),
-    retractall(finished(_)).
+    retractall(finished(_)),
+    retractall(set_node(_, _, _)).
 
 unforeseen(_, _, _) :-
     throw(nesy_unsound).
@@ -150,10 +151,9 @@ expand(Opaque, Call, Answer) :-
     worlds(Result,
            catch(( Goal, Result = Answer ), error(evaluation_error(_), _), Result = error),
            Worlds),
-    forall(( member(Results-Leaves, Worlds), last(Results, Last), Last == error ),
-           assertz(error_edge(Call, Leaves))),
     world_edges(Worlds, Kind, Pairs0),
-    exclude(is_error, Pairs0, Pairs),
+    partition(is_error, Pairs0, Errors, Pairs),
+    forall(member(_-Edge, Errors), assertz(error_edge(Call, Edge))),
     nodes(Call, Pairs, Nodes),
     finish(Call, Kind, Nodes).
 
@@ -235,12 +235,30 @@ finish(Call, Kind, Nodes) :-
     ).
 
 world_edges(Worlds, Kind, Pairs) :-
-    findall(Result-Leaves,
-            ( member(Results-Leaves, Worlds), distinct_member(Result, Results) ),
+    findall(Result-Edge,
+            ( member(Results-Labels, Worlds),
+              maplist(child, Labels, Edge),
+              distinct_member(Result, Results)
+            ),
             Pairs),
     (   same_length(Worlds, Pairs)
     ->  Kind = exclusive
     ;   Kind = worlds
+    ).
+
+%   A set of several labels is a node, with an edge for each.
+
+child(Id-Set, Child) :-
+    (   set_node(Id, Set, Known)
+    ->  Child = Known
+    ;   member_leaves(Id, Set, Leaves),
+        (   Leaves = [Child]
+        ->  true
+        ;   new_node(Child),
+            findall([Leaf], member(Leaf, Leaves), Edges),
+            assertz(finished([exclusive, [[Child|Edges]]]))
+        ),
+        assertz(set_node(Id, Set, Child))
     ).
 
 distinct_member(Result, [Only]) :-
@@ -251,14 +269,15 @@ distinct_member(Result, Results) :-
 
 %!  worlds_graph(+Worlds, -Calls, -Answers) is det.
 %
-%   The graph, of one call, whose edges are Worlds.
+%   The graph whose last call has Worlds as its edges.
 
-worlds_graph(Worlds, [[Kind, Nodes]], Answers) :-
-    world_edges(Worlds, Kind, Pairs),
+worlds_graph(Worlds, Calls, Answers) :-
     nb_setval(nesy_nodes, 0),
     setup_call_cleanup(trie_new(Known),
                        ( b_setval(nesy_calls, none-Known),
+                         world_edges(Worlds, Kind, Pairs),
                          nodes(0, Pairs, Nodes),
+                         findall(Call, finished(Call), Calls, [[Kind, Nodes]]),
                          findall([Node, Found], answer(0, Found, Node), Answers)
                        ),
                        ( trie_destroy(Known), forget_calls )).

@@ -4,7 +4,7 @@
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4]).
-:- use_module(slots, [in_world/6, leaf/3, option/1]).
+:- use_module(slots, [in_world/6, label_set/2, option/1]).
 :- use_module('../../prolog/host', [ask/2]).
 
 /** <module> The search form: revising the predicted labels, the cheapest revision first
@@ -15,11 +15,11 @@ Base, and give slot Id its label of that rank or a worse one.
 */
 
 :- meta_predicate search(?, 0, -, -).
-:- thread_local ranked/4.               % Id, Rank, At, Regret
+:- thread_local ranked/4.               % Id, Rank, Set, Regret
 
 %!  search(?Template, :Goal, -Worlds, -Complete) is det.
 %
-%   Worlds holds `Results-Leaves` as in worlds/3, for the worlds tried within the budget.
+%   Worlds holds `Results-Labels` as in worlds/3, for the worlds tried within the budget.
 %   Complete is `true` if those were all.
 
 search(Template, Goal, Worlds, Complete) :-
@@ -37,8 +37,7 @@ try(Fixed, Regret, Heap0, Template-Goal, budget(Tries0, Last, Worst0), Worlds, C
     (   Results == []
     ->  Worlds = Later,
         Worst = Worst0
-    ;   findall(Leaf, ( member(Id-At, Labels), leaf(Id, At, Leaf) ), Leaves),
-        Worlds = [Results-Leaves|Later],
+    ;   Worlds = [Results-Labels|Later],
         option(slack(Slack)),
         Worst is min(Worst0, Regret + Slack)
     ),
@@ -48,10 +47,10 @@ try(Fixed, Regret, Heap0, Template-Goal, budget(Tries0, Last, Worst0), Worlds, C
 next(Heap0, Task, Budget, Worlds, Complete) :-
     (   get_from_heap(Heap0, Regret, revise(Agreed, Id, Rank, Base), Heap1)
     ->  (   within(Budget, Regret)
-        ->  once(ranked(Id, Rank, At, _)),
+        ->  once(ranked(Id, Rank, Set, _)),
             Worse is Rank + 1,
             offer(Agreed, Id, Worse, Base, Heap1, Heap),
-            try([Id-At|Agreed], Regret, Heap, Task, Budget, Worlds, Complete)
+            try([Id-Set|Agreed], Regret, Heap, Task, Budget, Worlds, Complete)
         ;   Worlds = [],
             Complete = false
         )
@@ -66,7 +65,7 @@ within(budget(Tries, Last, Worst), Regret) :-
     Now < Last.
 
 branch([], Fixed, _, Fixed, Heap, Heap).
-branch([fresh(Id, At, _)|Earlier], Fixed, Regret, [Id-At|Agreed], Heap0, Heap) :-
+branch([fresh(Id, Set, _)|Earlier], Fixed, Regret, [Id-Set|Agreed], Heap0, Heap) :-
     branch(Earlier, Fixed, Regret, Agreed, Heap0, Heap1),
     offer(Agreed, Id, 2, Regret, Heap1, Heap).
 
@@ -77,13 +76,14 @@ offer(Agreed, Id, Rank, Base, Heap0, Heap) :-
     ;   Heap = Heap0
     ).
 
-likeliest(Slot, Id, Count, At) :-
-    (   ranked(Id, 1, Known, _)
-    ->  At = Known
+likeliest(Slot-Id, _, _, Set, none) :-
+    (   ranked(Id, 1, _, _)
+    ->  true
     ;   ask(weights(Slot), Weights),
-        findall(Weight-Each, nth1(Each, Weights, Weight), Pairs),
+        findall(Weight-One, ( nth1(At, Weights, Weight), label_set(At, One) ), Pairs),
         sort(1, @>=, Pairs, Sorted),
-        Sorted = [Best-At|_],
-        forall(( between(1, Count, Rank), nth1(Rank, Sorted, Weight-Each) ),
-               ( Cost is Best - Weight, assertz(ranked(Id, Rank, Each, Cost)) ))
-    ).
+        Sorted = [Best-_|_],
+        forall(nth1(Rank, Sorted, Weight-One),
+               ( Cost is Best - Weight, assertz(ranked(Id, Rank, One, Cost)) ))
+    ),
+    once(ranked(Id, 1, Set, _)).

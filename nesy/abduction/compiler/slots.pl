@@ -2,8 +2,9 @@
           [ with_slots/4,               % +KB, +Setting, :Goal, -Slots
             slot_id/2,                  % +Slot, -Id
             leaf/3,                     % +Id, +At, -Leaf
-            in_world/6,                 % +Fixed, :Default, ?Template, :Goal, -Results, -Fresh
-            first_label/4,              % +Slot, +Id, +Count, -At
+            in_world/6,                 % +Fixed, :Choose, ?Template, :Goal, -Results, -Fresh
+            label_set/2,                % +At, -Set
+            member_leaves/3,            % +Id, +Set, -Leaves
             option/1                     % ?Option
           ]).
 :- set_module(base(system)).
@@ -14,11 +15,11 @@
 /** <module> Running a goal in a chosen world
 
 Slots are numbered from 0 as they are first consulted, and labels from 1. A *leaf* is a slot with
-a label, as one negative integer. Labels are chosen outside the goal, so cut, negation and findall
+a label, as one negative integer, and a *set* of labels is an integer's bits. Labels are chosen outside the goal, so cut, negation and findall
 see an ordinary deterministic predicate.
 */
 
-:- meta_predicate with_slots(+, +, 0, -), in_world(+, 4, ?, 0, -, -).
+:- meta_predicate with_slots(+, +, 0, -), in_world(+, 5, ?, 0, -, -).
 
 %!  with_slots(+KB, +Setting, :Goal, -Slots) is semidet.
 %
@@ -84,34 +85,62 @@ leaf(Id, At, Leaf) :-
     b_getval(nesy_width, Width),
     Leaf is -(Id * Width + At).
 
-%!  in_world(+Fixed, :Default, ?Template, :Goal, -Results, -Fresh) is det.
-%
-%   Results are the instances of Template for Goal, in the world where the slots of the `Id-At`
-%   pairs Fixed have those labels and any other has the one from `call(Default, Slot, Id, Count,
-%   At)`. Fresh lists those others as `fresh(Id, At, Count)`, the last consulted first.
+%!  label_set(+At, -Set) is det.
+%!  member_leaves(+Id, +Set, -Leaves) is det.
 
-in_world(Fixed, Default, Template, Goal, Results, Fresh) :-
+label_set(At, Set) :-
+    Set is 1 << (At - 1).
+
+member_leaves(_, 0, []) :-
+    !.
+member_leaves(Id, Set, [Leaf|Leaves]) :-
+    At is lsb(Set) + 1,
+    leaf(Id, At, Leaf),
+    Rest is Set /\ (Set - 1),
+    member_leaves(Id, Rest, Leaves).
+
+%!  in_world(+Fixed, :Choose, ?Template, :Goal, -Results, -Fresh) is det.
+%
+%   Results are the instances of Template for Goal, where the first `Id-Set` pair of Fixed for a
+%   slot has the labels that it may take. Where that leaves a call open, `call(Choose, Slot-Id,
+%   Asked, Set, Taken, Note)` narrows the set to one label, or to labels that the call does not ask
+%   for. Asked is the one label that it asks for, as a set, or 0 if it takes several. Fresh lists
+%   these decisions as `fresh(Id, Taken, Note)`, the last first.
+
+in_world(Fixed, Choose, Template, Goal, Results, Fresh) :-
     b_getval(nesy_tables, Heads),
     clear_tables(Heads),
     functor(Trail, trail, 1),
     nb_setarg(1, Trail, []),
     findall(Template,
-            ( use_world(nesy_slots:label(Fixed, Default, Trail)), Goal ),
+            ( use_world(nesy_slots:label(Fixed, Choose, Trail)), Goal ),
             Results),
     arg(1, Trail, Fresh).
 
 :- public label/6.
 
-label(Fixed, Default, Trail, Slot, Labels, At) :-
+label(Fixed, Choose, Trail, Slot, Labels, Label) :-
     slot_id(Slot, Id),
     arg(1, Trail, Fresh),
-    (   ( memberchk(Id-Known, Fixed) ; memberchk(fresh(Id, Known, _), Fresh) )
-    ->  At = Known
+    (   ( memberchk(fresh(Id, Set0, _), Fresh) ; memberchk(Id-Set0, Fixed) )
+    ->  true
     ;   functor(Labels, _, Count),
-        call(Default, Slot, Id, Count, At),
-        nb_linkarg(1, Trail, [fresh(Id, At, Count)|Fresh])  % must outlive backtracking
+        Set0 is (1 << Count) - 1
+    ),
+    (   Set0 /\ (Set0 - 1) =:= 0
+    ->  Set = Set0
+    ;   asked(Label, Labels, Asked),
+        ( Asked == 0 -> true ; Asked /\ Set0 =\= 0 ),
+        call(Choose, Slot-Id, Asked, Set0, Set, Note),
+        nb_linkarg(1, Trail, [fresh(Id, Set, Note)|Fresh]),  % must outlive backtracking
+        Set /\ (Set - 1) =:= 0
+    ),
+    At is lsb(Set) + 1,
+    arg(At, Labels, Label).
+
+asked(Label, Labels, Asked) :-
+    (   ground(Label),
+        arg(At, Labels, Label)
+    ->  label_set(At, Asked)
+    ;   Asked = 0
     ).
-
-%!  first_label(+Slot, +Id, +Count, -At) is det.
-
-first_label(_, _, _, 1).

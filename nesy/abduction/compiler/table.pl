@@ -1,22 +1,23 @@
 :- module(nesy_table,
           [ worlds/3,                   % ?Template, :Goal, -Worlds
-            check_budget/1              % +Start
+            first_label/5               % +Slot, +Asked, +Set, -Taken, -Others
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
-:- use_module(slots, [first_label/4, in_world/6, leaf/3, option/1]).
+:- use_module(slots, [in_world/6, option/1]).
 
 /** <module> The table form: a goal run once in every world that it can tell apart
 
-This is sound for any program without side effects.
+This is sound for any program without side effects. A call that asks for one label splits the worlds
+in two, those with that label and all the rest, so ten such tests make 2^10 runs, not 10^10.
 */
 
 :- meta_predicate worlds(?, 0, -).
 
 %!  worlds(?Template, :Goal, -Worlds) is det.
 %
-%   Worlds holds `Results-Leaves` for each labelling of the consulted slots under which Goal has
-%   results. Any two of them disagree on some slot.
+%   Worlds holds `Results-Labels` for each class of worlds in which Goal has results. Labels has
+%   an `Id-Set` pair for each slot consulted. No two classes share a world.
 %
 %   @throws nesy_too_large
 
@@ -24,34 +25,37 @@ worlds(Template, Goal, Worlds) :-
     statistics(inferences, Start),
     functor(Counter, count, 1),
     nb_setarg(1, Counter, 0),
-    findall(Results-Leaves,
-            ( world([], Template, Goal, Results, Labels),
+    findall(Results-Labels,
+            ( world([], Template, Goal, Results, Decisions),
               count_world(Counter, Start, Goal),
               Results \== [],
-              leaves(Labels, Leaves)
+              sort(1, @<, Decisions, Labels)    % keeps the last decision on each slot
             ),
             Worlds).
 
-%   Every other world first departs from this one at one of its fresh slots.
+%   Every other world first departs from this one at one of its fresh decisions.
 
-world(Fixed, Template, Goal, Results, Labels) :-
+world(Fixed, Template, Goal, Results, Decisions) :-
     in_world(Fixed, first_label, Template, Goal, Results0, Fresh),
     (   Results = Results0,
-        fix(Fresh, Fixed, Labels)
-    ;   append(_, [fresh(Id, _, Count)|Earlier], Fresh),
+        fix(Fresh, Fixed, Decisions)
+    ;   append(_, [fresh(Id, _, Others)|Earlier], Fresh),
         fix(Earlier, Fixed, Agreed),
-        between(2, Count, At),
-        world([Id-At|Agreed], Template, Goal, Results, Labels)
+        world([Id-Others|Agreed], Template, Goal, Results, Decisions)
     ).
 
-fix([], Fixed, Fixed).
-fix([fresh(Id, At, _)|Fresh], Fixed, [Id-At|Labels]) :-
-    fix(Fresh, Fixed, Labels).
+%!  first_label(+Slot, +Asked, +Set, -Taken, -Others) is det.
 
-leaves([], []).
-leaves([Id-At|Labels], [Leaf|Leaves]) :-
-    leaf(Id, At, Leaf),
-    leaves(Labels, Leaves).
+first_label(_, Asked, Set, Taken, Others) :-
+    (   Asked == 0
+    ->  Taken is Set /\ -Set
+    ;   Taken = Asked
+    ),
+    Others is Set - Taken.
+
+fix([], Fixed, Fixed).
+fix([fresh(Id, Set, _)|Fresh], Fixed, [Id-Set|Decisions]) :-
+    fix(Fresh, Fixed, Decisions).
 
 count_world(Counter, Start, Goal) :-
     arg(1, Counter, Count0),
@@ -70,10 +74,6 @@ count_world(Counter, Start, Goal) :-
         )
     ;   true
     ).
-
-%!  check_budget(+Start) is det.
-%
-%   @throws nesy_too_large if too many inferences have passed since the count was Start.
 
 check_budget(Start) :-
     statistics(inferences, Now),
@@ -95,9 +95,17 @@ estimate(Goal, Estimate) :-
                   Total),
     Estimate is Total // Probes.
 
-random_label(Probe, _, Id, Count, At) :-
-    term_hash(Probe-Id, Hash),
-    At is Hash mod Count + 1.
+random_label(Probe, _-Id, Asked, Set, Taken, Count) :-
+    term_hash(Probe-Id-Set, Hash),
+    (   Asked == 0
+    ->  High is msb(Set),
+        findall(One, ( between(0, High, Bit), One is Set /\ (1 << Bit), One > 0 ), Options)
+    ;   Others is Set - Asked,
+        Options = [Asked, Others]
+    ),
+    length(Options, Count),
+    At is Hash mod Count,
+    nth0(At, Options, Taken).
 
 times_count(fresh(_, _, Count), Size0, Size) :-
     Size is Size0 * Count.

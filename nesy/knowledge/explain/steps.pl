@@ -28,7 +28,7 @@ start_clock(KB) :-
 clock(Time) :-
     nb_getval(nesy_clock, Time).
 
-consult_slot(Slot, _Labels, At) :-
+consult_slot(Slot, Labels, Label) :-
     nesy_worlds:likeliest(Slot, At),
     clock(Time0),
     (   Time0 < 200_000
@@ -37,7 +37,8 @@ consult_slot(Slot, _Labels, At) :-
         nb_getval(nesy_log, Log),
         trie_insert(Log, Time, Slot)
     ;   true
-    ).
+    ),
+    arg(At, Labels, Label).
 
 %!  shallow(+Step, -Shown) is det.
 %
