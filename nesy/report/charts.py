@@ -71,8 +71,10 @@ def embedding_map(points: list[Any], n_labels: int) -> Map | None:
     places = method.fit_transform(features).astype(float)
     places = 4 + 92 * (places - places.min(0)) / np.ptp(places, axis=0).clip(1e-9)
     present = [label for label in range(n_labels) if label in labels]
-    centres = [(*np.median(places[labels == label], axis=0).round(1), label) for label in present]
-    return Map(list(zip(*places.round(1).T.tolist(), labels.tolist(), strict=True)), centres)
+    middles = {label: np.median(places[labels == label], axis=0).round(1) for label in present}
+    centres = [(x, y, label) for label, (x, y) in middles.items()]
+    pairs = zip(places.round(1).tolist(), labels.tolist(), strict=True)
+    return Map([(x, y, label) for (x, y), label in pairs], centres)
 
 
 def _line(rows: list[dict[str, float]], across: str, up: str, *, share: bool = False) -> str:

@@ -21,7 +21,7 @@ def write_report(model: KnowledgeBase | PathLike, path: PathLike) -> Path:
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise NesyError(f"The report is a web page, so its name ends in .html, unlike {path}.")
     kb = load_kb(model) if isinstance(model, str | os.PathLike) else model
-    write_text(path, _page(kb))
+    write_text(path, _page(kb).encode(errors="replace").decode())  # no lone surrogates
     return Path(path)
 
 

@@ -75,7 +75,9 @@ def test_files_that_a_goal_consulted_and_texts_are_kept(kb_of, tmp_path):
 
 
 def test_changes_survive_however_they_were_made(kb_of, tmp_path):
-    kb = kb_of(":- dynamic d/1, gone/1.\np(1). p(2). d(b). gone(1).\n:- assertz(d(c)).")
+    kb = kb_of(
+        ":- dynamic d/1, gone/1, same/1. same(1).\np(1). p(2). d(b). gone(1).\n:- assertz(d(c))."
+    )
     kb.remove("p(1)")
     kb.add("p(3)", "twice(X) :- p(Y), X is 2 * Y")
     list(kb.query("asserta(d(a)), retractall(gone(_)), assertz(new(x)), assertz(new(x))"))
@@ -83,6 +85,7 @@ def test_changes_survive_however_they_were_made(kb_of, tmp_path):
     assert values(again, "twice(X)") == [4, 6]
     assert values(again, "d(X)") == ["a", "b", "c"]
     assert values(again, "gone(X)") == []
+    assert again.explain("same(1)").steps[0].place == "program0.pl:1"
     assert values(again, "new(X)") == ["x", "x"]
 
 

@@ -10,6 +10,8 @@ import torch
 from PIL import Image
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from torch import nn
@@ -162,6 +164,8 @@ def test_image_files_are_read_as_before(kb_of, tmp_path):
         lambda: nesy.TsetlinClassifier(20, epochs=1, random_state=0),
         lambda: make_pipeline(StandardScaler(), LogisticRegression()),
         lambda: RandomForestClassifier(3),
+        lambda: KNeighborsClassifier(),
+        lambda: MLPClassifier(4, n_iter_no_change=1, tol=1),
     ],
 )
 def test_classifiers_return_without_pickle(kb_of, tmp_path, make):
@@ -170,6 +174,20 @@ def test_classifiers_return_without_pickle(kb_of, tmp_path, make):
     kb.save(tmp_path / "model")
     assert chances(nesy.load_kb(tmp_path / "model")) == chances(kb)
     assert chances(nesy.load_kb(tmp_path / "model", networks={"a": make()})) == chances(kb)
+
+
+def test_a_classifier_from_another_package_waits_for_one_like_it(kb_of, tmp_path, monkeypatch):
+    (tmp_path / "own_classifiers.py").write_text(
+        "from sklearn.naive_bayes import GaussianNB\nclass Bayes(GaussianNB): pass"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    from own_classifiers import Bayes
+
+    kb = kb_of(ONE, a=Bayes().fit(np.random.default_rng(0).random((30, 64)), [0, 1, 2] * 10))
+    kb.save(tmp_path / "model")
+    with pytest.raises(nesy.NesyError, match="networks="):
+        chances(nesy.load_kb(tmp_path / "model"))
+    assert chances(nesy.load_kb(tmp_path / "model", networks={"a": Bayes()})) == chances(kb)
 
 
 def test_a_classifier_that_cannot_be_saved_stops_the_save(kb_of, tmp_path):

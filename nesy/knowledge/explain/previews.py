@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nesy.errors import NesyError
+from nesy.knowledge.storage.manifest import original_name
 from nesy.percepts import Percept
 
 SIDE = 48
@@ -19,7 +20,13 @@ EXCERPT = 80
 def caption(percept: Percept) -> str:
     """A file's name without its folder, or the start of a text. Other percepts have none."""
     value = percept.value
-    text = value.name if isinstance(value, Path) else value if isinstance(value, str) else ""
+    text = (
+        original_name(value.name)
+        if isinstance(value, Path)
+        else value
+        if isinstance(value, str)
+        else ""
+    )
     text = text if len(text) <= EXCERPT else text[: EXCERPT - 3] + "..."
     return "".join(letter if letter.isprintable() else " " for letter in text)
 

@@ -159,18 +159,34 @@ restore_predicates(In, KB, Percepts) :-
         module_mark(KB, Module, Mark),
         dynamic(Module:Name/Arity),
         functor(Head, Name, Arity),
-        forall(( clause(Module:Head, _, Ref), \+ kept(Ref, KB) ), erase(Ref)),
-        forall(between(1, Count, _),
-               ( read_stored(In, Term), add_stored(Form, Term, KB, Module, Percepts) )),
+        findall(Ref, ( nth_clause(Module:Head, _, Ref), \+ kept(Ref, KB) ), Loaded),
+        restore_clauses(Count, In, Loaded, Module:Head, add_stored(Form, KB, Module, Percepts)),
         restore_predicates(In, KB, Percepts)
     ).
+
+%   The clauses that the sources Loaded stay, with their file and line, up to the first difference.
+
+restore_clauses(0, _, Loaded, _, _) :-
+    !,
+    maplist(erase, Loaded).
+restore_clauses(Count0, In, Loaded0, Head, Add) :-
+    succ(Count, Count0),
+    read_stored(In, Term),
+    (   Loaded0 = [Ref|Loaded],
+        \+ \+ ( rule(Head, Clause, Ref), Clause =@= Term )
+    ->  true
+    ;   maplist(erase, Loaded0),
+        Loaded = [],
+        once(call(Add, Term))
+    ),
+    restore_clauses(Count, In, Loaded, Head, Add).
 
 read_stored(In, Term) :-
     read_term(In, Term, [module(system), double_quotes(string)]).
 
-add_stored(plain, Clause, _, Module, _) :-
+add_stored(plain, _, Module, _, Clause) :-
     assertz(Module:Clause).
-add_stored(marked, Origin-Marked, KB, Module, Percepts) :-
+add_stored(marked, KB, Module, Percepts, Origin-Marked) :-
     mapsubterms(unmark(KB, Percepts), Marked, Clause),
     assertz(Module:Clause, Ref),
     forall(Origin = learned(Target), assertz(nesy_clauses:learned(KB, Target, Ref))).

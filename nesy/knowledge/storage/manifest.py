@@ -17,7 +17,6 @@ from nesy.files import read_text
 FORMAT = 1
 MANIFEST = "manifest.json"
 _KIND = "nesy model"
-_MARK = re.compile(r"\.[0-9a-f]{16}$")
 
 # A list stands for any number of its one item, a tuple for a list of just its items, and a
 # dictionary with the key `str` for any keys.
@@ -26,7 +25,16 @@ _SHAPE = {
     "sources": {"files": [str], "roots": [str], "links": [(str, str, str)]},
     "facts": str,
     "percepts": {"arrays": str | None, "groups": [{"kind": str, "items": list}]},
-    "theories": [{"file": str, "target": str, "notes": [str], "threshold": int | None}],
+    "theories": [
+        {
+            "file": str,
+            "target": str,
+            "notes": [str],
+            "threshold": int | None,
+            "clauses": [{"text": str, "positives": int, "negatives": int, "weight": int | None}],
+            "training": {str: int},
+        }
+    ],
     "choices": {str: [float]},
     "networks": [
         {
@@ -53,7 +61,7 @@ class Contents:
 
     def add(self, stem: str, suffix: str, content: bytes, folder: str = "") -> str:
         """Keep `content` as a file, and return its name."""
-        stem = re.sub(r"[^\w-]+", "_", _MARK.sub("", stem))[:40]
+        stem = re.sub(r"[^\w-]+", "_", stem)[:40]
         name = f"{folder}{stem}.{digest(content)[:16]}{suffix}"
         self.files[name] = content
         return name
@@ -67,6 +75,11 @@ class Contents:
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def original_name(name: str) -> str:
+    """A file's name without the mark that `Contents.add` gave it."""
+    return re.sub(r"\.[0-9a-f]{16}(?=(\.[^.]*)?$)", "", name)
 
 
 def sealed(manifest: dict[str, Any]) -> dict[str, Any]:

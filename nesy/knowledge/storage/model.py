@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _FIGURES = [{str: int | float}]
 _HISTORY = {
     "consistency": str,
+    "seed": int,
     "epochs": _FIGURES,
     "curve": _FIGURES,
     "unexplained": [int],

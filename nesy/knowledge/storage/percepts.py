@@ -8,12 +8,12 @@ import io
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from nesy.errors import NesyError
-from nesy.knowledge.storage.manifest import Contents, damaged
+from nesy.knowledge.storage.manifest import Contents, damaged, original_name
 from nesy.percepts import Percept, identity
 
 _FOLDER = "percepts/"
@@ -44,12 +44,12 @@ class _Unread(Percept):
 
 def store_percepts(percepts: list[Percept], contents: Contents) -> dict[str, Any]:
     """Add `percepts` to `contents`. An item of a group is a percept's place and its content."""
-    groups: dict[Hashable, list[int]] = defaultdict(list)
+    groups: dict[tuple[str, Any, Any], list[int]] = defaultdict(list)
     for at, percept in enumerate(percepts):
         value = percept.value
         groups[_kind(value), getattr(value, "shape", ()), getattr(value, "dtype", "")].append(at)
     saved, stacks = [], {}
-    for number, ((kind, *_), places) in enumerate(groups.items()):  # type: ignore[misc]
+    for number, ((kind, *_), places) in enumerate(groups.items()):
         values = [percepts[at].value for at in places]
         if kind in ("tensor", "array"):
             stacks[str(number)], held = values, list(range(len(values)))
@@ -126,11 +126,12 @@ def _store_file(path: Path, contents: Contents) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise NesyError(f"A fact holds {path}, which cannot be read: {error.strerror}.") from None
-    stem, taken = path.stem, len(contents.files)
-    name = contents.add(stem, path.suffix, content, _FOLDER)
+    original = Path(original_name(path.name))
+    stem, taken = original.stem, len(contents.files)
+    name = contents.add(stem, original.suffix, content, _FOLDER)
     while len(contents.files) == taken:  # two files alike are still two percepts
         stem = f"{taken}-{stem}"
-        name = contents.add(stem, path.suffix, content, _FOLDER)
+        name = contents.add(stem, original.suffix, content, _FOLDER)
     return name
 
 

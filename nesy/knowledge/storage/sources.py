@@ -56,7 +56,7 @@ def restore_sources(program: Program, contents: Contents, folder: Path) -> None:
 def _places(paths: list[Path]) -> dict[Path, str]:
     """Where each source lies in the tree. A relative path is the name of a text, not of a file."""
     files = [path for path in paths if path.is_absolute()]
-    top = os.path.commonpath([path.parent for path in files] or [""])
+    top = os.path.commonpath([path.parent for path in files] or [Path()])
     places = {path: path.relative_to(top).as_posix() for path in files}
     for number, path in enumerate(paths):
         while path not in places:

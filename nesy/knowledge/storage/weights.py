@@ -4,18 +4,18 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from importlib import import_module
 from typing import Any
 
 import torch
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from nesy.errors import LoadError, NesyError, SetupError
+from nesy.errors import LoadError, NesyError
 from nesy.knowledge.storage.layers import build, recipe_for
+from nesy.knowledge.storage.manifest import check_shape
 from nesy.perception.models import Model
 
-_TRUSTED = ("sklearn.", "numpy.", "scipy.")
+_TRUSTED = ("sklearn.", "numpy.", "scipy.", "nesy.tsetlin.")
 
 
 def shared_tensors(models: Iterable[Model]) -> dict[int, str]:
@@ -41,8 +41,6 @@ def dump(model: Model, shared: dict[int, str]) -> tuple[dict[str, Any], bytes]:
             config, tensors = network.state()
             return {"kind": "tsetlin", "recipe": config}, _tensor_bytes(tensors)
         return _dump_classifier(network)
-    except SetupError:
-        raise
     except Exception as error:  # users' modules and classifiers may raise anything
         raise NesyError(f"The network of {model.name} cannot be saved: {error}") from error
 
@@ -124,11 +122,12 @@ def _misfit(entry: dict[str, Any], cause: str) -> LoadError:
 
 
 def _dump_classifier(classifier: Any) -> tuple[dict[str, Any], bytes]:
-    skops = _skops()
+    import skops.io as skops
+
     content = skops.dumps(classifier)
     types = skops.get_untrusted_types(data=content)
     skops.loads(content, trusted=types)  # it writes a lambda, for one, but cannot read it back
-    standard = all(name.startswith(_TRUSTED) or name.startswith("nesy.tsetlin.") for name in types)
+    standard = all(name.startswith(_TRUSTED) for name in types)
     return {"kind": "skops", "recipe": {} if standard else None}, content
 
 
@@ -137,10 +136,12 @@ def _classifier(entry: dict[str, Any], content: bytes, like: Any = None) -> Any:
     if entry["kind"] == "tsetlin":
         from nesy.tsetlin.classifier import TsetlinClassifier
 
+        check_shape(entry["recipe"], {"encoding": {"features": {str: list}}}, "recipe")
         return TsetlinClassifier.from_state(entry["recipe"], load(content))
-    skops = _skops()
+    import skops.io as skops
+
     given = [] if like is None else skops.get_untrusted_types(data=skops.dumps(like))
-    packages = (*_TRUSTED, "nesy.tsetlin.", *(name.partition(".")[0] + "." for name in given))
+    packages = (*_TRUSTED, *(name.partition(".")[0] + "." for name in given))
     types = skops.get_untrusted_types(data=content)
     if foreign := [name for name in types if not name.startswith(packages)]:
         raise _misfit(entry, f"that holds a {foreign[0]}")
@@ -149,7 +150,3 @@ def _classifier(entry: dict[str, Any], content: bytes, like: Any = None) -> Any:
 
 def _tsetlin() -> Any:
     return getattr(sys.modules.get("nesy.tsetlin.classifier"), "TsetlinClassifier", None)
-
-
-def _skops() -> Any:
-    return import_module("skops.io")

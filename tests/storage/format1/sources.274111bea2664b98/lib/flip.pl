@@ -1,0 +1,4 @@
+:- module(flip, [flip/2]).
+
+flip(dark, light).
+flip(light, dark).

@@ -1,0 +1,3 @@
+red(a).
+red(b).
+red(c).
