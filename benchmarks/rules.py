@@ -43,12 +43,15 @@ goals((A :- B), N) :- !, goals((A, B), N).
 goals(\+ A, N) :- !, goals(A, N).
 goals(_, 1).
 
+right(pos(Goal)) :- once(Goal).
+right(neg(Goal)) :- \+ Goal.
+
 judge :-
     current_prolog_flag(argv, [Background, Rules, Test]),
     style_check(-discontiguous),
     consult([Background, Rules]),
     read_file_to_terms(Test, Examples, []),
-    aggregate_all(count, (member(pos(G), Examples), once(G) ; member(neg(G), Examples), \+ G), Right),
+    aggregate_all(count, (member(Example, Examples), right(Example)), Right),
     length(Examples, All),
     Accuracy is 100 * Right / All,
     read_file_to_terms(Rules, Clauses, []),

@@ -138,10 +138,8 @@ def main() -> None:
     parser.add_argument("studies", nargs="*", default=list(studies))
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
-    heading = f"Medians of {args.seeds} seeds"
-    print(
-        f"{heading:44}{'accuracy':>8}{'clauses':>9}{'literals':>9}{'wall s':>8}{'CPU s':>7}{'MB':>7}"
-    )
+    print(f"Medians of {args.seeds} seeds.")
+    print(f"{'':44}accuracy  clauses literals  wall s  CPU s     MB")
     for name in args.studies:
         studies[name](range(args.seeds))
 

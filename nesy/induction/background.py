@@ -1,6 +1,7 @@
 """The background as relations over integer codes: asked of Prolog in bulk, joined on arrays."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from nesy import limits
 from nesy.errors import LimitError, NesyError, PrologError
 from nesy.induction.deadline import Deadline
-from nesy.induction.modes import OUTPUT, Mode, fill, indicator, slot
+from nesy.induction.modes import Mode, fill, indicator, slot
 from nesy.percepts import Percept, names_image
 from nesy.prolog import Program, library, write
 from nesy.terms import Term, subterms
@@ -66,10 +67,18 @@ class Symbols:
             self._numbers = np.concatenate([self._numbers, exact])
         return self._numbers[codes]
 
+    def is_percept(self, code: int) -> bool:
+        return _is_percept(self.values[code])
+
     def can_be_constant(self, code: int) -> bool:
         value = self.values[code]
-        parts = subterms(value) if isinstance(value, Term | list) else (value,)
-        return not any(isinstance(part, Percept) or names_image(part) for part in parts)
+        return not any(
+            map(_is_percept, subterms(value) if isinstance(value, Term | list) else [value])
+        )
+
+
+def _is_percept(value: Any) -> bool:
+    return isinstance(value, Percept) or names_image(value)
 
 
 @cache
@@ -115,42 +124,46 @@ class Relation:
         self.refusal: str | None = None
         """Why it could not be called at all, if so."""
         self._background, self._where = background, mode.where or mode.indicator
-        self._inferences = limits.INFERENCES // (100 if mode.guessed else 1)
         self._indexes: dict[tuple[int, ...], Index] = {}
         self._asked: dict[tuple[int, ...], Array] = {}
 
     def find(
-        self, positions: tuple[int, ...], columns: Sequence[Array], rows: int
+        self, positions: tuple[int, ...], columns: Sequence[Array], rows: int, guessed: bool
     ) -> tuple[Array, Array, Array]:
-        """All tuples, and for each row of `columns` the start and count of those that agree."""
+        """All tuples, and for each row of `columns` the start and count of those that agree.
+
+        A `guessed` call, which no mode of the user's asks for, is given up on sooner.
+        """
         key = keys(columns, rows)
         if positions not in self._indexes:
             none = np.empty((0, self.arity), dtype=np.int32)
             self._indexes[positions] = Index(none if self.facts is None else self.facts, positions)
             self._asked[positions] = _LAST_KEY
         if self.facts is None:
-            self._complete(positions, columns, key)
+            self._complete(positions, columns, key, limits.INFERENCES // (100 if guessed else 1))
         index = self._indexes[positions]
         return index.tuples, *index.find(key)
 
-    def _complete(self, positions: tuple[int, ...], columns: Sequence[Array], key: Array) -> None:
+    def _complete(
+        self, positions: tuple[int, ...], columns: Sequence[Array], key: Array, inferences: int
+    ) -> None:
         asked = self._asked[positions]
         new = np.flatnonzero(asked[np.searchsorted(asked, key)] != key)
         if len(new):
             fresh = np.sort(new[np.unique(key[new], return_index=True)[1]])
             calls = np.array([c[fresh] for c in columns], dtype=np.int32).T
-            tuples = self._answers(positions, calls.reshape(len(fresh), len(positions)))
+            tuples = self._answers(positions, calls.reshape(len(fresh), len(positions)), inferences)
             known = self._indexes[positions].tuples
             self._indexes[positions] = Index(np.concatenate([known, tuples]), positions)
             self._asked[positions] = np.sort(np.append(asked, key[fresh]), kind="stable")
 
-    def _answers(self, positions: tuple[int, ...], calls: Array) -> Array:
+    def _answers(self, positions: tuple[int, ...], calls: Array, inferences: int) -> Array:
         background, free = self._background, [p for p in range(self.arity) if p not in positions]
         values = background.symbols.values
         slots = [slot(p) for p in positions], [slot(p) for p in free]
         inputs = [[values[code] for code in call] for call in calls.tolist()]
         try:
-            result = background.ask("answers", self.goal, *slots, inputs, self._inferences)
+            result = background.ask("answers", self.goal, *slots, inputs, inferences)
         except LimitError:
             raise
         except NesyError as error:  # from a network, say
@@ -190,6 +203,7 @@ class Background:
     def __init__(self, program: Program) -> None:
         self.program, self.deadline, self.symbols = program, Deadline(None), Symbols()
         self._relations: dict[Any, Relation] = {}
+        self._samples: dict[Relation, Array | None] = {}
         self._kinds: dict[str, str] = {}
 
     def ask(self, name: str, *args: Any) -> Any:
@@ -205,13 +219,13 @@ class Background:
 
     def sample(self, mode: Mode) -> Array | None:
         """The answers of a predicate with every argument unbound, where it can be called so."""
-        relation = self.relation(mode.with_kinds(OUTPUT * len(mode.places)))
-        if relation.facts is not None:
-            return relation.facts
-        try:
-            return relation.find((), [], 1)[0]
-        except BackgroundError:
-            return None
+        relation = self.relation(mode)
+        if relation not in self._samples:
+            self._samples[relation] = relation.facts
+            if relation.facts is None:
+                with suppress(BackgroundError):
+                    self._samples[relation] = relation.find((), [], 1, guessed=True)[0]
+        return self._samples[relation]
 
     def refusals(self) -> list[str]:
         """Notes on the predicates that nesy tried unasked, and could not call."""

@@ -21,13 +21,15 @@ from nesy.induction.modes import (
     Place,
     Signature,
     Signatures,
-    arguments,
     declared_modes,
+    indicator,
     name_of,
 )
 from nesy.induction.theory import split_indicator
+from nesy.terms import Term
 
 RECURSION = "nesy learns clauses without recursion"
+_PERCEPT, _LABEL = Term("+", "percept"), Term("-", "label")
 _NOT_BACKGROUND = {"pos/1", "neg/1", "modeh/2", "modeb/2", "determination/2", "set/2"}
 _EFFECTS = {
     *("assert", "asserta", "assertz", "retract", "retractall", "abolish", "erase", "recorda"),
@@ -80,8 +82,8 @@ def _predicates(background: Background) -> list[str]:
     return ["{}/{}".format(*term.args) for term in background.ask("predicates")]
 
 
-def _reached(background: Background, indicator: str) -> set[str]:
-    name, _, arity = indicator.rpartition("/")
+def _reached(background: Background, predicate: str) -> set[str]:
+    name, _, arity = predicate.rpartition("/")
     found = background.ask("reaches", name, int(arity))
     return {"{}/{}".format(*term.args) for term in found}
 
@@ -109,14 +111,14 @@ def _signature(head: Mode) -> Signature:
 def _own(background: Background, target: str) -> tuple[tuple[Signature, ...], tuple[str, ...]]:
     """The program's predicates that are safe to try, and a note of it."""
     found, skipped = [], []
-    for indicator in _predicates(background):
-        if indicator in _NOT_BACKGROUND or indicator == target or indicator.endswith("/0"):
+    for predicate in _predicates(background):
+        if predicate in _NOT_BACKGROUND or predicate == target or predicate.endswith("/0"):
             continue
-        reached = _reached(background, indicator)
+        reached = _reached(background, predicate)
         if reached & {"pos/1", "neg/1"} or _EFFECTS & {p.rpartition("/")[0] for p in reached}:
-            skipped.append(indicator)
+            skipped.append(predicate)
         else:
-            found.append(Signature(*split_indicator(indicator)))
+            found.append(Signature(*split_indicator(predicate)))
     notes = ["No body modes were given, so the types were inferred from the facts."]
     if skipped:
         notes.append(
@@ -181,16 +183,12 @@ def _types(
     """The declared types, and for the rest those that the values suggest."""
     if all(signature.types for signature in (head, *body)):
         return {signature: signature.types or () for signature in (head, *body)}
-    labels = dict(_neural_labels(background))
-    columns = {}
+    tables = {s: background.sample(s.mode([ANY] * s.arity)) for s in body} | {head: examples}
+    neural, columns = dict(_neural_arguments(background)), {}
     for signature in (head, *body):
-        if signature is head:
-            values: list[Array | None] = list(examples.T)
-        elif signature.indicator in labels:
-            values = [*[None] * (signature.arity - 1), labels[signature.indicator]]
-        else:
-            tuples = background.sample(signature.mode([ANY] * signature.arity))
-            values = [None] * signature.arity if tuples is None else list(tuples.T)
+        tuples = tables[signature]
+        unknown = neural.get(signature.indicator, [None] * signature.arity)
+        values = unknown if tuples is None else list(tuples.T)
         columns[signature] = [
             Column(
                 f"{signature.name}_{p + 1}",
@@ -204,11 +202,18 @@ def _types(
     return {signature: tuple(types[c] for c in group) for signature, group in columns.items()}
 
 
-def _neural_labels(background: Background) -> Iterator[tuple[str, Array]]:
+def _neural_arguments(background: Background) -> Iterator[tuple[str, list[Any]]]:
+    """The values of each neural predicate's arguments: the percepts seen so far, and its labels."""
+    symbols = background.symbols
     for declaration, _ in background.program.declarations("neural"):
         spec, labels = declaration.args
-        name, arity = spec.args if spec.name == "/" else (spec.name, len(arguments(spec)))
-        yield f"{name}/{arity}", background.symbols.encode(labels)
+        if spec.name == "/":
+            spec = Term(spec.args[0], *[_PERCEPT] * (spec.args[1] - 1), _LABEL)
+        if isinstance(labels, Term):  # between(Low, High)
+            labels = range(labels.args[0], labels.args[1] + 1)
+        percepts = [code for code in range(len(symbols.values)) if symbols.is_percept(code)]
+        known = {_PERCEPT: np.array(percepts, dtype=np.int32), _LABEL: symbols.encode(labels)}
+        yield indicator(spec), [known.get(a) if isinstance(a, Term) else None for a in spec.args]
 
 
 def _directed(background: Background, signature: Signature, types: tuple[str, ...]) -> list[Mode]:
@@ -217,7 +222,7 @@ def _directed(background: Background, signature: Signature, types: tuple[str, ..
     if signature.kinds:
         return [mode if signature.types else replace(mode, guessed=True)]
     facts, positions = (
-        background.relation(replace(mode, guessed=True)).facts,
+        background.relation(mode).facts,
         range(signature.arity),
     )
     if facts is None and ANY in types:

@@ -52,8 +52,8 @@ def column_types(columns: list[Column], symbols: Symbols) -> dict[Column, str]:
 
 
 def _alike(small: Array, large: Array, shared: int, symbols: Symbols) -> bool:
-    if not symbols.can_be_constant(small[0]) and not symbols.can_be_constant(large[0]):
-        return True  # percepts
+    if symbols.is_percept(small[0]) and symbols.is_percept(large[0]):
+        return True
     few, many = symbols.numbers(small), symbols.numbers(large)
     if np.isnan(few).mean() > 0.5 or np.isnan(many).all():
         return shared > 0.1 * len(small)

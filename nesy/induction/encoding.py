@@ -12,7 +12,7 @@ from itertools import compress
 import numpy as np
 
 from nesy.induction.background import Array, spans
-from nesy.induction.herbrand import Base, Comparison, Question, Truth
+from nesy.induction.herbrand import Base, Question, Truth
 from nesy.induction.template import LOCAL, Atom, Template
 
 _NEGATION = 1.0  # its cost in atoms
@@ -61,8 +61,6 @@ class Encoding:
         self._guards = self.guards(np.ones_like(labels))
         self.every_row = (1 << self._length) - 1 & ~self._guards
         self.positive, self.negative = self.guards(labels), self.guards(~labels)
-        self.binders: dict[int, Atom] = {}
-        """For a head variable, an atom of facts that holds for it in every example."""
         self._layouts: dict[tuple[int, ...], tuple[Array, int]] = {}
         self.literals = self._literals()
 
@@ -168,18 +166,7 @@ class Encoding:
         rows, needs = to_bits(holds.take(binding)), self.template.needs_of(question.outer)
         atoms = (question.step.atom(LOCAL), truth.atom) if question.step else (truth.atom,)
         cost = len(atoms) - 1 + truth.cost
-        if rows == self.every_row:
-            self._note_binder(atoms)
-        else:
+        if rows != self.every_row:
             yield Literal(atoms, False, needs, cost, question.plain, rows, question)
         if rows != present:
             yield Literal(atoms, True, needs, cost + _NEGATION, False, present & ~rows, question)
-
-    def _note_binder(self, atoms: tuple[Atom, ...]) -> None:
-        atom = atoms[0]
-        if len(atoms) > 1 or isinstance(atom.relation, Comparison) or atom.relation.facts is None:
-            return
-        if len(atom.variables) == 1 and all(arg is None or arg >= 0 for arg in atom.args):
-            rival = self.binders.setdefault(atom.variables[0], atom)
-            if len(atom.args) < len(rival.args):
-                self.binders[atom.variables[0]] = atom

@@ -173,7 +173,9 @@ class Base:
     def _asked(self, mode: Mode, args: tuple[int | None, ...], table: Table) -> Iterator[Truth]:
         relation, constants = self.template.background.relation(mode), mode.positions(CONSTANT)
         bound = {p: table.columns[v] for p, v in enumerate(args) if v is not None}
-        tuples, starts, counts = relation.find(tuple(bound), list(bound.values()), table.rows)
+        tuples, starts, counts = relation.find(
+            tuple(bound), list(bound.values()), table.rows, mode.guessed
+        )
         if not constants:
             yield Truth(Atom(relation, args), 1, np.flatnonzero(counts))
             return
@@ -181,7 +183,7 @@ class Base:
         values = tuples[spans(starts, counts)][:, list(constants)]
         groups = self._groups(values, np.repeat(np.arange(table.rows), counts), table)
         if relation.facts is None:
-            groups = _checked(relation, bound, constants, groups, table.rows)
+            groups = _checked(relation, mode, bound, groups, table.rows)
         for codes, rows in groups:
             named = dict(zip(constants, codes, strict=True))
             filled = tuple(~named[p] if p in named else arg for p, arg in enumerate(args))
@@ -272,8 +274,8 @@ def _combinations(choices: list[list[int | None]], own: list[int]) -> Iterator[t
 
 def _checked(
     relation: Relation,
+    mode: Mode,
     bound: dict[int, Array],
-    constants: tuple[int, ...],
     groups: list[tuple[list[int], Array]],
     n_rows: int,
 ) -> list[tuple[list[int], Array]]:
@@ -286,9 +288,11 @@ def _checked(
     def ask(sample: list[tuple[list[int], Array]], rows: Array) -> Array:
         codes = np.array([codes for codes, _ in sample], dtype=np.int32).repeat(len(rows), axis=0)
         columns = {p: np.tile(column[rows], len(sample)) for p, column in bound.items()}
-        columns |= dict(zip(constants, codes.T, strict=True))
+        columns |= dict(zip(mode.positions(CONSTANT), codes.T, strict=True))
         positions = tuple(sorted(columns))
-        counts = relation.find(positions, [columns[p] for p in positions], len(codes))[2]
+        counts = relation.find(
+            positions, [columns[p] for p in positions], len(codes), mode.guessed
+        )[2]
         return counts.reshape(len(sample), len(rows)) > 0
 
     def spread(items: Any, most: int) -> Any:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import count
 from typing import Any
 
 import numpy as np
 
+from nesy.induction.background import Array
 from nesy.induction.encoding import Encoding, Literal
 from nesy.induction.herbrand import EQUALS, Comparison
-from nesy.induction.modes import INPUT, goal_of, name_of
+from nesy.induction.modes import INPUT, Mode, goal_of, name_of
 from nesy.induction.template import LOCAL, Atom
 from nesy.terms import Term, Var
 
@@ -64,10 +66,9 @@ class Writer:
         args, goals = list(range(len(self.head.places))), self._goals(literals)
         while equation := next((g for g in goals if _is_equation(g)), None):
             goals.remove(equation)
-            new, old = sorted(equation.atoms[0].args)  # type: ignore[type-var]
-            if old is not None and new is not None and old >= 0:
-                goals = [goal.substitute(old, new) for goal in goals]
-                args = [new if arg == old else arg for arg in args]
+            new, old = sorted(arg for arg in equation.atoms[0].args if arg is not None)
+            goals = [goal.substitute(old, new) for goal in goals]
+            args = [new if arg == old else arg for arg in args]
         variables = {arg for arg in args if arg >= 0}
         inputs = variables if bound else variables & set(self.head.positions(INPUT))
         body = self._ordered(goals, inputs, variables - inputs, safe=bound)
@@ -91,19 +92,40 @@ class Writer:
 
     def generator(self, variable: int) -> Any | None:
         """A goal that binds a head variable where nothing else does, or None if there is none."""
-        binder, value = self.encoding.binders.get(variable), self._argument(variable)
-        if binder and len(binder.args) == 1:
-            return self.atom(binder)
-        if binder:
-            enumerated = Term("->", Term("var", value), Term("distinct", value, self.atom(binder)))
-            return Term(";", enumerated, "true")
-        if self.head.places[variable].kind == INPUT:
+        value, symbols = self._argument(variable), self.template.background.symbols
+        codes = np.unique(self.template.examples[:, variable])
+        sources = self._sources(variable, codes)
+        if len(sources) == 1 and len(sources[0].args) == 1:
+            return self.atom(sources[0])
+        if self.head.places[variable].kind != INPUT:
+            seen = [symbols.values[code] for code in codes if symbols.can_be_constant(code)]
+            return Term("member", value, seen)
+        if not sources:
             return None
-        codes = np.unique(self.template.table.columns[variable]).tolist()
-        symbols = self.template.background.symbols
-        return Term(
-            "member", value, [symbols.values[c] for c in codes if symbols.can_be_constant(c)]
-        )
+        either = reduce(lambda rest, one: Term(";", one, rest), map(self.atom, reversed(sources)))
+        return Term(";", Term("->", Term("var", value), Term("distinct", value, either)), "true")
+
+    def _sources(self, variable: int, codes: Array) -> list[Atom]:
+        """A few atoms that list the values of a head variable; a type predicate if there is one."""
+        background, place = self.template.background, self.head.places[variable]
+        named = Mode.flat(place.type, [place])
+        modes = [*[named] * (background.kind(named) == "facts"), *self.template.bias.body]
+        listed = {}
+        for mode in modes:
+            for at, other in enumerate(mode.places):
+                if other.type == place.type and (tuples := background.sample(mode)) is not None:
+                    args = tuple(variable if p == at else None for p in range(len(mode.places)))
+                    listed[Atom(background.relation(mode), args)] = np.isin(codes, tuples[:, at])
+        for atom, found in listed.items():
+            if len(atom.args) == 1 and found.all():
+                return [atom]
+        sources, missing = [], np.ones(len(codes), dtype=bool)
+        for atom in sorted(listed, key=lambda atom: -listed[atom].sum()):
+            if (listed[atom] & missing).any():
+                sources.append(atom)
+                missing &= ~listed[atom]
+        partial = len(sources) == 1 and len(sources[0].args) == 1
+        return [] if partial else sources
 
     def _goals(self, literals: Iterable[Literal]) -> list[Goal]:
         needs, tests, fresh = 0, [], count(LOCAL + 100)
@@ -181,4 +203,4 @@ class Writer:
 
 
 def _is_equation(goal: Goal) -> bool:
-    return not goal.negated and goal.atoms[0].relation is EQUALS
+    return not goal.negated and goal.atoms[0].relation is EQUALS and bool(goal.waits_for)

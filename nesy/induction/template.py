@@ -90,7 +90,9 @@ class Step:
 
     def find(self, table: Table) -> tuple[Array, Array, Array]:
         columns = [table.columns[v] for v in self.inputs]
-        return self.relation.find(self.mode.positions(INPUT), columns, table.rows)
+        return self.relation.find(
+            self.mode.positions(INPUT), columns, table.rows, self.mode.guessed
+        )
 
     def atom(self, first: int) -> Atom:
         """The step's atom, with its new variables numbered from `first`."""

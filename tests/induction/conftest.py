@@ -1,0 +1,47 @@
+import random
+
+import pytest
+
+from nesy.files import bundled
+from nesy.prolog import Program
+
+
+@pytest.fixture
+def program_of():
+    """Makes a program from Prolog text."""
+    made = []
+
+    def load(text):
+        made.append(Program())
+        made[-1].load_text(text, "task.pl")
+        return made[-1]
+
+    yield load
+    for program in made:
+        program.close()
+
+
+@pytest.fixture
+def trains(program_of):
+    return program_of(bundled("kb/trains.pl").read_text())
+
+
+@pytest.fixture
+def scenes():
+    """Makes facts about scenes of blocks, and the examples of a rule over one scene's blocks."""
+
+    def make(rule, count=120, seed=0):
+        rng, facts, pos, neg = random.Random(seed), [], [], []
+        for scene in range(count):
+            blocks = [
+                (rng.choice(["red", "green", "blue"]), round(rng.uniform(0, 100), 1))
+                for _ in range(rng.randint(1, 3))
+            ]
+            for n, (colour, mass) in enumerate(blocks):
+                block = f"b{scene}_{n}"
+                facts += [f"block(s{scene}, {block}).", f"colour({block}, {colour})."]
+                facts.append(f"mass({block}, {mass}).")
+            (pos if rule(blocks) else neg).append((f"s{scene}",))
+        return "\n".join(sorted(facts)) + "\n", pos, neg
+
+    return make
