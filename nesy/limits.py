@@ -16,7 +16,7 @@ SENTENCE_WORDS = 400
 """The words and punctuation marks of one sentence. A longer one is reported as unread."""
 
 EXPLANATIONS = 1_500_000
-"""The rows of one goal's table, or the edges of its graph. Past it, the goal is searched instead."""
+"""The rows of one goal's table, or the edges of its graph. Past it, the goal is searched."""
 
 COMPILE_INFERENCES = 60_000_000
 """The inferences that one form (graph, table or search) may spend on one goal."""

@@ -70,7 +70,7 @@ def names_image(value: Any) -> bool:
 
 
 def is_raw_percept(value: Any) -> bool:
-    """Whether `value` is a percept without being wrapped: a tensor, an array, an image or a path."""
+    """Whether `value` is a percept unwrapped: a tensor, an array, an image or a path."""
     if hasattr(value, "ndim"):
         return bool(value.ndim)
     images = sys.modules.get("PIL.Image")

@@ -16,7 +16,6 @@ from torch.nn import functional as F
 from nesy.abduction.forms import Form, Graph, Table
 from nesy.perception.sources import IMPOSSIBLE
 
-
 _PADDING = IMPOSSIBLE * 1e6  # below any explanation, even an impossible one
 
 
@@ -96,7 +95,7 @@ class _LogProbability(torch.autograd.Function):
         return total
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return ctx.batch.per_slot(gradient) * ctx.marginals, None
 
 

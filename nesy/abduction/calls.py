@@ -30,7 +30,7 @@ class Call(NamedTuple):
 
     weigher: Model | Source
     inputs: Sequence[Any]
-    key: Hashable
+    key: tuple[Model | Source, Hashable]
     """Shared by the slots that one run weighs. For a choice, those are all."""
     output: int
 
@@ -185,7 +185,7 @@ def _key(term: Any, goal: Goal) -> Hashable:
         if term.name == HOLE:
             return goal.keys[term.args[0]]
         return ("term", term.name, *(_key(arg, goal) for arg in term.args))
-    return term.key if isinstance(term, Percept) else (type(term), term)
+    return term.key if isinstance(term, Percept) else (type(term).__name__, term)
 
 
 def _inputs_key(inputs: Any, goal: Goal) -> Hashable:

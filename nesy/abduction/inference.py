@@ -182,10 +182,10 @@ class Reasoner:
         self, goal: Goal, wanted: str, time_limit: float | None
     ) -> tuple[Explained, Tensor]:
         perceiver = Perceiver(self.sources)
-        explained = self.compiler.explain(goal.pattern, wanted, time_limit)
-        if explained is None:
-            explained = self.search(goal, perceiver, wanted, time_limit=time_limit)
-            _say_if_approximate(goal, explained, refuse=True)
+        with self.compiler.within(time_limit):
+            explained = self.compiler.explain(goal.pattern, wanted)
+            explained = explained or self.search(goal, perceiver, wanted)
+        _say_if_approximate(goal, explained, refuse=True)
         [rows] = placed(perceiver.calls, [goal], [explained])
         return explained, torch.from_numpy(perceiver.calls.infer(rows))
 

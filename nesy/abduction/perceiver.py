@@ -1,7 +1,8 @@
 """Weighing slots one at a time, as a running Prolog goal asks for them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from nesy.abduction.calls import Calls
@@ -27,30 +28,30 @@ class Perceiver:
     def weights(
         self, slot: list[Any], given: Iterable[Any], stored: Iterable[Any], goal: Goal = _NO_HOLES
     ) -> list[float]:
-        """The log weights of `slot`. The goal's own percepts are `given`; facts hold the `stored`."""
+        """The log weights of `slot`. The goal's percepts are `given`; facts hold `stored`."""
         plan = self.calls.plan([slot])
         [row] = self.calls.rows(goal, plan)
-        weigher, inputs, (_, key), _ = self.calls.call(row)  # type: ignore[misc]
+        weigher, inputs, (_, key), _ = self.calls.call(row)
         if key not in self._read and len(inputs) == 1:
             self._read.add(key)
             ahead = 4 ** self._misses[weigher] - 1
             self._misses[weigher] += 1
-            own = self._alike(inputs[0], given)
-            chosen = own if len(self.sources.models) == 1 else own[:ahead]
-            chosen += self._alike(inputs[0], stored)[:ahead] if ahead else []
+            own = None if len(self.sources.models) == 1 else ahead
+            chosen = [*islice(self._alike(inputs[0], given), own)]
+            chosen += islice(self._alike(inputs[0], stored), ahead)
             for value, key in chosen:
                 self._read.add(key)
                 self.calls.rows(Goal(goal.pattern, [value], [key]), [(weigher, 0, 0)])
         return self.calls.infer(row)[: len(self.sources[slot[0]].labels)].tolist()
 
-    def _alike(self, model: Any, percepts: Iterable[Any]) -> list[tuple[Any, Any]]:
+    def _alike(self, model: Any, percepts: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
         kind = _kind(model)
         pairs = (
             (each, each.key if isinstance(each, Percept) else identity(each))
             for each in percepts
             if _kind(each) == kind
         )
-        return [(each, key) for each, key in pairs if key not in self._read]
+        return ((each, key) for each, key in pairs if key not in self._read)
 
 
 def _kind(percept: Any) -> Any:

@@ -1,7 +1,12 @@
 """What inference returns."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
+
+from nesy.percepts import Percept, is_raw_percept
+from nesy.prolog import write
+from nesy.terms import Var, substitute
 
 
 class ApproximationWarning(UserWarning):
@@ -35,8 +40,21 @@ class Explanation:
     """The value of the error goal, if one was given."""
 
     def __str__(self) -> str:
-        parts = [f"{call} = {label}" for call, label in self.labels.items()]
-        return f"{self.probability:.4g}: {', '.join(parts)}"
+        numbers: dict[Percept, int] = {}
+
+        def shown(part: Any) -> Any:
+            if not (isinstance(part, Percept) or is_raw_percept(part)):
+                return part
+            percept = Percept(part)
+            if isinstance(percept.value, PurePath | str):
+                return str(percept.value)
+            return Var(f"Percept{numbers.setdefault(percept, len(numbers) + 1)}")
+
+        parts = [f"{write(substitute(c, shown))} = {write(x)}" for c, x in self.labels.items()]
+        return f"{self.probability:.4g}: {', '.join(parts) or 'true'}"
+
+    def __repr__(self) -> str:
+        return f"<Explanation {self}>"
 
 
 @dataclass(frozen=True)

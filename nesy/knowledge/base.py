@@ -42,6 +42,8 @@ class KnowledgeBase:
         """The predicate and the examples of the last `fit`, which the report draws on."""
         self.saved_sample: dict[str, Any] | None = None
         """What a saved model kept of its examples, for the report."""
+        self.saved_error_scale = 1.0
+        """The scale of numeric errors that a saved model gave, for when there is a reasoner."""
         self._likeliest = Likeliest(self.program)
 
     @property
@@ -225,7 +227,9 @@ class KnowledgeBase:
     def _reasoner(self) -> "Reasoner":
         from nesy.abduction.inference import Reasoner
 
-        return Reasoner(self.program, self.sources)
+        reasoner = Reasoner(self.program, self.sources)
+        reasoner.residuals.scale = self.saved_error_scale
+        return reasoner
 
     def _goal(self, text: str, facts: Any, bindings: dict[str, Any]) -> Goal:
         return self.reasoner.reader().example(Example(text, facts=facts, **bindings))

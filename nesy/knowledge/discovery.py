@@ -101,7 +101,9 @@ def _examples(name: str, pos: Rows, neg: Rows) -> list[Example]:
 def _state(kb: "KnowledgeBase") -> list[Any]:
     """A copy of what each network has learned."""
     networks = [model.network for model in kb.sources.models]
-    return copy.deepcopy([n.state_dict() if hasattr(n, "state_dict") else vars(n) for n in networks])
+    return copy.deepcopy(
+        [n.state_dict() if hasattr(n, "state_dict") else vars(n) for n in networks]
+    )
 
 
 def _restore(kb: "KnowledgeBase", state: list[Any]) -> None:

@@ -85,9 +85,10 @@ class Collator:
         if like is None:
             if self.preprocessing is None:
                 raise NesyError(
-                    f"Cannot tell how to show {picture} to the network of {self.name}: it was given "
-                    f"tensors of shape {shape} that are not plain pixels (uint8, or floats from 0 "
-                    "to 1). Pass preprocessing= to kb.bind: a function from a PIL image to a tensor."
+                    f"Cannot tell how to show {picture} to the network of {self.name}: it was "
+                    f"given tensors of shape {shape} that are not plain pixels (uint8, or floats "
+                    "from 0 to 1). Pass preprocessing= to kb.bind: a function from a PIL image "
+                    "to a tensor."
                 )
             return self.preprocessing(picture)
         image = like(picture)

@@ -1,5 +1,6 @@
 """What a neural predicate may be bound to. To add a kind, subclass `Model` and extend `wrap`."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -72,6 +73,7 @@ class TorchModel(Model):
     def __init__(self, network: nn.Module, source: Source) -> None:
         super().__init__(network, source)
         self._gives_logits = False
+        self._in_use = threading.RLock()
         self._shapes = [
             (self.outputs, len(self.labels)),
             (*map(len, source.indexes), len(self.labels)),
@@ -99,13 +101,14 @@ class TorchModel(Model):
 
     @contextmanager
     def mode(self, *, training: bool) -> Iterator[None]:
-        before = [(module, module.training) for module in self.network.modules()]
-        self.network.train(training)
-        try:
-            yield
-        finally:
-            for module, was in before:
-                module.training = was
+        with self._in_use:  # or one thread would switch dropout back on under another
+            before = [(module, module.training) for module in self.network.modules()]
+            self.network.train(training)
+            try:
+                yield
+            finally:
+                for module, was in before:
+                    module.training = was
 
     def _run(self, batches: list[Any]) -> Tensor:
         try:

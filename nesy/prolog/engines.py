@@ -30,7 +30,7 @@ class Engines:
         self, job: list[Any], host: Host, time_limit: float | None
     ) -> Generator[Any, None, None]:
         """The answers to a job, lazily. `time_limit` counts only the time spent finding them."""
-        seconds = _seconds(time_limit)
+        seconds: float | str = checked_seconds(time_limit) or "none"
         engine = self._borrow()
         request: Any = job
         status = "none"
@@ -108,9 +108,10 @@ class Engines:
             self.close()
 
 
-def _seconds(time_limit: float | None) -> float | str:
+def checked_seconds(time_limit: float | None) -> float | None:
+    """A user's time limit, or None if there is none."""
     if time_limit is None or time_limit == float("inf"):
-        return "none"
+        return None
     if isinstance(time_limit, str) or not time_limit > 0:
         raise NesyError(f"time_limit is a positive number of seconds, not {time_limit!r}.")
     runtime.claim_alarms()

@@ -62,7 +62,7 @@ class Program:
     def query(
         self, goal: str, bindings: Mapping[str, Any] = {}, time_limit: float | None = None
     ) -> Iterator[dict[str, Any]]:
-        """The answers to `goal` in the likeliest world, lazily: the values of its other variables."""
+        """The answers to `goal` in the likeliest world, lazily, as values of its variables."""
         if not isinstance(goal, str):
             raise NesyError(f"A goal is Prolog text, not {type(goal).__name__}.")
         host = Host(self.services)

@@ -44,7 +44,8 @@ def count_distribution(chances):
         "ones([_|Xs], N) :- ones(Xs, N).",
         "ones([], 0).\nones([X|Xs], N) :- on(X), ones(Xs, M), N is M + 1.\n"
         "ones([X|Xs], N) :- off(X), ones(Xs, N).\non(X) :- bit(X, B), B > 0.\noff(X) :- bit(X, 0).",
-        "ones([], 0).\nones([X|Xs], N) :- (bit(X, 0) -> B = 0 ; bit(X, B)), ones(Xs, M), N is M + B.",
+        "ones([], 0).\nones([X|Xs], N) :- (bit(X, 0) -> B = 0 ; bit(X, B)), "
+        "ones(Xs, M), N is M + B.",
         "ones(Xs, N) :- foldl(step, Xs, 0, N).\nstep(X, M, N) :- bit(X, B), N is M + B.",
         "ones(Xs, N) :- foldl([X, M, K]>>(bit(X, B), K is M + B), Xs, 0, N).",
         "ones(Xs, N) :- phrase(run(N), Xs).\nrun(0) --> [].\n"

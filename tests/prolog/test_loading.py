@@ -80,8 +80,8 @@ def test_a_misspelt_call_is_named_with_its_place_and_the_near_name(kb_of):
 @pytest.fixture
 def project(tmp_path):
     files = {
-        "main.pl": ":- use_module(library(nesy)).\n:- use_module(shapes).\n:- ensure_loaded(more).\n"
-        ":- include(part).\ninner(X) :- shapes:secret(X).\nitem(main).\n",
+        "main.pl": ":- use_module(library(nesy)).\n:- use_module(shapes).\n"
+        ":- ensure_loaded(more).\n:- include(part).\ninner(X) :- shapes:secret(X).\nitem(main).\n",
         "shapes.pl": ":- module(shapes, [shape/1, op(700, xfx, likes)]).\n:- dynamic shape/1.\n"
         ":- modeb(1, colour(+car, #colour)).\n:- choice(coin/1, [h-0.9, t-0.1]).\n"
         "shape(round).\nsecret(X) :- coin(X).\n",

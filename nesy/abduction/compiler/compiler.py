@@ -1,7 +1,10 @@
 """Choosing a form for each goal, and remembering the result."""
 
+import threading
+import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +15,10 @@ from nesy.abduction.compiler.derivations import Derivations
 from nesy.abduction.compiler.soundness import sound
 from nesy.abduction.forms import Form, Graph
 from nesy.abduction.goals import Goal, Pattern, Reader
-from nesy.errors import LimitError
+from nesy.errors import LimitError, TimeLimitError
 from nesy.percepts import IMAGE_SUFFIXES
 from nesy.prolog import Program, library
+from nesy.prolog.engines import checked_seconds
 from nesy.terms import Term, Var
 
 _REMEMBERED = 5_000_000  # edges kept between calls; past this the cache starts again
@@ -63,6 +67,7 @@ class Compiler:
         self._families: dict[Hashable, _Family] = {}
         self._facts: dict[str, Any] = {}
         self._size = 0
+        self._clock = threading.local()
 
     def reader(self) -> Reader:
         """What turns users' arguments into goals, for the program as it is now."""
@@ -75,12 +80,22 @@ class Compiler:
             file_names=lambda: self._survey("file_names", IMAGE_SUFFIXES),
         )
 
-    def explain(
-        self, pattern: Pattern, wanted: str = "first", time_limit: float | None = None
-    ) -> Explained | None:
+    @contextmanager
+    def within(self, time_limit: float | None) -> Iterator[None]:
+        """Give this thread's calls one time limit among them."""
+        seconds = checked_seconds(time_limit)
+        self._clock.deadline = None if seconds is None else time.monotonic() + seconds
+        try:
+            yield
+        except TimeLimitError:
+            raise TimeLimitError(f"The goal ran past its time limit of {time_limit} s.") from None
+        finally:
+            self._clock.deadline = None
+
+    def explain(self, pattern: Pattern, wanted: str = "first") -> Explained | None:
         """The exact explanations of the "first" or of "all" answers; None if there are too many."""
         if (pattern, wanted) not in self._known:
-            self._known[pattern, wanted] = self._compile(pattern, wanted, time_limit)[0]
+            self._known[pattern, wanted] = self._compile(pattern, wanted)[0]
         return self._known[pattern, wanted]
 
     def explain_all(self, patterns: Iterable[Pattern]) -> dict[Pattern, Explained | None]:
@@ -101,26 +116,25 @@ class Compiler:
         wanted: str = "first",
         *,
         thorough: bool = True,
-        time_limit: float | None = None,
     ) -> Explained:
         """The best explanations found within the budget, given each slot's log weights."""
         share, slack = (1, 20.0) if thorough else (10, 5.0)
         options = [Term("worlds", limits.SEARCH_WORLDS // share), Term("slack", slack)]
         setting = self._setting(goal.pattern, limits.COMPILE_INFERENCES // (4 * share), options)
         arguments = ["search", wanted, setting, goal.pattern.term, goal.pattern.variables]
-        result = self._call("compile", arguments, time_limit, weights=lambda _, slot: weigh(slot))
+        result = self._call("compile", arguments, weights=lambda _, slot: weigh(slot))
         derivations = self._derivations(result, "worlds")
         assert derivations is not None
         return Explained(derivations, list(derivations.answers))
 
-    def run(self, pattern: Pattern, slots: list[Any], worlds: list[list[int]]) -> Any:
+    def run(self, pattern: Pattern, slots: list[Any], worlds: Sequence[Sequence[int]]) -> Any:
         """`[slots, outcomes]` for `pattern` in each of `worlds`. See `run_worlds/7`."""
         arguments = [self._setting(pattern), pattern.term, pattern.variables, slots, worlds]
         return self._call("run_worlds", arguments)
 
     def _explain_family(self, family: _Family, members: list[Pattern]) -> None:
         if not family.cost:
-            explained, family.cost = self._compile(members[0], "first", None)
+            explained, family.cost = self._compile(members[0], "first")
             self._known[members.pop(0), "whether"] = explained
         for pattern in members:
             family.varying.update(family.first.differences(pattern))
@@ -129,7 +143,7 @@ class Compiler:
             # Where each takes seconds, or is past the budget, a data set would take hours.
             budget = limits.COMPILE_INFERENCES
             slow = family.cost > budget / 20 and family.cost * len(members) > 10 * budget
-            found = [None if slow else self._compile(p, "first", None)[0] for p in members]
+            found = [None if slow else self._compile(p, "first")[0] for p in members]
         for pattern, explained in zip(members, found, strict=True):
             self._known[pattern, "whether"] = explained
 
@@ -157,12 +171,10 @@ class Compiler:
         selected = self._call("select_nodes", [selector, observations])
         return selected and [Explained(derivations, nodes) for nodes in selected]
 
-    def _compile(
-        self, pattern: Pattern, wanted: str, time_limit: float | None
-    ) -> tuple[Explained | None, int]:
+    def _compile(self, pattern: Pattern, wanted: str) -> tuple[Explained | None, int]:
         for form, proof in (("graph", wanted), ("table", "worlds")):
             arguments = [form, wanted, self._setting(pattern), pattern.term, pattern.variables]
-            result = self._call("compile", arguments, time_limit)
+            result = self._call("compile", arguments)
             if result and (derivations := self._derivations(result, proof)):
                 return Explained(derivations, list(derivations.answers)), result[-1]
         return None, limits.COMPILE_INFERENCES
@@ -194,12 +206,12 @@ class Compiler:
             self._facts[predicate] = self._call(predicate, list(arguments))
         return self._facts[predicate]
 
-    def _call(
-        self, predicate: str, arguments: list[Any], time_limit: float | None = None, **services: Any
-    ) -> Any:
+    def _call(self, predicate: str, arguments: list[Any], **services: Any) -> Any:
         result = Var("_Result")
         goal = Term(":", "nesy_forms", Term(predicate, self.program.module, *arguments, result))
-        return self.program.once(result, goal, time_limit, services)
+        deadline = getattr(self._clock, "deadline", None)
+        left = None if deadline is None else max(deadline - time.monotonic(), 1e-6)
+        return self.program.once(result, goal, left, services)
 
 
 def too_large(pattern: Pattern) -> LimitError:

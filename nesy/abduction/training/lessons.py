@@ -62,7 +62,7 @@ class Lessons:
         return len(self._examples)
 
     def split(self, validation: Any, seed: int) -> tuple[list[int], list[Goal]]:
-        """The positions to train on, and the goals of `validation`: examples, or a share of these."""
+        """The positions to train on, and the goals of `validation`: examples, or a share."""
         positions = list(range(len(self)))
         if not isinstance(validation, float):
             rows = [] if validation is None else list(validation)
