@@ -144,6 +144,15 @@ def test_training_goes_on_from_a_model(kb_of, tmp_path):
     assert chances(nesy.load_kb(tmp_path / "model")) == chances(again) != chances(kb)
 
 
+def test_parameters_and_the_scale_of_errors_return(kb_of, tmp_path):
+    kb = kb_of(":- parameter(slope, 1).")
+    kb.reasoner.residuals.parameters, kb.reasoner.residuals.scale = [["slope", 2.5]], 0.25
+    kb.save(tmp_path / "model")
+    nesy.load_kb(tmp_path / "model").save(tmp_path / "model")
+    residuals = nesy.load_kb(tmp_path / "model").reasoner.residuals
+    assert (residuals.parameters, residuals.scale) == ([["slope", 2.5]], 0.25)
+
+
 def test_image_files_are_read_as_before(kb_of, tmp_path):
     Image.linear_gradient("L").save(tmp_path / "big.png")
     kb = kb_of(TWO, a=linear())

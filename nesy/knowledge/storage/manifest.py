@@ -36,6 +36,7 @@ _SHAPE = {
         }
     ],
     "choices": {str: [float]},
+    "error_scale": float,
     "networks": [
         {
             "predicates": [str],

@@ -49,6 +49,7 @@ def save(kb: "KnowledgeBase", folder: PathLike, *, sample: bool = True) -> None:
             for name, source in kb.sources.items()
             if source.weights is not None
         },
+        "error_scale": _error_scale(kb),
         "networks": store_networks(kb.sources, contents),
         "history": None if kb.history is None else kb.history.to_dict(),
         "sample": None,
@@ -91,6 +92,9 @@ def _restore(kb: "KnowledgeBase", contents: Contents, folder: Path) -> None:
         if len(weights) != len(source.weights or ()) or not all(0 <= w <= 1 for w in weights):
             raise ValueError(f"the weights of {name}")
         source.weights = weights
+    if not manifest["error_scale"] > 0:
+        raise ValueError("the scale of errors")
+    kb.saved_error_scale = manifest["error_scale"]
     restore_networks(kb.sources, contents, folder)
     if manifest["history"] is not None:
         check_shape(manifest["history"], _HISTORY, "history")
@@ -98,6 +102,11 @@ def _restore(kb: "KnowledgeBase", contents: Contents, folder: Path) -> None:
     if manifest["sample"] is not None:
         kb.saved_sample = json.loads(contents.files[manifest["sample"]])
         check_shape(kb.saved_sample, SAMPLE_SHAPE, "sample")
+
+
+def _error_scale(kb: "KnowledgeBase") -> float:
+    reasoner = vars(kb).get("_reasoner")  # making one would import torch
+    return kb.saved_error_scale if reasoner is None else float(reasoner.residuals.scale)
 
 
 def _store_theory(fields: dict[str, Any], contents: Contents) -> dict[str, Any]:
