@@ -28,6 +28,7 @@ from nesy.knowledge.training import train
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ROWS = 10_000
+PATIENCE = 90  # seconds, after which a process is given up
 FIT = """
 import csv, nesy
 rows = [(a, b, int(total)) for a, b, total in list(csv.reader(open("sums10000.csv")))[1:]]
@@ -56,7 +57,7 @@ def process(program, *words, goal=""):
 
     def action():
         argv = [SCRIPTS / program, *map(str, words)]
-        done = subprocess.run(argv, input=goal, capture_output=True, text=True)
+        done = subprocess.run(argv, input=goal, capture_output=True, text=True, timeout=PATIENCE)
         if done.returncode or "ERROR" in done.stderr or done.stdout.startswith("false"):
             sys.exit(f"{argv} {goal} failed:\n{done.stdout[:500]}{done.stderr}")
 
@@ -140,7 +141,7 @@ def training(_):
 def predict(_):
     for count in (100, ROWS):
         name = f"pairs{count}.csv"
-        goal = f"findall(S, (pairs{count}(X, Y), addition(X, Y, S)), _Sums)."
+        goal = f"pairs{count}(X, Y), addition(X, Y, Sum)."
         yield (
             f"{count:,} rows",
             lambda name=name: predict_table(nesy.load_kb("model"), "addition", name),
@@ -279,6 +280,13 @@ def targets():
     )
 
 
+def cell(way):
+    try:
+        return f"{seconds(way):.3f} s" if way else ""
+    except subprocess.TimeoutExpired:
+        return f"over {PATIENCE} s"
+
+
 def ratio(ours, theirs, target):
     return f"{ours / theirs:.2f}x ({ours:.2f} s / {theirs:.2f} s)", f"{target}x"
 
@@ -309,7 +317,7 @@ def main():
         print("\n| Feature | Input | Python | Command line | REPL |\n|---|---|---|---|---|")
         for feature in (each for each in FEATURES if each.__name__ in options.only):
             for size, *ways in feature(labels):
-                times = [f"{seconds(way):.3f} s" if way else "" for way in ways]
+                times = map(cell, ways)
                 print(f"| {feature.__name__} | {size} | {' | '.join(times)} |", flush=True)
 
 

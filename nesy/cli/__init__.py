@@ -51,7 +51,7 @@ def run(words: list[str]) -> int:
     function, arguments = COMMANDS[name]
     parser = ArgumentParser(f"nesy {name}", description=function.__doc__, allow_abbrev=False)
     for spelling, settings in arguments:
-        parser.add_argument(spelling, **settings)
+        parser.add_argument(*spelling.split(), **settings)
     return function(**vars(parser.parse_intermixed_args(rest))) or 0
 
 

@@ -1,8 +1,7 @@
-"""`nesy train`: perception from a table of observations."""
+"""`nesy train` and `nesy discover`: perception from observations, with the rule or without."""
 
 import glob
 import sys
-from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
@@ -19,26 +18,20 @@ def _share_or_table(text: str) -> float | str:
         return text
 
 
-def _table_for(text: str) -> tuple[str, str]:
-    name, equals, table = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"name the neural predicate too, as in digit={text}")
-    return name, table
-
-
-def _network_for(text: str) -> tuple[str, str]:
-    name, _, kind = text.rpartition("=")
-    return name, kind
+def _for_neural(text: str) -> tuple[str, str]:
+    """The parts of NEURAL=VALUE. The name is empty if there is only a value."""
+    name, equals, value = text.partition("=")
+    return (name, value) if equals and not Path(text).exists() else ("", text)
 
 
 _MODEL = options.output("MODEL", "the folder to save the model in", required=True)
 _TARGET = argument("--target", "COLUMN", "the column that says whether a row is true")
 _NO_SAMPLE = flag("--no-sample", "leave out the up to 400 thumbnails kept for the report")
 _LABELLED = argument(
-    "--labelled",
-    "NEURAL=TABLE",
+    "--labelled --labels",
+    "[NEURAL=]TABLE",
     "percepts whose labels are known",
-    type=_table_for,
+    type=_for_neural,
     action="append",
     default=[],
 )
@@ -46,7 +39,7 @@ _NETWORK = argument(
     "--network",
     "[NEURAL=]KIND",
     "LeNet, ConvNet, MLP, ImageEncoder or TextEncoder; by default, one that suits",
-    type=_network_for,
+    type=_for_neural,
     action="append",
     default=[],
 )
@@ -108,6 +101,44 @@ def _checkpoint(out: Path, kb: "nesy.KnowledgeBase", tables: list[Any], *setting
     run = repr((kb.program.sources, [read_text(table) for table in tables], settings))
     digest, model = hashlib.sha256(run.encode()).hexdigest()[:12], out.resolve()
     return model.with_name(f".{model.name}.{digest}.checkpoint")
+
+
+@command(
+    options.SOURCES,
+    argument("--predicate", "NAME", "what to learn; by default, the one with a modeh/2"),
+    _MODEL,
+    (_LABELLED[0], _LABELLED[1] | {"required": True}),
+    options.COLUMNS,
+    _TARGET,
+    _NETWORK,
+    argument("--rounds", "N", "the most turns to take", type=number, default=8),
+    argument("--validation", "SHARE", "the examples to hold out", type=float, default=0.2),
+    options.SEED,
+    argument("--time-limit", "SECONDS", "for each search for rules", type=float),
+    _NO_SAMPLE,
+)
+def discover(sources: list[Path], out: Path, no_sample: bool, **settings: Any) -> int:
+    """Learn a rule and the perception beneath it, by turns.
+
+    The examples are the program's pos/1 and neg/1. If it has none, they are the last file: a table
+    whose last column says whether a row is true.
+    """
+    from nesy.knowledge.storage import check_target
+    from nesy.tables import is_table
+
+    check_target(out)
+    table = sources.pop() if sources[-1].is_file() and is_table(sources[-1]) else None
+    kb = nesy.load_kb(sources)
+    if table and next(kb.query("current_predicate(pos/1)"), None) is not None:
+        kb.add_table(table)
+        table = None
+    from nesy.knowledge.training import discover
+
+    settings |= {name: dict(settings[name]) for name in ("labelled", "network")}
+    theory = discover(kb, table, **settings).theory
+    print(theory)
+    _save(kb, out, sample=not no_sample)
+    return 0 if theory.clauses else options.NOTHING_FOUND
 
 
 def _save(kb: "nesy.KnowledgeBase", out: Path, *, sample: bool) -> None:

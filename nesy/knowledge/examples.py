@@ -105,6 +105,18 @@ def table_examples(
     return Examples(name, _arguments(table, chosen, text), _places(table), targets)
 
 
+def judged_examples(
+    name: str, path: PathLike, columns: Sequence[str] | None, target: str | None
+) -> Examples:
+    """The examples of a predicate that is still to be learned. By default, the target is last."""
+    table = read_table(path)
+    truth = len(table.header) - 1 if target is None else table.position(target)
+    chosen = _positions(table, columns, truth)
+    if not table.lines or not chosen:
+        raise LoadError(f"{path} needs rows, each with its arguments and then true or false.")
+    return Examples(name, _arguments(table, chosen, ()), _places(table), truths(table, truth))
+
+
 def predict_table(
     kb: KnowledgeBase, predicate: str, path: PathLike, columns: Sequence[str] | None = None
 ) -> tuple[list[str], list[tuple[Any, ...]]]:

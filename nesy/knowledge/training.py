@@ -14,8 +14,10 @@ import nesy.prolog
 from nesy.abduction.training.history import History
 from nesy.errors import NesyError
 from nesy.files import PathLike
+from nesy.induction.tasks import implied_target, program_examples
 from nesy.knowledge.base import KnowledgeBase
-from nesy.knowledge.examples import Examples, table_examples
+from nesy.knowledge.discovery import Discovery
+from nesy.knowledge.examples import Examples, judged_examples, table_examples
 from nesy.perception.images import Preprocessing
 from nesy.perception.networks import network_class
 from nesy.perception.sources import Source
@@ -54,7 +56,7 @@ def train(
     else:
         examples, held_out = _split(examples, validation, seed)
     held_out.check_images()
-    anchors = labelled_rows(kb, labelled)
+    anchors = {name: each.given() for name, each in _labelled(kb, labelled).items()}
     with examples.located():
         goal = Term(examples.name, *[Var()] * len(examples.rows[0]))
         bind_built_in(kb, consulted(kb, goal), examples, network, seed)
@@ -68,13 +70,50 @@ def train(
     return history
 
 
-def labelled_rows(kb: KnowledgeBase, tables: Mapping[str, PathLike]) -> dict[str, list[Any]]:
-    """For each neural predicate, the rows of its table of labelled percepts."""
-    found = {}
-    for name, path in tables.items():
-        examples = table_examples(kb, name, path)
+def discover(
+    kb: KnowledgeBase,
+    table: PathLike | None,
+    *,
+    predicate: str | None,
+    labelled: Mapping[str, PathLike],
+    columns: Sequence[str] | None = None,
+    target: str | None = None,
+    network: Mapping[str, str] = {},
+    seed: int = 0,
+    **options: Any,
+) -> Discovery:
+    """`kb.discover` on a table's file, or without one on the program's pos/1 and neg/1."""
+    name, _, arity = (predicate or implied_target(kb.program)).partition("/")
+    if table is None:
+        indicator = f"{name}/{arity}" if arity else implied_target(kb.program)
+        if indicator.partition("/")[0] != name:
+            raise NesyError(f"The program's examples are of {indicator}, not {name}.")
+        pos, neg = (program_examples(kb.program, label, indicator) for label in ("pos", "neg"))
+    else:
+        examples = judged_examples(name, table, columns, target)
         examples.check_images()
-        found[name] = examples.given()
+        indicator = f"{name}/{arity or len(examples.rows[0])}"
+        pairs = list(zip(examples.rows, examples.targets or (), strict=True))
+        pos, neg = ([row for row, t in pairs if (t >= 0.5) is side] for side in (True, False))
+    anchors = _labelled(kb, labelled)
+    for neural, each in anchors.items():
+        kind = network.get(neural, network.get("", ""))
+        bind_built_in(kb, [kb.sources[neural]], each, kind, seed)
+    rows = {neural: each.rows for neural, each in anchors.items()}
+    return kb.discover(indicator, pos=pos, neg=neg, labelled=rows, seed=seed, **options)
+
+
+def _labelled(kb: KnowledgeBase, tables: Mapping[str, PathLike]) -> dict[str, Examples]:
+    """The labelled percepts of each neural predicate. The only one needs no name."""
+    neural = [name for name, source in kb.sources.items() if source.weights is None]
+    found = {}
+    for given, path in tables.items():
+        name = given or (neural[0] if len(neural) == 1 else "")
+        if name not in neural:
+            known = " or ".join(f"{each}={path}" for each in neural) or "it has none"
+            raise NesyError(f"Name the program's neural predicate that {path} labels: {known}.")
+        found[name] = table_examples(kb, name, path)
+        found[name].check_images()
     return found
 
 

@@ -50,6 +50,7 @@ toplevel(KB, Commands, Depth, true) :-
         '$toplevel':setup_interactive,
         prolog
     ;   prompt(_, ''),
+        write_in_full,
         set_stream(user_input, record_position(false)),
         answer_all(KB)
     ),
@@ -58,6 +59,13 @@ toplevel(KB, Commands, Depth, true) :-
 write_with_operators(KB, Flag) :-
     current_prolog_flag(Flag, Options),
     set_prolog_flag(Flag, [module(KB)|Options]).
+
+%   From a pipe, nobody can press `w` to see the rest of a long answer.
+
+write_in_full :-
+    current_prolog_flag(answer_write_options, Options),
+    delete(Options, max_depth(_), Full),
+    set_prolog_flag(answer_write_options, Full).
 
 at_terminal :-
     stream_property(user_input, tty(true)).
@@ -81,24 +89,43 @@ answer_all(KB) :-
         fail
     ).
 
-answer(KB, Query, Bindings0) :-
+answer(KB, Query, Bindings) :-
     (   call_cleanup(run(KB, Query), Last = true),
         notrace,
-        \+ \+ ( prolog:translate_bindings(Bindings0, Bindings, [], [], KB:Residuals),
-                show_answer(Last, Bindings, Residuals)
-              ),
+        \+ \+ show_answer(KB, Last, Bindings),
         Last == true
     ->  true
     ;   notrace,
         print_message(query, query(no))
     ).
 
-show_answer(Last, Bindings, Residuals) :-
+%   The first clause spares long runs of plain answers the cost of the message system.
+
+show_answer(_, Last, [Binding|Bindings]) :-
+    var(Last),
+    maplist(plain_binding, [Binding|Bindings]),
+    !,
+    show_plain(Bindings, Binding).
+show_answer(KB, Last, Bindings0) :-
+    prolog:translate_bindings(Bindings0, Bindings, [], [], KB:Residuals),
     (   Last == true
     ->  print_message(query, query(yes(Bindings, true, Residuals)))
     ;   print_message(query, query(more(Bindings, true, Residuals))),
         format(user_output, ';~n', [])
     ).
+
+plain_binding(_=Value) :-
+    (   atom(Value)
+    ->  \+ current_op(_, _, Value),
+        \+ owner(Value, _)
+    ;   number(Value)
+    ).
+
+show_plain([], Name=Value) :-
+    format(user_output, '~N~w = ~q ;~n', [Name, Value]).
+show_plain([Next|Bindings], Name=Value) :-
+    format(user_output, '~N~w = ~q,~n', [Name, Value]),
+    show_plain(Bindings, Next).
 
 :- multifile user:expand_query/4, user:message_hook/3, user:prolog_trace_interception/4,
              prolog:error_message//1.

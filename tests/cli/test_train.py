@@ -61,6 +61,27 @@ def test_a_column_of_truth_values_and_labelled_rows(train, shades):
     assert reads_every_image()
 
 
+@pytest.mark.parametrize("examples", ["data/same.csv", "same.pl"])
+def test_a_rule_and_its_perception_are_discovered_together(cli, shades, examples):
+    (shades / "modes.pl").write_text(
+        ":- neural(shade/2, [0, 1]).\n:- modeh(1, same(+image, +image)).\n"
+        ":- modeb(1, shade(+image, #shade))."
+    )
+    pairs = [
+        (f"img/{a}.png", f"img/{b}.png", a % 2 == b % 2) for a in range(6, 16) for b in range(6)
+    ]
+    (shades / "data/same.csv").write_text(
+        "x,y,ok\n" + "".join(f"{a},{b},{t}\n" for a, b, t in pairs)
+    )
+    facts = [f"{'pos' if t else 'neg'}(same('data/{a}', 'data/{b}')).\n" for a, b, t in pairs]
+    (shades / "same.pl").write_text("".join(facts))
+    (shades / "known.csv").write_text("image,shade\ndata/img/0.png,0\ndata/img/1.png,1\n")
+    words = ["--labels", "known.csv", "--out", "model", "--network", "MLP", "--rounds", 1]
+    assert "same(A, B) :-" in cli("discover", "modes.pl", examples, *words).stdout
+    assert cli("query", "model", "same('data/img/7.png', 'data/img/9.png')").returncode == 0
+    assert cli("query", "model", "same('data/img/7.png', 'data/img/8.png')").returncode == 1
+
+
 @pytest.mark.parametrize(
     ("row", "more", "cause"),
     [
