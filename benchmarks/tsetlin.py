@@ -12,6 +12,7 @@ conv      all of MNIST with 10 by 10 patches; one seed, and minutes
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -66,7 +67,8 @@ def scale(options):
     times = []
     for n in (6_000, 60_000):
         model, data = TsetlinClassifier(1000, epochs=3, random_state=0), mnist_bits("train", n)
-        times.append([timed(options, model.fit, *data), timed(options, model.predict, data[0])])
+        fitting = timed(options, model.fit, *data)
+        times.append([fitting, min(timed(options, model.predict, data[0]) for _ in range(5))])
     for name, (small, large) in zip(["fit", "predict"], np.transpose(times), strict=True):
         print(f"{name:8} 6,000: {small:.3f} s  60,000: {large:.3f} s  {large / small:.1f}x")
 
@@ -91,26 +93,29 @@ def tables(_):
 
 
 def parallel(options):
+    loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
     for ranks in (1, 2):
         torchrun = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
-        job = ["--master-addr=127.0.0.1", __file__, "rank", f"--seeds={options.seeds}"]
-        seconds, accuracy = np.transpose(json.loads(subprocess.check_output(torchrun + job)))
-        print(f"{ranks} of them: {accuracy.mean():.2%} {accuracy.round(4)}, {seconds.mean():.1f} s")
+        job = [*torchrun, *loopback, __file__, "rank", f"--seeds={options.seeds}"]
+        seconds, accuracy = np.transpose(json.loads(subprocess.check_output(job, env=environment)))
+        print(f"{ranks} process: {accuracy.mean():.2%} {accuracy.round(4)}, {seconds.mean():.1f} s")
 
 
 def rank(options):
     """One of the processes of `parallel`."""
     (images, labels), runs = mnist("train"), []
     for seed in range(options.seeds):
-        model = TsetlinClassifier(1000, epochs=1, patch=10, distributed=True, random_state=seed)
+        model = TsetlinClassifier(500, epochs=1, patch=10, distributed=True, random_state=seed)
         runs.append((timed(options, model.fit, images, labels), model))
-    if torch.distributed.get_rank() == 0:
+    if os.environ["RANK"] == "0":
         print(json.dumps([(seconds, model.score(*mnist("test"))) for seconds, model in runs]))
-    torch.distributed.destroy_process_group()
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 def conv(options):
-    model = TsetlinClassifier(4000, epochs=10, patch=10, random_state=0)
+    model = TsetlinClassifier(epochs=15, patch=10, random_state=0)
     seconds = timed(options, model.fit, *mnist("train"))
     print(f"{model.score(*mnist('test')):.2%} in {seconds:.0f} s, with {model.settings_}")
 

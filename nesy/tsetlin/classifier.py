@@ -34,7 +34,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     A setting left at None is chosen from the training data; `settings_` holds the choice.
 
     n_clauses     over all classes, which share them
-    epochs        passes over the data. At None, short trial runs also choose T and s
+    epochs        passes over the data. At None, short trial runs on a table also choose T and s
     threshold     T, the vote at which an example stops teaching
     specificity   s: the larger, the longer the clauses
     budget        the number of literals past which a clause stops growing; None for no limit
@@ -99,9 +99,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn afresh. `y` holds a class for each example, or a row of 0 and 1 for its labels."""
-        sample, style = self._begin(X, y, None, streaming=False), settings.PLAIN
+        sample, style = self._begin(X, y, None, streaming=False), self._usual_style()
         n = len(sample.bits)
-        if self.weighted and not (self.epochs or self.threshold or self.specificity):
+        if self.weighted and not (self.epochs or self.threshold or self.specificity or self.patch):
             style = settings.choose_style(n, partial(self._trial, sample), self.seed_)
         self.n_iter_ = int(self.epochs or settings.default_epochs(n))
         self.settings_ = self._settings(style, n * self.n_iter_)
@@ -119,7 +119,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             sample = self._encode(array, y)
         else:
             sample = self._begin(X, y, classes, streaming=True)
-            self.settings_ = self._settings(settings.PLAIN, settings.STREAM)
+            self.settings_ = self._settings(self._usual_style(), settings.STREAM)
             self.machine_, self.n_iter_ = self._machine(self.settings_), 0
         self.n_iter_ += 1
         self.machine_.seed(self.seed_ + self.n_iter_)
@@ -240,6 +240,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         targets = self.labels_.encode(y).to(self.device)
         Team(self.distributed).check_same_data(bits, targets)
         return Sample(bits, targets, self.labels_.frequencies(targets, self.class_weight))
+
+    def _usual_style(self) -> settings.Style:
+        return settings.SLIDING if self.patch else settings.PLAIN
 
     def _settings(self, style: settings.Style, n_seen: int) -> dict[str, Any]:
         default = settings.default_clauses(len(self.classes_), self.patch is not None)

@@ -100,7 +100,7 @@ class Encoding:
         pixels = _pixels(array[:: math.ceil(len(array) / _PIXEL_SAMPLE)])
         channels = pixels.shape[1]
         names = [f"channel{i}" for i in range(channels)] if channels > 1 else ["pixel"]
-        features = Features.fit(pixels, names, (), bits or 1, keep_constant, pixels=True)
+        features = Features.fit(pixels, names, (), bits or 2, keep_constant, pixels=True)
         return cls(list(array.shape[1:]), window, features)
 
     def encode(self, array: np.ndarray, device: torch.device | str) -> torch.Tensor:

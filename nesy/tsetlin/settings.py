@@ -49,6 +49,7 @@ class Style:
 WARY = Style((3.0, 3.0), wary=True)  # for wrong labels
 PLAIN = Style((3.0, 12.0))
 SHARP = Style((8.0, 24.0))  # for classes that only long conjunctions tell apart
+SLIDING = Style((4.0, 4.0))  # for patches, where a clause has many rows in which to find a match
 
 
 def default_clauses(n_outputs: int, convolving: bool) -> int:
