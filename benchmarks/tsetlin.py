@@ -64,12 +64,11 @@ def speed(options):
 
 
 def scale(options):
-    times = []
-    for n in (6_000, 60_000):
-        model, data = TsetlinClassifier(1000, epochs=3, random_state=0), mnist_bits("train", n)
-        fitting = timed(options, model.fit, *data)
-        times.append([fitting, min(timed(options, model.predict, data[0]) for _ in range(5))])
-    for name, (small, large) in zip(["fit", "predict"], np.transpose(times), strict=True):
+    model, sizes = TsetlinClassifier(1000, epochs=3, random_state=0), (6_000, 60_000)
+    X, y = mnist_bits("train")
+    times = {"fit": [timed(options, model.fit, X[:n], y[:n]) for n in sizes]}
+    times["predict"] = [min(timed(options, model.predict, X[:n]) for _ in range(5)) for n in sizes]
+    for name, (small, large) in times.items():
         print(f"{name:8} 6,000: {small:.3f} s  60,000: {large:.3f} s  {large / small:.1f}x")
 
 

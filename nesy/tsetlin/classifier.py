@@ -24,6 +24,7 @@ from nesy.tsetlin.machine import Machine
 from nesy.tsetlin.reading import Clause, describe, read_clauses
 from nesy.tsetlin.team import Team
 
+_BLOCK = 10_240  # examples encoded at once in prediction
 _COUNT = [Interval(Integral, 1, None, closed="left"), None]
 _ARRAYS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False, "allow_nd": True}
 
@@ -310,5 +311,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         machine = self._fitted()
         with input_errors():
             array = validate_data(self, as_array(X), reset=False, **_ARRAYS)
-        examples = self.encoding_.examples(self.encoding_.encode(array, machine.device))
-        return machine.votes(examples).cpu().double() / machine.threshold
+        blocks = np.array_split(array, math.ceil(len(array) / _BLOCK))
+        bits = (self.encoding_.encode(block, machine.device) for block in blocks)
+        votes = torch.cat([machine.votes(self.encoding_.examples(block)) for block in bits])
+        return votes.cpu().double() / machine.threshold
