@@ -79,7 +79,7 @@ def write_images():
         image = Image.fromarray(images[at].numpy()).resize((28, 28), Image.Resampling.BILINEAR)
         image.rotate(rng.uniform(-10, 10)).save(f"img/{number}.png", compress_level=1)
         chosen.append(int(labels[at]))
-    for count in (100, ROWS):
+    for count in (100, 2_000, ROWS):
         pairs = [
             (f"img/{n}.png,img/{n + 1}.png", sum(chosen[n : n + 2])) for n in range(0, 2 * count, 2)
         ]
@@ -120,7 +120,7 @@ def table(_):
 
 
 def training(_):
-    for count in (100, ROWS):
+    for count in (100, 2_000):
         name, out = f"sums{count}.csv", f"model{count}"
 
         def in_python(name=name, out=out):

@@ -27,6 +27,9 @@ def main() -> None:
     except NesyError as error:
         print(f"Error: {error}", file=sys.stderr)
         status = FAULT
+    except ModuleNotFoundError as error:
+        print(f"Error: {error}. `nesy doctor` gives the command that mends it.", file=sys.stderr)
+        status = FAULT
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
     except BrokenPipeError:

@@ -77,11 +77,14 @@ def train(
     If it is interrupted, the same command goes on from where it stopped.
     """
     from nesy.knowledge.storage import check_target
+    from nesy.tables import table_files
 
     check_target(out)
     kb = nesy.load_kb(sources)
     settings |= {name: dict(settings[name]) for name in ("labelled", "network")}
-    checkpoint = _checkpoint(out, kb, [table, *settings["labelled"].values()], predicate, settings)
+    facts = [file for source in sources for file in table_files(source)]
+    tables = [table, *facts, *settings["labelled"].values()]
+    checkpoint = _checkpoint(out, kb, tables, predicate, settings)
     if checkpoint.exists():
         print("Going on from where the same command stopped.", file=sys.stderr)
     from nesy.knowledge.training import train
