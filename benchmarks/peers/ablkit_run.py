@@ -53,7 +53,8 @@ class TimedBridge(SimpleBridge):
     def __init__(self, model, reasoner, score):
         super().__init__(model, reasoner, metric_list=[])
         self.score = score
-        self.result = {"seconds": 0, "cpu_seconds": 0, "seconds_to_98": None}
+        self.result = {"seconds": 0, "cpu_seconds": 0}
+        self.result |= {"seconds_to_98": None, "cpu_seconds_to_98": None}
 
     def _train_one_segment(self, *arguments):
         wall, cpu = time.perf_counter(), time.process_time()
@@ -62,6 +63,7 @@ class TimedBridge(SimpleBridge):
         self.result["cpu_seconds"] += time.process_time() - cpu
         if self.result["seconds_to_98"] is None and self.score() >= 0.98:
             self.result["seconds_to_98"] = self.result["seconds"]
+            self.result["cpu_seconds_to_98"] = self.result["cpu_seconds"]
 
     def _maybe_eval(self, *arguments):
         """Skip ABLkit's evaluation after each pass."""

@@ -46,7 +46,7 @@ def run_peer(script, *arguments, threads=1):
 
 
 def ablkit_addition(digits=1, seed=0, threads=1):
-    """ABLkit on MNIST addition: seconds, cpu_seconds, seconds_to_98 (or None) and accuracy."""
+    """ABLkit on MNIST addition: accuracy, and wall and CPU seconds in all and to 98%."""
     arrays = {}
     for split in ("train", "test"):
         arrays[f"{split}_images"], arrays[f"{split}_labels"] = mnist(split)

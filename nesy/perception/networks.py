@@ -76,11 +76,22 @@ class LeNet(Network):
         self.end_with(84)
 
     def features(self, batch: Tensor) -> Tensor:
-        # Channels last, and ReLU after the pooling it commutes with, take 10-45% off a step.
-        filters = self.first.weight.to(memory_format=torch.channels_last)
-        maps = F.conv2d(as_images(batch, self.shape), filters, self.first.bias)
-        maps = self.second(F.max_pool2d(maps, 2).relu())  # [batch, 16, 8, 8]
+        # ReLU comes after the pooling that it commutes with, where there is a quarter as much.
+        maps = self.second(self._first_pooled(as_images(batch, self.shape)).relu_())
         return self.dense(F.max_pool2d(maps, 2).flatten(1).relu())
+
+    def _first_pooled(self, images: Tensor) -> Tensor:
+        """`max_pool2d(self.first(images), 2)`, in half the time: six channels fill no CPU vector.
+
+        One matrix product applies each filter at the four places of a pooling window.
+        """
+        windows = images.unfold(2, 6, 2).unfold(3, 6, 2)  # [batch, channels, 12, 12, 6, 6]
+        places = [(x, 1 - x, y, 1 - y) for y in (0, 1) for x in (0, 1)]
+        filters = torch.cat([F.pad(self.first.weight, place) for place in places]).flatten(1)
+        answers = filters @ windows.permute(1, 4, 5, 0, 2, 3).flatten(0, 2).flatten(1)
+        pooled = F.max_pool2d(answers.view(1, 2, 2, -1).permute(0, 3, 1, 2), 2)
+        maps = pooled.view(6, -1, 12, 12).transpose(0, 1) + self.first.bias[:, None, None]
+        return maps.contiguous(memory_format=torch.channels_last)
 
 
 class MLP(Network):

@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -65,14 +67,24 @@ class Checkpoint:
         }
         record = {"format": FORMAT, "identity": self._identity, "progress": progress}
         record |= {"choices": choices, "counts": counts}
-        draft = self.path.with_name(f".{self.path.name}.draft")
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._draft() as draft:
             with draft.open("wb") as file:
                 file.write(save(tensors, {"nesy": json.dumps(record)}))
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(self.path)
+
+    def check_writable(self) -> None:
+        """Fail now, not after the first epoch."""
+        with self._draft() as draft:
+            draft.touch()
+            draft.unlink()
+
+    @contextmanager
+    def _draft(self) -> Iterator[Path]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            yield self.path.with_name(f".{self.path.name}.draft")
         except OSError as error:
             raise NesyError(f"Cannot write the checkpoint {self.path}: {error.strerror}.") from None
 

@@ -76,13 +76,13 @@ class Learners:
         assert self.optimizer is not None
         self.optimizer.zero_grad()
         if weighed is not None and targets is not None and weighed.weights.requires_grad:
-            # The loss is the mean cross entropy, whose gradient by the log weights is known.
+            # The mean cross entropy. Passing backward a gradient instead would import SymPy.
             possible = weighed.weights > IMPOSSIBLE / 2
             even = possible * (targets.sum(1, keepdim=True) / possible.sum(1, keepdim=True))
             smoothed = targets.lerp(
                 even, self.schedule.smoothing(step) * max(self.outset.ignorance)
             )
-            weighed.weights.backward(smoothed.div_(-len(targets)))
+            (weighed.weights * smoothed.div_(-len(targets))).sum().backward()
         self.ranks.average_gradients(self.parameters)
         if isinstance(self.optimizer, AdamW):
             self.optimizer.rates = [

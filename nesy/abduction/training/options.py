@@ -15,9 +15,9 @@ from nesy.files import PathLike
 @dataclass(frozen=True, kw_only=True)
 class Options:
     epochs: int | None = None
-    """By default 2, or as many more as make 2,000 steps; fewer once the examples are fitted."""
+    """By default 2, or as many more as show about 120,000 percepts; fewer once the examples are fitted."""
     batch_size: int | None = None
-    """Examples a step. By default, as many as hold about 64 percepts."""
+    """Examples a step. By default, as many as hold about 64 percepts, or 128 with much data."""
     consistency: str = "balanced"
     beam_width: int | None = None
     theta: float | None = None
@@ -69,7 +69,9 @@ class Options:
             value = getattr(self, name)
             if value is not None and not (isinstance(value, Integral) and value > 0):
                 raise NesyError(f"{name} is a whole number from 1 up, not {value!r}.")
-        if self.seed is not None and not (isinstance(self.seed, Integral) and self.seed >= 0):
+        if self.seed is not None and not (
+            isinstance(self.seed, Integral) and 0 <= self.seed < 2**62
+        ):
             raise NesyError(f"seed is a whole number from 0 up, not {self.seed!r}.")
         for name, most in (("learning_rate", "inf"), ("theta", "1")):
             value = getattr(self, name)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
+from torch import Tensor
 
+from nesy.abduction.calls import Call
 from nesy.abduction.consistency import MEASURES
 from nesy.abduction.training.abducer import abduce
 from nesy.abduction.training.lessons import Lesson, Lessons
@@ -25,16 +27,16 @@ class Outset:
     That is its cross entropy against the abduced labels, beside a blind guess's. It scales the
     learning rate, the smoothing and the balancing, so that a trained network is only fine-tuned.
     """
-    flat: bool = False
-    """Whether the networks are untrained, and no example favours any label for any one percept."""
+    clues: float = 1.0
+    """If the networks are untrained, the share of their slots that are `telling`."""
 
 
 def probe(lessons: Lessons, some: Sequence[Lesson], ranks: Ranks) -> Outset:
     """Run the networks on `some` lessons, which also gives lazy modules their parameters."""
     own = _probe(lessons, some)
-    shared = torch.tensor([*own.ignorance, float(own.flat)])
+    shared = torch.tensor([*own.ignorance, own.clues])
     ranks.share([shared])
-    return Outset(shared[:-1].tolist(), bool(shared[-1]))
+    return Outset(shared[:-1].tolist(), float(shared[-1]))
 
 
 def _probe(lessons: Lessons, some: Sequence[Lesson]) -> Outset:
@@ -55,7 +57,15 @@ def _probe(lessons: Lessons, some: Sequence[Lesson]) -> Outset:
 
     shares = [ignorance(model) for model in sources.models]
     even = lessons.uniform_weights(some).to(evidence.weights)
-    marginals = evidence.batch.expect(even).marginals
-    unmoved = even.exp() * marginals.sum(1, keepdim=True)
-    flat = torch.allclose(marginals[seen], unmoved[seen], atol=1e-4)
-    return Outset(shares, flat and min(shares) == 1)
+    calls = [call for lesson in some for call in lesson.calls]
+    clues = telling(calls, even, evidence.batch.expect(even).marginals)
+    return Outset(shares, len(clues) / sum(seen) if min(shares) == 1 else 1.0)
+
+
+def telling(calls: Sequence[Call], even: Tensor, marginals: Tensor) -> list[int]:
+    """The networks' slots where an observation by itself favours some labels over others.
+
+    `marginals` are those under the log weights `even`.
+    """
+    moved = (marginals - even.exp() * marginals.sum(1, keepdim=True)).abs().sum(1) > 0.02
+    return [at for at in moved.nonzero()[:, 0].tolist() if isinstance(calls[at].weigher, Model)]

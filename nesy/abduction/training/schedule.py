@@ -9,8 +9,10 @@ from nesy.abduction.consistency import Measure
 from nesy.abduction.training.options import Options
 
 PERCEPTS_A_STEP = 64
-_ENOUGH_STEPS = 2_000
+_ENOUGH_STEPS = 1_850
+_LONG_EPOCH = 900  # steps; from here on, batches of twice the size learn as much, 20% sooner
 _MOST_EPOCHS = 200
+_MOST_REFITS = 15  # epochs, where a classifier is fitted afresh in each
 _LEAST_TAIL = 100  # steps in which the rate runs down, once the examples are fitted
 _WARM_UP = 0.05  # this and the next two are shares of the run
 _SMOOTHED = 0.8
@@ -20,11 +22,14 @@ _BALANCED = 0.4
 class Schedule:
     """The steps of one run, for a rank that has `examples` with `percepts` each."""
 
-    def __init__(self, options: Options, examples: int, percepts: float) -> None:
+    def __init__(self, options: Options, examples: int, percepts: float, *, refits: bool) -> None:
         self._percepts = max(1.0, percepts)
         self.batch_size = options.batch_size or max(1, round(PERCEPTS_A_STEP / self._percepts))
+        steps = math.ceil(examples / self.batch_size)
+        enough = min(_MOST_REFITS if refits else _MOST_EPOCHS, math.ceil(_ENOUGH_STEPS / steps))
+        if steps >= _LONG_EPOCH and not options.batch_size:
+            self.batch_size *= 2
         self.steps_an_epoch = math.ceil(examples / self.batch_size)
-        enough = min(_MOST_EPOCHS, math.ceil(_ENOUGH_STEPS / self.steps_an_epoch))
         self.planned = (options.epochs or max(2, enough)) * self.steps_an_epoch
         self.fitted_at: int | None = None
         """The step at which the examples were found fitted, if the run was then shortened."""

@@ -7,18 +7,21 @@ the default begins with similarity.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
 
 from nesy.abduction.consistency import MEASURES, Measure
 from nesy.abduction.consistency.balance import Balance
+from nesy.abduction.consistency.similarity import similarity
 from nesy.abduction.training.lessons import Lesson
 from nesy.abduction.training.probes import Outset
 from nesy.abduction.training.schedule import Schedule
 from nesy.perception.sources import Sources
 
 _HEAD_START = 80  # steps of similarity
+_NARROW_SIMILARITY = replace(MEASURES["similarity"], choose=partial(similarity, width=64))
 
 
 class Steering:
@@ -35,8 +38,8 @@ class Steering:
     def plain(self, step: int) -> Measure:
         """The measure at `step`, before any balancing."""
         early = step < min(_HEAD_START, self._schedule.planned / 4)
-        stuck = early and self.outset.flat and self._measure.balanced
-        return MEASURES["similarity"] if stuck else self._measure
+        stuck = early and not self.outset.clues and self._measure.balanced
+        return _NARROW_SIMILARITY if stuck else self._measure
 
     def measure(self, step: int, lessons: Sequence[Lesson]) -> Measure:
         """The measure for `lessons` at `step`."""
@@ -53,8 +56,8 @@ class Steering:
 
     def state(self) -> list[Any]:
         """What a checkpoint keeps, fit for JSON."""
-        return [self.outset.ignorance, self.outset.flat, self._balance.totals.tolist()]
+        return [self.outset.ignorance, self.outset.clues, self._balance.totals.tolist()]
 
     def resume(self, state: list[Any]) -> None:
-        self.outset.ignorance, self.outset.flat, totals = state
+        self.outset.ignorance, self.outset.clues, totals = state
         self._balance.totals = torch.tensor(totals)

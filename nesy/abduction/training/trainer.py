@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain
@@ -15,6 +15,7 @@ from nesy.abduction.goals import Reader
 from nesy.abduction.inference import Reasoner
 from nesy.abduction.training.abducer import Abduced, abduce, weigh
 from nesy.abduction.training.checkpoints import Checkpoint, restore, snapshot
+from nesy.abduction.training.clues import learn_clues
 from nesy.abduction.training.history import History, Step
 from nesy.abduction.training.learners import Learners
 from nesy.abduction.training.lessons import Lesson, Lessons
@@ -26,10 +27,12 @@ from nesy.abduction.training.schedule import PERCEPTS_A_STEP, Schedule
 from nesy.abduction.training.steering import Steering
 from nesy.abduction.training.symmetry import interchangeable
 from nesy.errors import NesyError
+from nesy.perception.estimators import EstimatorModel
 from nesy.ranks import Ranks
 
 _PROBE_STEPS = 4  # the steps' worth of examples that show how things stand at the outset
 _FITTING_SAMPLES = 10  # of the learning curve; if all are consistent, the examples are fitted
+_FEW_CLUES = 0.2  # of the slots
 _CHECKPOINT_SECONDS = 30
 
 
@@ -37,10 +40,12 @@ def fit(
     reasoner: Reasoner, reader: Reader, predicate: str | None, examples: Any, options: Options
 ) -> History:
     """Train the networks and learned choices of `reasoner` on `examples`."""
+    # Once glibc has freed a block this large, it stops returning each step's memory to the system.
+    torch.empty(30 << 20, dtype=torch.uint8)
     ranks = Ranks()
-    drawn = torch.randint(2**31, ())
+    drawn = torch.randint(2**31, ()) if options.seed is None else torch.tensor(options.seed)
     ranks.share([drawn])
-    seed = int(drawn if options.seed is None else options.seed)
+    seed = int(drawn)
     with set_up(reasoner.sources, options), torch.random.fork_rng(), torch.enable_grad():
         torch.manual_seed(seed + ranks.own)
         lessons = Lessons(reasoner, reader, predicate, examples)
@@ -57,6 +62,8 @@ class Trainer:
         self.lessons, self.options, self.ranks, self.seed = lessons, options, ranks, seed
         self.reasoner, self.sources = lessons.reasoner, lessons.reasoner.sources
         training, self.validation = lessons.split(options.validation, seed)
+        if options.validation is not None and not self.validation:
+            raise NesyError("There are no validation examples.")
         if len(training) < ranks.count:
             raise NesyError(f"{ranks.count} ranks cannot share {len(training)} example(s).")
         self.positions = training[ranks.own :: ranks.count]
@@ -64,9 +71,11 @@ class Trainer:
         self.anchors = _anchors(self.reasoner, reader, options)
 
         share = math.ceil(len(training) / ranks.count)
-        self.schedule = Schedule(options, share, lessons.percepts_per_example())
+        refits = any(isinstance(model, EstimatorModel) for model in self.sources.models)
+        self.schedule = Schedule(options, share, lessons.percepts_per_example(), refits=refits)
         every = max(1, len(self.positions) // (_PROBE_STEPS * self.schedule.batch_size))
         outset = probe(lessons, lessons.at(self.positions[::every]), ranks)
+        outset.clues = 1.0 if self.anchors else outset.clues
         self.steering = Steering(self.sources, options.measure, self.schedule, outset)
         self.learners = Learners(self.sources, options, self.schedule, ranks, outset)
 
@@ -79,6 +88,9 @@ class Trainer:
     def run(self) -> History:
         """Train to the last step, or until validation or a callback says to stop."""
         history = self.history
+        few_clues = 0 < self.steering.outset.clues < _FEW_CLUES
+        if few_clues and not self.step and self.options.measure.balanced:
+            learn_clues(self.lessons, self._in_order(), self.learners)
         while self.step < self.schedule.steps and not history.stopped_early:
             self._epoch()
         if self.best[0] or self.best[1]:
@@ -86,11 +98,16 @@ class Trainer:
         history.unexplained = sorted(self.ranks.union(self.lessons.unexplained))
         history.approximate = bool(self.lessons.searched)
         if not history.approximate:
-            chunks = (self.positions[at : at + 64] for at in range(0, len(self.positions), 64))
-            taught = chain(self.anchors, chain.from_iterable(map(self.lessons.at, chunks)))
+            taught = chain(self.anchors, chain.from_iterable(self._in_order()))
             history.interchangeable = interchangeable(self.lessons, taught)
         self.progress.finish(history)
         return history
+
+    def _in_order(self) -> Iterator[list[Lesson]]:
+        """The lessons, a few batches at a time."""
+        size = 8 * self.schedule.batch_size
+        for at in range(0, len(self.positions), size):
+            yield self.lessons.at(self.positions[at : at + size])
 
     def _epoch(self) -> None:
         schedule = self.schedule
@@ -185,6 +202,8 @@ class Trainer:
             "seed": self.options.seed,
         }
         checkpoint = Checkpoint(self.options.checkpoint, identity, self.learners)
+        if not self.ranks.own:
+            checkpoint.check_writable()
         if resumed := checkpoint.resume():
             progress, best = resumed
             self.step, self.best = progress["step"], (best, progress["best"])
@@ -216,8 +235,11 @@ class Trainer:
 def _anchors(reasoner: Reasoner, reader: Reader, options: Options) -> Sequence[Lesson]:
     anchors: list[Lesson] = []
     for name, rows in options.labelled.items():
-        labelled = Lessons(reasoner, reader, name, list(rows))
-        labelled.prepare(range(len(labelled)))
+        try:
+            labelled = Lessons(reasoner, reader, name, list(rows))
+            labelled.prepare(range(len(labelled)))
+        except NesyError as error:
+            raise type(error)(f"In labelled[{name!r}]: {error}") from None
         if labelled.unexplained:
             raise NesyError(f"Labelled example {min(labelled.unexplained)} has no label of {name}.")
         anchors += labelled.at(range(len(labelled)))

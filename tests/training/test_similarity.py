@@ -1,0 +1,63 @@
+"""The beam search against the ABLSim paper's equations, computed directly."""
+
+from itertools import product
+from statistics import mean
+
+import pytest
+import torch
+from torch.nn import functional as F
+
+from nesy.abduction.consistency.similarity import Bag, beam_search
+
+
+def direct_score(distances, labels):
+    """Equations 2 to 4. An instance with an empty set takes the average of the others."""
+    instances = [at for at, label in enumerate(labels) if label >= 0]
+
+    def average(same):
+        sets = [
+            [distances[i][j] for j in instances if j != i and (labels[i] == labels[j]) == same]
+            for i in instances
+        ]
+        known = [mean(each) for each in sets if each] or [0]
+        return [mean(each) if each else mean(known) for each in sets]
+
+    return mean(inter - intra for inter, intra in zip(average(False), average(True), strict=True))
+
+
+def problem(seed, count, classes):
+    torch.manual_seed(seed)
+    bags, start = [], 0
+    for size, candidates in torch.randint(1, 4, (count, 2)).tolist():
+        rows = torch.randint(-1 if start else 0, classes, (candidates, size))
+        bags.append(Bag(torch.arange(start, start + size), rows, -torch.rand(candidates)))
+        start += size
+    features = F.normalize(torch.randn(start, 5), dim=1)
+    return 1 - features @ features.T, bags
+
+
+def labels_of(bags, choices):
+    return [x for bag, at in zip(bags, choices, strict=True) for x in bag.classes[at].tolist()]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_score_is_that_of_the_paper(seed):
+    distances, bags = problem(seed, 12, classes=1 + seed)
+    choices, score = beam_search(distances, bags, (1, 1 + seed), width=7)
+    assert score == pytest.approx(
+        direct_score(distances.tolist(), labels_of(bags, choices)), abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_wide_beam_finds_the_best_of_all_combinations(seed):
+    distances, bags = problem(seed, 5, classes=3)
+    combinations = product(*(range(len(bag.classes)) for bag in bags))
+    best = max(direct_score(distances.tolist(), labels_of(bags, each)) for each in combinations)
+    assert beam_search(distances, bags, (1, 3), 3**5, theta=1)[1] == pytest.approx(best, abs=1e-5)
+
+
+def test_with_theta_zero_only_confidence_counts():
+    distances, bags = problem(0, 12, classes=4)
+    choices, _ = beam_search(distances, bags, (1, 4), theta=0)
+    assert choices == [int(bag.confidence.argmax()) for bag in bags]
