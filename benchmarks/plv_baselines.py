@@ -27,8 +27,9 @@ def logistic_regression(train, test, task, seed):
 
 
 def tsetlin_machine(train, test, task, seed):
-    classifier = nesy.TsetlinClassifier(650, epochs=30, class_weight="balanced", random_state=seed)
-    return bag_of_words(CountVectorizer(binary=True, min_df=2), classifier, train, test, task)
+    """It picks its own size, T and s, which validated better than the paper's 650, 600 and 25."""
+    classifier = nesy.TsetlinClassifier(class_weight="balanced", random_state=seed)
+    return bag_of_words(CountVectorizer(binary=True, min_df=3), classifier, train, test, task)
 
 
 class LSTM(nn.Module):

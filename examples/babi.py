@@ -1,16 +1,13 @@
 """Learn to answer questions about stories, from nothing but stories with their answers.
 
-python examples/babi.py [TASK]      # needs the bAbI data; see docs/text.md
+python examples/babi.py      # needs the bAbI data; see docs/text.md
 """
-
-import sys
 
 import nesy
 from nesy.datasets import babi
 from nesy.files import bundled
 
-task = int(sys.argv[1]) if len(sys.argv) > 1 else 2
-stories = babi(task, "train")
+stories = babi(2, "train")  # the task with two supporting facts
 
 # The grammar turns each statement and each question into facts.
 kb = nesy.load_kb(bundled("kb/stories.pl"))
@@ -25,7 +22,7 @@ print(kb.learn("answer/2", form="rules", seed=0))
 
 # Its clauses have variables, so they serve for people, things and places that it never saw.
 story = """Ada picked up the lantern. Ada walked to the cellar. Ada dropped the lantern.
-Ada hurried to the attic. Where is the lantern? Where is Ada?"""
+Ada hurried to the attic. Where is the lantern?"""
 kb.add(nesy.parse(story, grammar="stories").facts)
 for found in kb.query("source(Q, text, Start, End), asks(Q, _), reply(Q, Words)"):
     print(story[found["Start"] : found["End"]], *found["Words"])
