@@ -20,7 +20,7 @@ class EstimatorModel(Model):
     """A classifier over flattened percepts, trained by stochastic EM.
 
     Each percept keeps a label drawn from its latest abduced distribution, and the classifier is
-    fitted again whenever half as many labels have come in as it was last fitted on.
+    fitted again whenever half as many labels have come in as it has noted.
     """
 
     def __init__(self, network: Any, source: Source) -> None:
@@ -70,13 +70,19 @@ class EstimatorModel(Model):
         if self._due <= 0:
             self.refit()
 
-    def refit(self) -> None:
-        """Fit the classifier on the labels noted so far."""
-        labels = [self._classes[label] for _, label in self._lessons.values()]
+    def refit(self, *, whole: bool = False) -> None:
+        """Fit the classifier on the labels noted so far: the `whole` of them, or a random half.
+
+        One that memorises, as a forest does, would never revise a label that it was fitted on.
+        """
+        noted = list(self._lessons.values())
+        if not whole:
+            noted = [noted[at] for at in torch.randperm(len(noted))[::2].tolist()]
+        labels = [self._classes[label] for _, label in noted]
         if len(set(labels)) > 1:
-            rows = self._rows([inputs for inputs, _ in self._lessons.values()])[1]
+            rows = self._rows([inputs for inputs, _ in noted])[1]
             self._guarded(self.network.fit, rows, np.array(labels))
-        self._due = max(_FIRST_FIT, len(labels) // 2)
+        self._due = max(_FIRST_FIT, len(self._lessons) // 2)
 
     def _rows(self, inputs: Inputs) -> tuple[list[Any], Any]:
         batches = [self.collate(column, torch.float32) for column in zip(*inputs, strict=True)]

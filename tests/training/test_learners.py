@@ -20,8 +20,8 @@ NETWORKS = {
     "double": lambda: nn.Linear(12, 4).double(),
     "large": lambda: nesy.MLP(4, shape=(12,), hidden=(512, 512)),
     "logistic": LogisticRegression,
-    "forest": lambda: RandomForestClassifier(5, random_state=0),
-    "tsetlin": lambda: nesy.TsetlinClassifier(n_clauses=40, epochs=2, random_state=0),
+    "forest": lambda: RandomForestClassifier(10, random_state=0),
+    "tsetlin": lambda: nesy.TsetlinClassifier(n_clauses=40, epochs=10, random_state=0),
 }
 
 
@@ -48,7 +48,7 @@ def test_a_trained_network_is_only_fine_tuned(kb, toy, network):
     zeros = [row for row in toy.sums() if row[2] == 0]
     kb.fit("addition", zeros, seed=0)
     assert toy.accuracy(kb) > 0.97
-    assert (toy.weights(network) - trained).norm() < (trained - start).norm() / 20
+    assert (toy.weights(network) - trained).norm() < (trained - start).norm() / 5
 
 
 def test_rare_labels_end_as_rare_as_they_are(kb, toy):

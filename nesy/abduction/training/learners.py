@@ -65,9 +65,9 @@ class Learners:
         if self.estimators or self.choices:
             self._count(weighed, targets)
 
-    def end_epoch(self) -> None:
+    def end_epoch(self, *, last: bool) -> None:
         for estimator in self.estimators:
-            estimator.refit()
+            estimator.refit(whole=last)
         self.ranks.average(
             [b for net in self.networks for b in net.buffers() if b.is_floating_point()]
         )
@@ -79,9 +79,9 @@ class Learners:
             # The mean cross entropy. Passing backward a gradient instead would import SymPy.
             possible = weighed.weights > IMPOSSIBLE / 2
             even = possible * (targets.sum(1, keepdim=True) / possible.sum(1, keepdim=True))
-            smoothed = targets.lerp(
-                even, self.schedule.smoothing(step) * max(self.outset.ignorance)
-            )
+            # A smoothed network would itself explain the errors that a learned choice is to count.
+            share = 0.0 if self.choices else max(self.outset.ignorance)
+            smoothed = targets.lerp(even, share * self.schedule.smoothing(step))
             (weighed.weights * smoothed.div_(-len(targets))).sum().backward()
         self.ranks.average_gradients(self.parameters)
         if isinstance(self.optimizer, AdamW):

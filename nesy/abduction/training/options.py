@@ -15,7 +15,7 @@ from nesy.files import PathLike
 @dataclass(frozen=True, kw_only=True)
 class Options:
     epochs: int | None = None
-    """By default 2, or as many more as show about 120,000 percepts; fewer once the examples are fitted."""
+    """By default 2, or more up to about 120,000 percepts; fewer once the examples are fitted."""
     batch_size: int | None = None
     """Examples a step. By default, as many as hold about 64 percepts, or 128 with much data."""
     consistency: str = "balanced"

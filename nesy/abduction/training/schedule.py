@@ -26,8 +26,9 @@ class Schedule:
         self._percepts = max(1.0, percepts)
         self.batch_size = options.batch_size or max(1, round(PERCEPTS_A_STEP / self._percepts))
         steps = math.ceil(examples / self.batch_size)
-        enough = min(_MOST_REFITS if refits else _MOST_EPOCHS, math.ceil(_ENOUGH_STEPS / steps))
-        if steps >= _LONG_EPOCH and not options.batch_size:
+        wanted = _ENOUGH_STEPS / min(2.0, max(1.0, percepts / PERCEPTS_A_STEP))
+        enough = min(_MOST_REFITS if refits else _MOST_EPOCHS, math.ceil(wanted / steps))
+        if steps >= _LONG_EPOCH and not (options.batch_size or options.measure.joint_slots):
             self.batch_size *= 2
         self.steps_an_epoch = math.ceil(examples / self.batch_size)
         self.planned = (options.epochs or max(2, enough)) * self.steps_an_epoch

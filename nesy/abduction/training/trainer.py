@@ -122,7 +122,7 @@ class Trainer:
             if overdue and self.step % schedule.steps_an_epoch:
                 self._save()
         self.lessons.check_explained(len(self.positions))
-        self.learners.end_epoch()
+        self.learners.end_epoch(last=self.step == schedule.steps or self.history.stopped_early)
         self.lessons.calibrate()
         self._record_epoch(epoch)
         if not (self.options.epochs or schedule.fitted_at or self.learners.choices):
