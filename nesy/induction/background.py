@@ -46,6 +46,7 @@ class Symbols:
     def __init__(self) -> None:
         self.values: list[Any] = []
         self._codes: dict[Any, int] = {}
+        self._nameable: dict[int, bool] = {}
         self._numbers = np.empty(0)
 
     def encode(self, values: Iterable[Any]) -> Array:
@@ -71,10 +72,9 @@ class Symbols:
         return _is_percept(self.values[code])
 
     def can_be_constant(self, code: int) -> bool:
-        value = self.values[code]
-        return not any(
-            map(_is_percept, subterms(value) if isinstance(value, Term | list) else [value])
-        )
+        if code not in self._nameable:
+            self._nameable[code] = not any(map(_is_percept, subterms(self.values[code])))
+        return self._nameable[code]
 
 
 def _is_percept(value: Any) -> bool:
@@ -202,7 +202,7 @@ class Background:
 
     def __init__(self, program: Program) -> None:
         self.program, self.deadline, self.symbols = program, Deadline(None), Symbols()
-        self._relations: dict[Any, Relation] = {}
+        self._relations: dict[str, Relation] = {}
         self._samples: dict[Relation, Array | None] = {}
         self._kinds: dict[str, str] = {}
 
@@ -212,10 +212,9 @@ class Background:
         return self.program.call("nesy_background", name, *args, time_limit=self.deadline.left())
 
     def relation(self, mode: Mode) -> Relation:
-        key = identity(mode.goal)
-        if key not in self._relations:
-            self._relations[key] = Relation(self, mode, self._facts(mode))
-        return self._relations[key]
+        if mode.key not in self._relations:
+            self._relations[mode.key] = Relation(self, mode, self._facts(mode))
+        return self._relations[mode.key]
 
     def sample(self, mode: Mode) -> Array | None:
         """The answers of a predicate with every argument unbound, where it can be called so."""
@@ -249,9 +248,9 @@ class Background:
         return tuples[np.sort(np.unique(keys(list(tuples.T), count), return_index=True)[1])]
 
 
-def check_rows(rows: int, cause: str) -> None:
+def check_rows(rows: int, mode: Mode) -> None:
     if rows > limits.BINDINGS:
         raise LimitError(
-            f"{cause} needs {rows:,} bindings of variables; limits.BINDINGS is "
-            f"{limits.BINDINGS:,}. Narrow that mode, or learn from fewer examples."
+            f"{mode.where or 'Learning'}: the mode {mode} needs {rows:,} bindings of variables; "
+            f"limits.BINDINGS is {limits.BINDINGS:,}. Narrow the mode, or give fewer examples."
         )

@@ -11,7 +11,7 @@ from nesy.induction.herbrand import BITS_PER_ATOM
 
 _SHORTLIST = 300
 _MOST_RULES = 60  # in a greedy start
-_FEW_ERRORS = 60  # beyond these, a cover without errors is not worth seeking
+_FEW_ERRORS = 200  # beyond these, a cover without errors is not worth seeking
 _STRICT = 10  # atoms for each error of the strict cover
 _NOISE = 3.5  # in atoms: to admit that some labels are wrong at all
 
@@ -73,7 +73,7 @@ class Pool:
         """Update the covers from the rules added since."""
         rules = self._shortlist()
         starts = [self.best.rules, self._greedy(rules, 1, 1), self._greedy(rules, 1, 0)]
-        if self.best.errors <= _FEW_ERRORS:
+        if self.best.errors <= min(_FEW_ERRORS, 20 + self.n_examples / 8):
             exact = [self.strict.rules, *(self._greedy(rules, self.n_examples, t) for t in (0, 1))]
             self.strict = self._best(exact, rules, lambda errors: _STRICT * errors)
             starts.append(self.strict.rules)

@@ -14,7 +14,7 @@ from nesy.induction.encoding import Conjunction, Encoding, Literal, to_flags
 from nesy.tsetlin import Machine, Rows, Table
 
 _CLAUSES = 48  # T is the same: with a lower one, most clauses got no feedback once a few fired
-_STEPS, _SNAPSHOTS = 48, 8
+_STEPS, _SNAPSHOTS = 32, 8
 _HALF_BATCH = 8
 _EXAMPLES = 256  # of each class in one run
 _INPUTS = 1000
@@ -111,7 +111,12 @@ class Distiller:
             alone = rule.covers & pool.positive & ~union(r for r in rules if r is not rule)
             return alone.bit_count() / rule.cost * self.rng.lognormal(0, 0.3)
 
-        kept = len(rules) - aim.aside
+        def wrong(rule: Rule) -> int:
+            return (rule.covers & pool.negative).bit_count()
+
+        kept, covers = len(rules) - aim.aside, union(rules)
+        if (covers & pool.negative).bit_count() > (pool.positive & ~covers).bit_count():
+            rules.remove(max(rules, key=wrong))  # it may be a blur of several true rules
         while rules and (len(rules) > kept or not pool.positive & ~union(rules)):
             rules.remove(min(rules, key=strength))
         return to_flags(pool.positive & ~union(rules), pool.n_examples)
@@ -124,6 +129,7 @@ class Distiller:
         telling = rest[np.argsort(-scores[rest], kind="stable")[: _INPUTS // 2]]
         return [literals[i] for i in (*simplest, *telling)]
 
+    @torch.inference_mode()
     def _visit(self, literals: list[Literal], focus: Array, aim: Aim) -> Iterable[Conjunction]:
         """Train a machine to tell the focus from the negatives, and note its clauses on the way."""
         rng, encoding = self.rng, self.encoding

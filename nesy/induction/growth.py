@@ -17,20 +17,21 @@ _STAGES = ((0, 1), (3, 48), (6, 320))
 """The branching steps of each template, and its bindings for a mean example."""
 _MOST_ROWS = 3_000_000
 _GAIN = 0.97  # a description must shrink to this share to count as progress
+_CLEARLY = 0.025  # what a vote must gain in accuracy, at least
 _MOST_RUNS = 40
 _AIMS = (
     Aim(0, 3),
     Aim(0, 10, plain=False),
+    Aim(inf, 10, plain=False),
     Aim(1, 2),
     Aim(1, 2, strict=True),
     Aim(0, 10),
-    Aim(inf, 10, plain=False),
     Aim(2, 3, strict=True),
     Aim(0, 2),
     Aim(1, 3, plain=False),
     Aim(3, 6, strict=True),
 )
-_FIRST_AIMS = 2, 3, 3  # that each template gets; the last gets them all while errors remain
+_FIRST_AIMS = 3, 4, 3  # that each template gets; the last gets them all while errors remain
 
 
 class Search:
@@ -74,13 +75,11 @@ class Search:
         """The vote, if it was asked for or is clearly better than the rules."""
         if self.vote is None or self.form == "vote":
             return self.vote
-        rate = min(self._expected_error(), 0.5)
-        margin = max(1.5 * np.sqrt(rate * (1 - rate) / self.vote.held_out), 0.015)
-        return self.vote if self.vote.error < rate - margin else None
-
-    def _expected_error(self) -> float:
-        """Of the rules on new examples, taking each atom to have fitted one by chance."""
-        return (self.pool.best.errors + self.pool.best.cost) / len(self.labels)
+        best, n = self.pool.best, len(self.labels)
+        expected = min((best.errors + best.cost) / n, 0.5)  # each atom may fit one example by luck
+        luck = 1.5 * np.sqrt(expected * (1 - expected) / self.vote.held_out)
+        to_beat = min(expected - luck, best.errors / n - _CLEARLY)
+        return self.vote if self.vote.error < to_beat else None
 
     def _encode(self, codes: Array, labels: Array, stage: int, useful: set[Any]) -> Encoding:
         branches, rows = _STAGES[stage]
@@ -116,7 +115,7 @@ class Search:
                 break
 
     def _try_vote(self) -> None:
-        worthwhile = self._rarer >= 40 and self.pool.best.errors > 0.015 * len(self.labels)
+        worthwhile = self._rarer >= 40 and self.pool.best.errors > _CLEARLY * len(self.labels)
         if self._unvoted is None or not (
             self.form == "vote" or (self.form == "auto" and worthwhile)
         ):

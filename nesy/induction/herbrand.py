@@ -7,8 +7,10 @@ as in `has_car(T, Local), long(Local)`, and asks whether any answer of the step 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, islice, product
 from math import log2
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,12 +53,8 @@ class Question(NamedTuple):
     """None stands for `_`, or for the constants."""
     plain: bool
     """Spelt out by the modes, not added by nesy."""
-
-    @property
-    def outer(self) -> tuple[int, ...]:
-        """The template's variables that the answer depends on."""
-        mentioned = (v for v in self.args if v is not None and v < LOCAL)
-        return tuple(sorted({*mentioned, *(self.step.inputs if self.step else ())}))
+    outer: tuple[int, ...]
+    """The template's variables that the answer depends on."""
 
 
 class Truth(NamedTuple):
@@ -80,13 +78,13 @@ class Base:
         template = self.template
         places = dict(enumerate(template.places))
         found = list(self._questions(None, places, template.table))
-        for step in template.foldable:
-            own = {LOCAL + i: step.mode.places[p] for i, p in enumerate(step.outputs)}
-            table = self.table(step, step.inputs)[0]
-            found += self._questions(step, places | own, table)
-            if len(found) > 20 * _QUESTIONS:
+        for step in sorted(template.foldable, key=lambda step: step.needs.bit_count()):
+            found = sorted(found, key=attrgetter("size"))[:_QUESTIONS]
+            if len(found) == _QUESTIONS and found[-1].size <= step.needs.bit_count() + 1:
                 break
-        return sorted(found, key=lambda question: question.size)[:_QUESTIONS]
+            own = {LOCAL + i: step.mode.places[p] for i, p in enumerate(step.outputs)}
+            found += self._questions(step, places | own, self.table(step, step.inputs)[0])
+        return sorted(found, key=attrgetter("size"))[:_QUESTIONS]
 
     def _questions(
         self, step: Step | None, places: dict[int, Place], table: Table
@@ -94,22 +92,27 @@ class Base:
         template, seen = self.template, set()
 
         def question(about: Any, args: tuple[int | None, ...], plain: bool = False) -> Question:
-            needs = template.needs_of(v for v in args if v is not None)
-            size = (needs | step.needs).bit_count() + 2 if step else needs.bit_count() + 1
-            closes = any(v is not None and v < len(template.bias.head.places) for v in args)
-            return Question(size - closes, step, about, args, plain)
+            mentioned = [v for v in args if v is not None and v < LOCAL]
+            outer = tuple(sorted({*mentioned, *(step.inputs if step else ())}))
+            closes = min(mentioned, default=LOCAL) < len(template.bias.head.places)
+            size = template.needs_of(outer).bit_count() + 1 + bool(step) - closes
+            return Question(size, step, about, args, plain, outer)
+
+        @cache
+        def choices(place: Place) -> list[int | None]:
+            fitting: list[int | None] = [v for v in places if fits(places[v].type, place.type)]
+            return {INPUT: fitting, OUTPUT: [None, *fitting], CONSTANT: [None]}[place.kind]
 
         own = [v for v in places if v >= LOCAL or step is None]
         for mode in template.bias.body:
-            choices = [_choices(place, places) for place in mode.places]
-            relation, constants = template.background.relation(mode), mode.positions(CONSTANT)
-            for args in _combinations(choices, own):
-                if (relation, args, constants) not in seen:
-                    seen.add((relation, args, constants))
+            constants = mode.positions(CONSTANT)
+            for args in _combinations([choices(place) for place in mode.places], own):
+                if (mode.key, args, constants) not in seen:
+                    seen.add((mode.key, args, constants))
                     yield question(mode, args, plain=not (mode.guessed and constants))
         quantities = {v for v in own if self._is_quantity(v, places[v], step, table)}
         for v in own:
-            if places[v].kind == CONSTANT or places[v].type in template.bias.constant_types:
+            if places[v].kind == CONSTANT or self._may_be_named(v, places[v], step):
                 yield question(EQUALS, (v, None), plain=places[v].kind == CONSTANT)
             if v in quantities:
                 yield question(LESS, (v, None))
@@ -120,15 +123,21 @@ class Base:
                     yield question(LESS, (u, v))
                     yield question(LESS, (v, u))
 
+    def _may_be_named(self, variable: int, place: Place, step: Step | None) -> bool:
+        """Whether to try constants for a variable that no # mode stands in for."""
+        if place.type not in self.template.bias.constant_types:
+            return False
+        step = step or self.template.origins[variable]
+        return step is None or len(step.outputs) > 1
+
     def _is_quantity(self, variable: int, place: Place, step: Step | None, table: Table) -> bool:
         """Whether a variable holds numbers that measure something, rather than name it."""
         template = self.template
         if step:
             codes = table.columns[variable]
         else:
-            atom = next((a for a in template.atoms if variable in a.args), None)
-            is_head = variable < len(template.bias.head.places)
-            related = [variable] if is_head or atom is None else atom.variables
+            origin = template.origins[variable]
+            related = [variable, *(origin.inputs if origin else ())]
             codes = table.project(related)[0].columns[variable]
         values = self.symbols.numbers(codes)
         values = values[~np.isnan(values)]
@@ -152,7 +161,7 @@ class Base:
             origin = np.arange(table.rows)
             if step:
                 tuples, starts, counts = step.find(table)
-                check_rows(int(counts.sum()), f"{step.mode.where}: the mode {step.mode}")
+                check_rows(int(counts.sum()), step.mode)
                 origin, answers = np.repeat(origin, counts), tuples[spans(starts, counts)]
                 table = table.take(origin)
                 table.columns |= {LOCAL + i: answers[:, p] for i, p in enumerate(step.outputs)}
@@ -179,7 +188,7 @@ class Base:
         if not constants:
             yield Truth(Atom(relation, args), 1, np.flatnonzero(counts))
             return
-        check_rows(int(counts.sum()), f"{mode.where}: the mode {mode}")
+        check_rows(int(counts.sum()), mode)
         values = tuples[spans(starts, counts)][:, list(constants)]
         groups = self._groups(values, np.repeat(np.arange(table.rows), counts), table)
         if relation.facts is None:
@@ -251,16 +260,11 @@ def _choice(options: int) -> float:
     return log2(1 + options) / BITS_PER_ATOM
 
 
-def _choices(place: Place, places: dict[int, Place]) -> list[int | None]:
-    if place.kind == CONSTANT:
-        return [None]
-    variables: list[int | None] = [v for v in places if fits(places[v].type, place.type)]
-    return [None, *variables] if place.kind == OUTPUT else variables
-
-
 def _combinations(choices: list[list[int | None]], own: list[int]) -> Iterator[tuple]:
     """The ways to choose one of each, with a variable of `own` and at most two outputs bound."""
     wanted = set(own)
+    if all(map(wanted.isdisjoint, choices)):
+        return
     optional = [p for p, choice in enumerate(choices) if None in choice]
     for filled in (c for size in range(3) for c in combinations(optional, size)):
         options = [

@@ -159,7 +159,7 @@ class Writer:
                     return 6, 0
                 return 3, len(goal.waits_for - bound) - len(bound & {*goal.atoms[0].variables})
             if not goal.binds:
-                return (0 if goal.waits_for <= mentioned else 5), 0
+                return (1 if goal.waits_for <= mentioned else 5), 0
             if goal.own <= bound:
                 return 1, 0
             return 2, -max(goal.waits_for, default=-1)

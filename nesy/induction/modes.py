@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from nesy.errors import LoadError
@@ -45,6 +46,11 @@ class Mode:
         """A guessed variant of this mode."""
         places = (Place(kind, place.type) for kind, place in zip(kinds, self.places, strict=True))
         return replace(self, places=tuple(places), guessed=True)
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for the modes of one goal."""
+        return repr(self.goal)
 
     @property
     def indicator(self) -> str:

@@ -113,6 +113,7 @@ class Template:
         self.table = Table(dict(enumerate(examples.T)), np.arange(len(examples)))
         self.places = list(bias.head.places)
         self.needs = [0] * len(self.places)
+        self.origins: list[Step | None] = [None] * len(self.places)
         self.atoms: list[Atom] = []
         self.foldable: list[Step] = []
         """Steps that a literal may take for itself."""
@@ -171,7 +172,10 @@ class Template:
             outputs = [mode.places[p].type for p in mode.positions(OUTPUT)]
             if not outputs or self.bias.closed_types.intersection(outputs):
                 continue
-            choices = [self.variables_for(mode.places[p].type) for p in mode.positions(INPUT)]
+            takes = [mode.places[p].type for p in mode.positions(INPUT)]
+            if not initial and not any(fits(self.places[v].type, t) for v in fresh for t in takes):
+                continue
+            choices = [self.variables_for(type_) for type_ in takes]
             if self.background.relation(mode).facts is None:  # a rule cannot run backward
                 answers = self.bias.head.positions(OUTPUT)
                 choices = [[v for v in choice if v not in answers] for choice in choices]
@@ -218,7 +222,7 @@ class Template:
         total = int(counts.sum())
         if not total or (step.mode.guessed and total > _GUESSED_FAN_OUT * np.count_nonzero(counts)):
             return None
-        check_rows(total, f"{step.mode.where}: the mode {step.mode}")
+        check_rows(total, step.mode)
         answers = tuples[spans(starts, counts)]
         pairs = [np.repeat(np.arange(inputs.rows), counts), *answers.T[list(step.outputs)]]
         kinds = tuple(step.mode.places[p] for p in step.outputs)
@@ -235,7 +239,8 @@ class Template:
             owner = self.table.project(variables)[0].owner
             return float(np.mean(owner == SHARED)) if len(owner) else 1
 
-        types = {step.mode.places[p].type for p in step.outputs} - {ANY}
+        types = {step.mode.places[p].type for p in step.outputs}
+        types -= {ANY, *(self.places[v].type for v in step.inputs)}
         private = (not shared([v]) for v, place in enumerate(self.places) if place.type in types)
         return any(private) and shared(step.inputs) > 0.5
 
@@ -260,7 +265,7 @@ class Template:
     def _take(self, step: Step, rank: int) -> None:
         tuples, starts, counts = self._lookup(step)
         widths = np.maximum(counts, 1)
-        check_rows(int(widths.sum()), f"{step.mode.where}: the mode {step.mode}")
+        check_rows(int(widths.sum()), step.mode)
         rows = np.repeat(np.arange(self.table.rows), widths)
         if len(rows) > self.table.rows:
             self.table = self.table.take(rows)
@@ -273,6 +278,7 @@ class Template:
             self.places.append(step.mode.places[position])
             self.needs.append(step.needs | 1 << len(self.atoms))
             self._ranks.append(rank)
+            self.origins.append(step)
         self.atoms.append(step.atom(first))
         self._offer(range(first, len(self.places)))
 

@@ -122,6 +122,7 @@ class _Trial:
         )
         self._clauses: dict[int, Conjunction] = {encoding.covered(encoding.every_row): ()}
 
+    @torch.inference_mode()
     def train(self, training: Array) -> None:
         encoding = self.encoding
         rows = rows_for(encoding, self.literals, training)
