@@ -90,6 +90,7 @@ class LeNet(Network):
         filters = torch.cat([F.pad(self.first.weight, place) for place in places]).flatten(1)
         answers = filters @ windows.permute(1, 4, 5, 0, 2, 3).flatten(0, 2).flatten(1)
         pooled = F.max_pool2d(answers.view(1, 2, 2, -1).permute(0, 3, 1, 2), 2)
+        assert self.first.bias is not None
         maps = pooled.view(6, -1, 12, 12).transpose(0, 1) + self.first.bias[:, None, None]
         return maps.contiguous(memory_format=torch.channels_last)
 

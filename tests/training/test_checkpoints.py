@@ -50,6 +50,16 @@ def test_a_finished_run_gives_its_weights_and_takes_no_step(kb, toy, network, tm
     assert not steps and torch.equal(toy.weights(fresh), toy.weights(network))
 
 
+def test_a_run_that_a_callback_stopped_goes_on(kb, toy, network, tmp_path):
+    options = {"epochs": 3, "seed": 0}
+    whole = kb.fit("addition", toy.sums(), **options)
+    kb.bind("digit", other := toy.network())
+    options["checkpoint"] = tmp_path / "run"
+    kb.fit("addition", toy.sums(), callbacks=[lambda step: step.number == 6], **options)
+    assert len(kb.fit("addition", toy.sums(), **options)) == len(whole)
+    assert torch.equal(toy.weights(other), toy.weights(network))
+
+
 def test_another_run_or_file_is_refused_and_kept(kb, toy, tmp_path):
     file, notes = tmp_path / "run", tmp_path / "notes.txt"
     kb.fit("addition", toy.sums(), epochs=1, checkpoint=file)

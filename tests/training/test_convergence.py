@@ -67,6 +67,16 @@ def test_long_sums_start_from_their_leading_digits(toy):
     assert accuracies[0] > 0.3
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_one_label_each_is_not_outvoted(kb_of, toy, seed):
+    kb = kb_of(TABLE.format("sign(abs(A - B))"), digit=toy.network(seed))
+    percepts, truth = toy.percepts(40, seed=5)
+    labelled = [(percepts[truth == digit][0], digit) for digit in range(4)]
+    rows = observed(toy, lambda a, b: int(a != b), count=300)
+    kb.fit("seen", rows, labelled={"digit": labelled}, seed=seed)
+    assert toy.accuracy(kb) > 0.97
+
+
 def test_twelve_symbols_are_deciphered(toy):
     kb = nesy.load_kb(nesy.bundled("kb/equations.pl")).bind("symbol", toy.network(labels=12))
     percepts, truth = toy.percepts(600, labels=12)

@@ -1,7 +1,7 @@
 """ABLSim (Huang and colleagues, 2021): one explanation an example, chosen jointly by beam search.
 
 An *instance* is a slot with features, and a *bag* is an example's instances. Equations 2 to 4
-need only three sums for each class: its `count`, the distances `inside` it (over ordered pairs) and
+need only three sums for each class: its `size`, the distances `inside` it (over ordered pairs) and
 those from its members to `outside` instances. So a candidate costs O(classes), not O(instances).
 """
 
@@ -30,7 +30,7 @@ class Bag(NamedTuple):
 class Sums(NamedTuple):
     """Each is [classes, ...]."""
 
-    count: Tensor
+    size: Tensor
     inside: Tensor
     outside: Tensor
 
@@ -109,7 +109,7 @@ def beam_search(
 
 def similarity_score(sums: Sums, shape: tuple[int, int]) -> Tensor:
     """Equation 2. An instance with no peer, or no stranger, takes the average of the others."""
-    count = sums.count
+    count = sums.size
     strangers = count.unflatten(0, shape).sum(1, keepdim=True) - count.unflatten(0, shape)
     strangers, peers = strangers.flatten(0, 1), count - 1
     inter = (sums.outside / strangers.clamp_min(1)).sum(0)  # equation 3, summed over instances
@@ -141,7 +141,7 @@ def _grow(sums: Sums, near: Tensor, members: Tensor, among: Tensor) -> Sums:
     factors = torch.cat([present - 2 * members, members], 2)
     terms = torch.cat([near, near.sum(0).expand_as(near)], 1)
     return Sums(
-        sums.count[:, None] + members.sum(2, keepdim=True),
+        sums.size[:, None] + members.sum(2, keepdim=True),
         (sums.inside[:, None] + within).baddbmm_(members, near, alpha=2),
         (sums.outside[:, None] + across).baddbmm_(factors, terms),
     )

@@ -2,7 +2,8 @@
 
 In a long sum, only the leading digits are such *clues*: any other digit could be anything, given
 the right partner. To an untrained network the rest are noise, which drowns the clues, so training
-begins with the clues alone.
+begins with the clues alone. Labelled percepts are clues too: unless they come first, the many other
+examples may settle on a renaming of the labels, and outvote them.
 """
 
 from collections.abc import Iterable, Sequence

@@ -67,17 +67,19 @@ class Options:
     def _check_numbers(self) -> None:
         for name in ("epochs", "batch_size", "beam_width", "patience"):
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, Integral) and value > 0):
+            if value is not None and not (isinstance(value, Integral) and int(value) > 0):
                 raise NesyError(f"{name} is a whole number from 1 up, not {value!r}.")
         if self.seed is not None and not (
-            isinstance(self.seed, Integral) and 0 <= self.seed < 2**62
+            isinstance(self.seed, Integral) and 0 <= int(self.seed) < 2**62
         ):
             raise NesyError(f"seed is a whole number from 0 up, not {self.seed!r}.")
         for name, most in (("learning_rate", "inf"), ("theta", "1")):
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, Real) and 0 <= value <= float(most)):
+            if value is not None and not (
+                isinstance(value, Real) and 0 <= float(value) <= float(most)
+            ):
                 raise NesyError(f"{name} is a number from 0 to {most}, not {value!r}.")
-        if isinstance(self.validation, Real) and not 0 < self.validation < 1:
+        if isinstance(self.validation, Real) and not 0 < float(self.validation) < 1:
             raise NesyError(f"A validation share is between 0 and 1, not {self.validation}.")
 
     def _check_kinds(self) -> None:

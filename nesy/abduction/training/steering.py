@@ -32,7 +32,7 @@ class Steering:
         self._measure, self._schedule, self._models = measure, schedule, sources.models
         # Each output of each network is balanced by itself. Group 0 holds the choices.
         outputs = [(model, at) for model in self._models for at in range(model.outputs)]
-        self._groups = {output: number for number, output in enumerate(outputs, 1)}
+        self._groups: dict[Any, int] = {output: at for at, output in enumerate(outputs, 1)}
         self._balance = Balance([1, *(len(model.labels) for model, _ in outputs)], sources.width)
 
     def plain(self, step: int) -> Measure:

@@ -88,9 +88,8 @@ class Trainer:
     def run(self) -> History:
         """Train to the last step, or until validation or a callback says to stop."""
         history = self.history
-        few_clues = 0 < self.steering.outset.clues < _FEW_CLUES
-        if few_clues and not self.step and self.options.measure.balanced:
-            learn_clues(self.lessons, self._in_order(), self.learners)
+        if not self.step and self.options.measure.balanced:
+            self._head_start()
         while self.step < self.schedule.steps and not history.stopped_early:
             self._epoch()
         if self.best[0] or self.best[1]:
@@ -102,6 +101,13 @@ class Trainer:
             history.interchangeable = interchangeable(self.lessons, taught)
         self.progress.finish(history)
         return history
+
+    def _head_start(self) -> None:
+        outset = self.steering.outset
+        if self.anchors and 1 in outset.ignorance:
+            learn_clues(self.lessons, [self.anchors], self.learners)
+        elif 0 < outset.clues < _FEW_CLUES:
+            learn_clues(self.lessons, self._in_order(), self.learners)
 
     def _in_order(self) -> Iterator[list[Lesson]]:
         """The lessons, a few batches at a time."""
@@ -184,12 +190,16 @@ class Trainer:
             scored = self.reasoner.evaluate(self.validation, likelihood=True)
             record |= {"validation": scored.accuracy, "validation_loss": -scored.log_likelihood}
         if self.options.patience:
-            best = max(history, key=lambda each: (each["validation"], -each["validation_loss"]))
-            if best is record:
+            if max(history, key=_merit) is record:
                 self.best = snapshot(self.learners)
-            stale = record["epoch"] - best["epoch"] >= self.options.patience
-            history.stopped_early |= self.ranks.any(stale)
+            history.stopped_early |= self._out_of_patience()
         self.progress.epoch(record)
+
+    def _out_of_patience(self) -> bool:
+        if not (self.options.patience and self.history.epochs):
+            return False
+        since = len(self.history) - max(self.history, key=_merit)["epoch"]
+        return self.ranks.any(since >= self.options.patience)
 
     def _checkpoint(self) -> Checkpoint | None:
         if self.options.checkpoint is None:
@@ -199,7 +209,9 @@ class Trainer:
             "steps": self.schedule.planned,
             "ranks": self.ranks.count,
             "consistency": self.options.consistency,
-            "seed": self.options.seed,
+            "seed": None if self.options.seed is None else self.seed,
+            "learning_rate": self.options.learning_rate and float(self.options.learning_rate),
+            "validation": len(self.validation),
         }
         checkpoint = Checkpoint(self.options.checkpoint, identity, self.learners)
         if not self.ranks.own:
@@ -208,6 +220,9 @@ class Trainer:
             progress, best = resumed
             self.step, self.best = progress["step"], (best, progress["best"])
             self.history = History(**progress["history"])
+            # A run that a callback stopped goes on, and records its last epoch afresh.
+            del self.history.epochs[self.step // self.schedule.steps_an_epoch :]
+            self.history.stopped_early = self._out_of_patience()
             self.seed, self.started = self.history.seed, self.started - progress["seconds"]
             self.schedule.fitted_at = progress["fitted_at"]
             self.steering.resume(progress["steering"])
@@ -230,6 +245,10 @@ class Trainer:
 
     def _seconds(self) -> float:
         return time.perf_counter() - self.started
+
+
+def _merit(epoch: dict[str, float]) -> tuple[float, float]:
+    return epoch["validation"], -epoch["validation_loss"]
 
 
 def _anchors(reasoner: Reasoner, reader: Reader, options: Options) -> Sequence[Lesson]:
