@@ -57,4 +57,6 @@ def _learn_digits(kb: "nesy.KnowledgeBase", out: Path, seed: int) -> None:
     print(f"\n   From {len(sums):,} sums, it reads {score.accuracy:.1%} of the unseen digits.")
     out.mkdir(parents=True, exist_ok=True)
     for digit, name in _PICTURES.items():
-        Image.fromarray(images[labels == digit][0].numpy()).save(out / name)
+        alike = images[labels == digit]
+        typical = (alike - alike.float().mean(0)).square().sum((1, 2)).argmin()
+        Image.fromarray(alike[typical].numpy()).save(out / name)
