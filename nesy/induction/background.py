@@ -73,8 +73,13 @@ class Symbols:
 
     def can_be_constant(self, code: int) -> bool:
         if code not in self._nameable:
-            self._nameable[code] = not any(map(_is_percept, subterms(self.values[code])))
+            self._nameable[code] = not any(map(_has_no_text, subterms(self.values[code])))
         return self._nameable[code]
+
+
+def _has_no_text(value: Any) -> bool:
+    """A percept has no source text, and '$VAR'(N) would be written as a variable."""
+    return _is_percept(value) or (isinstance(value, Term) and value.name == "$VAR")
 
 
 def _is_percept(value: Any) -> bool:

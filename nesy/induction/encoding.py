@@ -12,7 +12,7 @@ from itertools import compress
 import numpy as np
 
 from nesy.induction.background import Array, spans
-from nesy.induction.herbrand import Base, Question, Truth
+from nesy.induction.herbrand import LESS, Base, Question, Truth
 from nesy.induction.template import LOCAL, Atom, Template
 
 _NEGATION = 1.0  # its cost in atoms
@@ -168,5 +168,5 @@ class Encoding:
         cost = len(atoms) - 1 + truth.cost
         if rows != self.every_row:
             yield Literal(atoms, False, needs, cost, question.plain, rows, question)
-        if rows != present:
+        if rows != present and (self.template.bias.negation or question.about is LESS):
             yield Literal(atoms, True, needs, cost + _NEGATION, False, present & ~rows, question)

@@ -39,6 +39,7 @@ def learn(
     modes: Any = None,
     form: str = "auto",
     ground: bool = False,
+    negation: bool = True,
     seed: int = 0,
     time_limit: float | None = None,
 ) -> Theory:
@@ -48,9 +49,10 @@ def learn(
     `modes` are texts such as "modeb(*, has_car(+train, -car))", by default the program's own.
     `form` is "rules", "vote", or "auto" for rules unless a vote validates clearly better.
     `ground` asks for clauses with constants in place of new variables.
+    Without `negation`, no clause holds a negated goal or an inequality of terms.
     """
     deadline, rng = Deadline(time_limit), _generator(seed, form)
-    problem = _problem(program, target, pos, neg, modes, ground, rng)
+    problem = _problem(program, target, pos, neg, modes, ground, negation, rng)
     theory = _solve(problem, form, rng, deadline)
     theory.install()
     return theory
@@ -66,6 +68,7 @@ def cross_validate(
     modes: Any = None,
     form: str = "auto",
     ground: bool = False,
+    negation: bool = True,
     seed: int = 0,
     time_limit: float | None = None,
 ) -> list[Score]:
@@ -74,7 +77,7 @@ def cross_validate(
     The program is left as it is. `time_limit` is for each fold.
     """
     rng = _generator(seed, form)
-    problem = _problem(program, target, pos, neg, modes, ground, rng)
+    problem = _problem(program, target, pos, neg, modes, ground, negation, rng)
     most = min(len(problem.pos), len(problem.neg))
     if not isinstance(folds, int) or not 2 <= folds <= most:
         raise NesyError(
@@ -107,6 +110,7 @@ def _problem(
     neg: Iterable[Any] | None,
     modes: Any,
     ground: bool,
+    negation: bool,
     rng: np.random.Generator,
 ) -> Problem:
     target = target or implied_target(program)
@@ -142,7 +146,7 @@ def _problem(
             f"No negative examples were given, so {len(negatives):,} were sampled under the "
             "closed-world assumption: whatever is not a positive example is false."
         )
-    bias = replace(bias, notes=(*bias.notes, *notes))
+    bias = replace(bias, notes=(*bias.notes, *notes), negation=negation)
     return Problem(background, grounded(bias) if ground else bias, positives, negatives)
 
 

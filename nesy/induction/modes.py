@@ -72,6 +72,7 @@ class Bias:
     """Types whose variables may be replaced by constants, though no mode says so."""
     notes: tuple[str, ...] = ()
     ground: bool = False
+    negation: bool = True
 
 
 @dataclass(frozen=True)

@@ -191,8 +191,8 @@ def split_indicator(target: str) -> tuple[str, int]:
 def as_tuples(target: str, examples: Iterable[Any]) -> list[tuple[Any, ...]]:
     """Each example as its arguments. One may also be a `Term`, or a lone argument."""
     name, arity = split_indicator(target)
-    if isinstance(examples, str):
-        raise NesyError(f"Give the examples of {target} as a list of tuples, not as one string.")
+    if isinstance(examples, str) or not isinstance(examples, Iterable):
+        raise NesyError(f"Give the examples of {target} as a list of tuples, not {examples!r:.40}.")
     found = []
     for number, example in enumerate(examples, 1):
         if isinstance(example, Term) and example.name == name:

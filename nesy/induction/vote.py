@@ -126,8 +126,8 @@ class _Trial:
     def train(self, training: Array) -> None:
         encoding = self.encoding
         rows = rows_for(encoding, self.literals, training)
-        targets = torch.from_numpy(encoding.labels[training])
-        chances = 1 / np.sqrt(np.bincount(encoding.labels[training]))[targets.int()]
+        labels = encoding.labels[training]
+        targets, chances = torch.from_numpy(labels), np.bincount(labels)[labels.astype(int)] ** -0.5
         batches = self.rng.choice(len(training), (_STEPS, _BATCH), p=chances / chances.sum())
         for step, batch in enumerate(torch.from_numpy(batches), 1):
             encoding.template.background.deadline.left()

@@ -293,6 +293,7 @@ def test_the_time_limit_stops_a_slow_background(program_of):
     [
         ("p(a, b).", {"neg": ["b", "a"]}, NesyError, r"f\(a\) is both a positive and a negative"),
         ("p(a, b).", {"pos": [("a", "b")]}, NesyError, "takes 1 argument, but example 1 has 2"),
+        ("p(a, b).", {"pos": 5}, NesyError, "as a list of tuples"),
         ("p(a, b).", {"pos": []}, NesyError, "no positive example"),
         ("p(a, b).", {"form": "tree"}, NesyError, "form must be one of"),
         ("p(a, b).", {"modes": ["modeb(0, p(+x))"]}, LoadError, r"modes\[0\].*recall"),
@@ -319,3 +320,34 @@ def test_bad_input(program_of, monkeypatch, background, options, error, message)
 def test_examples_may_be_terms(program_of):
     theory = learn(program_of(FAMILY), "g/2", pos=[Term("g", *pair) for pair in GRANDPARENTS])
     assert theory.score([list(pair) for pair in GRANDPARENTS]).recall == 1
+
+
+def test_a_vote_can_be_forced_on_two_examples(program_of):
+    theory = learn(program_of("p(a). q(b)."), "f/1", pos=["a"], neg=["b"], form="vote")
+    assert (theory.form, theory.training.errors) == ("vote", 0)
+
+
+def test_a_term_that_is_written_as_a_variable_never_becomes_a_constant(program_of):
+    facts = "".join(f"s({x}, '$VAR'(1)). " for x in "abc") + "s(d, one). s(e, two)."
+    modes = ["modeh(1, f(+x))", "modeb(1, s(+x, #k))"]
+    assert not learn(program_of(facts), "f/1", pos=[*"abc"], neg=[*"de"], modes=modes).clauses
+
+
+def test_noisy_rules_with_negation_are_not_given_up_for_a_vote(program_of):
+    rng = random.Random(0)
+    digits = {f"i{n}": rng.randrange(10) for n in range(800)}
+    facts = "".join(f"digit({i}, {d}).\n" for i, d in digits.items())
+    program = program_of(facts + "even(0). even(2). even(4). even(6). even(8).")
+    sides = {True: [], False: []}
+    for a, b in zip(*[iter(digits)] * 2, strict=True):
+        sides[(digits[a] % 2 == digits[b] % 2) != (rng.random() < 0.04)].append((a, b))
+    theory = learn(program, "f/2", pos=sides[True], neg=sides[False])
+    assert (theory.form, len(theory.clauses)) == ("rules", 2)
+
+
+def test_negation_can_be_switched_off(program_of):
+    facts = "".join(f"colour(x{n}, {['red', 'green', 'blue'][n % 3]}).\n" for n in range(60))
+    pos, neg = ([f"x{n}" for n in range(60) if bool(n % 3) == side] for side in (True, False))
+    free, plain = (learn(program_of(facts), "f/1", pos=pos, neg=neg, negation=n) for n in (1, 0))
+    assert "\\+ colour(A, red)" in free.text
+    assert sorted(flat(plain)) == ["f(A) :- colour(A, blue).", "f(A) :- colour(A, green)."]
