@@ -100,8 +100,10 @@ class Base:
 
         @cache
         def choices(place: Place) -> list[int | None]:
+            if place.kind == CONSTANT:
+                return [None]
             fitting: list[int | None] = [v for v in places if fits(places[v].type, place.type)]
-            return {INPUT: fitting, OUTPUT: [None, *fitting], CONSTANT: [None]}[place.kind]
+            return [None, *fitting] if place.kind == OUTPUT else fitting
 
         own = [v for v in places if v >= LOCAL or step is None]
         for mode in template.bias.body:
