@@ -3,7 +3,8 @@
 python benchmarks/ablsim_figures.py [--task NAME] [--steps N] [--seed N] [--out FILE.png]
 
 It draws each method's learning curve and rate of successful abduction, and t-SNE maps from early
-and late in ABLSim's run. The encoder of the CIFAR tasks is frozen, so the maps show the logits.
+and late in ABLSim's run. Only true equations are used, as the measures differ only on those.
+The encoder of the CIFAR tasks is frozen, so the maps show the logits.
 """
 
 import argparse

@@ -8,8 +8,8 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -175,8 +175,12 @@ def _encoder_folder(name: PathLike, revision: str | None) -> Path:
         return Path(name).resolve()
     from huggingface_hub import snapshot_download
 
+    fetch = partial(snapshot_download, str(name), revision=revision, allow_patterns=HUB_FILES)
+    with suppress(OSError, ValueError):  # an encoder that is here already needs no network
+        if any((folder := Path(fetch(local_files_only=True))).glob("*.safetensors")):
+            return folder
     try:
-        return Path(snapshot_download(str(name), revision=revision, allow_patterns=HUB_FILES))
+        return Path(fetch())
     except Exception as error:  # the hub's client has no root exception
         raise LoadError(f"{name} is not a folder, and the hub did not give it: {error}") from None
 

@@ -37,6 +37,15 @@ def test_images_come_as_bytes_with_every_label(loader, shape, classes):
     assert labels.unique().tolist() == list(range(classes))
 
 
+@needs("cifar10")
+@needs("hwf")
+def test_cifar_symbols_are_photographs_for_digits_and_handwriting_for_operators():
+    images, labels = datasets.cifar_symbols("test", "3+")
+    photos, classes = datasets.cifar10("test")
+    assert torch.equal(images[labels == 0], photos[classes == 3])
+    assert images[labels == 1].shape == (40, 3, 32, 32) and images[labels == 1].median() == 0
+
+
 def test_the_digits_splits_share_no_image():
     both = torch.cat([datasets.digits("train")[0], datasets.digits("test")[0]])
     assert len(both) == len(both.unique(dim=0)) == 1797

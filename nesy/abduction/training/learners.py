@@ -48,7 +48,7 @@ class Learners:
                 "There is nothing to train: bind a network with trainable parameters, or declare "
                 "a choice without weights."
             )
-        self._peaks, self._rate = [_rate(group) for group in groups], options.learning_rate
+        self._peaks, self._rate = [schedule.boost * _rate(g) for g in groups], options.learning_rate
         self.optimizer: torch.optim.Optimizer | AdamW | None = options.optimizer
         if self.optimizer is None:
             self.optimizer = AdamW(groups, self._peaks) if self.parameters else None

@@ -14,7 +14,7 @@ _LONG_EPOCH = 900  # steps; from here on, batches of twice the size learn as muc
 _MOST_EPOCHS = 200
 _MOST_REFITS = 15  # epochs, where a classifier is fitted afresh in each
 _LEAST_TAIL = 100  # steps in which the rate runs down, once the examples are fitted
-_WARM_UP = 0.05  # this and the next two are shares of the run
+_WARM_UP = 0.04  # this and the next two are shares of the run
 _SMOOTHED = 0.8
 _BALANCED = 0.4
 
@@ -28,8 +28,10 @@ class Schedule:
         steps = math.ceil(examples / self.batch_size)
         wanted = _ENOUGH_STEPS / min(2.0, max(1.0, percepts / PERCEPTS_A_STEP))
         enough = min(_MOST_REFITS if refits else _MOST_EPOCHS, math.ceil(wanted / steps))
-        if steps >= _LONG_EPOCH and not (options.batch_size or options.measure.joint_slots):
-            self.batch_size *= 2
+        doubled = steps >= _LONG_EPOCH and not (options.batch_size or options.measure.joint_slots)
+        self.batch_size *= 1 + doubled
+        self.boost = 1.5 if doubled else 1.0
+        """A larger batch bears a higher default rate."""
         self.steps_an_epoch = math.ceil(examples / self.batch_size)
         self.planned = (options.epochs or max(2, enough)) * self.steps_an_epoch
         self.fitted_at: int | None = None
