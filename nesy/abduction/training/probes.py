@@ -15,7 +15,7 @@ from nesy.abduction.training.modes import modes
 from nesy.perception.models import Model
 from nesy.ranks import Ranks
 
-_LEAST = 0.02
+_LEAST = 0.01
 _AS_UNTRAINED = 1 / 3  # of a blind guess's loss; about 80% of ten labels right
 
 
@@ -53,7 +53,7 @@ def _probe(lessons: Lessons, some: Sequence[Lesson]) -> Outset:
         own = [weigher is model for weigher in weighers]
         blind = float(targets[own].sum()) * math.log(len(model.labels))
         loss = -float((targets * evidence.weights)[own].sum())
-        return max(_LEAST, min(1.0, loss / blind / _AS_UNTRAINED)) if blind else 1.0
+        return max(_LEAST, min(1.0, abs(loss) / blind / _AS_UNTRAINED) ** 1.5) if blind else 1.0
 
     shares = [ignorance(model) for model in sources.models]
     even = lessons.uniform_weights(some).to(evidence.weights)
