@@ -1,7 +1,8 @@
 """Rules over perception, and both learned at once. Needs NESY_DATA.
 
 parity: digits are learned from sums, then "same parity" from 500 pairs of images.
-trains: five labelled images a digit and 2,000 trains whose rule is unknown; see the example.
+cifar, lenet, convnet: five labelled images a class and 2,000 trains whose rule is unknown, as in
+the example; shown as CIFAR-10 to the frozen encoder, or as MNIST to that network.
 A rule counts as the intended one if, given the true digits, it agrees with it on every input.
 """
 
@@ -10,6 +11,7 @@ import itertools
 import random
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -59,15 +61,17 @@ def parity(seed):
     return f"intended rule {intended}, {len(theory.clauses)} clauses, unseen pairs {unseen:.1%}"
 
 
-def seen_trains(seed):
-    rng, (images, labels), test = random.Random(seed), datasets.mnist(), datasets.mnist("test")
+def seen_trains(data, network, seed):
+    rng, (images, labels), test = random.Random(seed), data(), data("test")
     pos, neg = trains(images, labels, 1000, rng)
     few = few_labels(images, labels, rng)
-    kb = nesy.load_kb(nesy.bundled("kb/seen_trains.pl"), networks={"digit": nesy.LeNet(10)})
+    kb = nesy.load_kb(nesy.bundled("kb/seen_trains.pl"), networks={"digit": network(10)})
     kb.fit("digit", few, seed=seed, progress=False)
     alone = accuracy(kb, *test)
-    kb.bind("digit", nesy.LeNet(10))
-    found = kb.discover("eastbound/1", pos=pos, neg=neg, labelled={"digit": few}, seed=seed)
+    kb.bind("digit", network(10))
+    found = kb.discover(
+        "eastbound/1", pos=pos, neg=neg, labelled={"digit": few}, seed=seed, progress=False
+    )
     together = accuracy(kb, *test)
     kb.bind("digit", torch.nn.Identity())
     cars = list(itertools.product(range(5), range(5, 10)))
@@ -76,11 +80,16 @@ def seen_trains(seed):
     intended = kb.predict("eastbound", rows) == list(map(eastbound, inputs))
     if not intended:
         print(found)
-    return f"intended rule {intended}, digits {together:.1%}, from the labels alone {alone:.1%}"
+    return f"intended rule {intended}, images {together:.1%}, from the labels alone {alone:.1%}"
 
 
 def main():
-    tasks = {"parity": parity, "trains": seen_trains}
+    tasks = {
+        "parity": parity,
+        "cifar": partial(seen_trains, datasets.cifar10, nesy.ImageEncoder),
+        "lenet": partial(seen_trains, datasets.mnist, nesy.LeNet),
+        "convnet": partial(seen_trains, datasets.mnist, nesy.ConvNet),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--tasks", nargs="+", default=list(tasks), choices=list(tasks))

@@ -33,6 +33,11 @@ def trained(net, examples, seed, files=(LAW,), epochs=EPOCHS):
     return kb
 
 
+def start_epochs(known):
+    """For training from nothing: about 500 steps."""
+    return max(6, 1200 // len(known))
+
+
 def tagger(kb):
     return lambda case: kb.predict("annotated", [Percept(s.text) for s in case.sentences])
 
@@ -62,7 +67,9 @@ def tri_training(known, unknown, seed):
     """Zhou and Li (2005), one round: each of three learns from what the other two agree on."""
     rng = random.Random(seed)
     samples = [rng.choices(known, k=len(known)) for _ in range(3)]
-    first = [trained(network(), labelled(sample), seed, epochs=10) for sample in samples]
+    first = [
+        trained(network(), labelled(sample), seed, epochs=start_epochs(known)) for sample in samples
+    ]
     said = [[tagger(kb)(case) for case in unknown] for kb in first]
     final = []
     for own, kb in enumerate(first):
@@ -84,7 +91,7 @@ def tri_training(known, unknown, seed):
 def methods(known, unknown, seed):
     """Each method's name, its knowledge base and its tagger."""
     torch.manual_seed(seed)
-    alone = trained(network(), labelled(known), seed, epochs=20 if len(known) < 100 else 8)
+    alone = trained(network(), labelled(known), seed, epochs=start_epochs(known))
     start = alone.sources["tag"].model.network
     yield "labelled cases alone", alone, tagger(alone)
     guessed = [relabelled(case, tagger(alone)(case)) for case in unknown]

@@ -36,7 +36,7 @@ if __name__ == "__main__":
     images, labels = datasets.mnist()
     pos, neg = trains(images, labels, 1000, rng)
 
-    kb = nesy.load_kb(nesy.bundled("kb/seen_trains.pl"), networks={"digit": nesy.LeNet(10)})
+    kb = nesy.load_kb(nesy.bundled("kb/seen_trains.pl"), networks={"digit": nesy.ConvNet(10)})
     labelled = {"digit": few_labels(images, labels, rng)}
     print(kb.discover("eastbound/1", pos=pos, neg=neg, labelled=labelled, seed=0))
     print(kb.evaluate("digit", zip(*datasets.mnist("test"), strict=True), likelihood=False))

@@ -43,6 +43,7 @@ _MODULES = {
     "files": ["bundled"],
     "induction": ["Theory"],
     "knowledge": ["KnowledgeBase", "load_kb"],
+    "knowledge.explain": ["Proof"],
     "perception.encoders": ["ImageEncoder", "TextEncoder"],
     "perception.images": ["Preprocessing"],
     "perception.networks": ["MLP", "ConvNet", "LeNet"],

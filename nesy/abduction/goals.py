@@ -267,7 +267,11 @@ class Reader:
         if isinstance(value, dict):
             raise NesyError("A dict cannot be an argument here. Pass a list or a nesy.Term.")
         plain = atomic(value)
-        return ("number", isinstance(plain, float), plain) if isinstance(plain, float | Fraction) else plain
+        return (
+            ("number", isinstance(plain, float), plain)
+            if isinstance(plain, float | Fraction)
+            else plain
+        )
 
     def _hole(self, value: Any, key: Hashable) -> Hashable:
         if self._mentioned and key in self._mentioned:

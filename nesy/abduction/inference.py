@@ -158,6 +158,21 @@ class Reasoner:
                     del waiting[pattern]
         return answers
 
+    def readings(self, goals: Sequence[Goal]) -> list[tuple[list[Any], int, float]]:
+        """Each neural slot that `goals` may consult, its likeliest label's place and its weight."""
+        calls, explained = Calls(self.sources), self._explain_all(goals, refuse=False)
+        slots = {
+            (slot[0], row): goal.fill(slot)
+            for goal, each, rows in zip(
+                goals, explained, placed(calls, goals, explained), strict=True
+            )
+            for slot, row in zip(each.derivations.slots, rows, strict=True)
+            if self.sources[slot[0]].weights is None
+        }
+        weights = calls.infer([row for _, row in slots])
+        best = weights.argmax(1).tolist(), np.exp(weights.max(1)).tolist()
+        return list(zip(slots.values(), *best, strict=True))
+
     def forms(self, goals: Sequence[Goal], explained: Sequence[Explained]) -> list[Form]:
         """The form of each goal, weighed by its error if it has an error goal."""
         ranked = [at for at, goal in enumerate(goals) if goal.error is not None]
@@ -174,7 +189,7 @@ class Reasoner:
         """The explanations of `goal` that a search finds, given the networks as they are."""
 
         def weights(slot: list[Any]) -> list[float]:
-            return perceiver.weights(slot, goal.percepts, (), goal)
+            return perceiver.weights(slot, goal.percepts, lambda _: (), goal)
 
         return self.compiler.search(goal, weights, wanted, **options)
 

@@ -4,10 +4,12 @@ import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from nesy.perception.sources import Sources
-from nesy.prolog import Program
+from nesy.percepts import IMAGE_SUFFIXES, Percept
+from nesy.prolog import Program, library, runtime
 from nesy.prolog.runtime import Host
 from nesy.terms import Term, Var
 
@@ -52,7 +54,16 @@ class Likeliest:
             from nesy.abduction.perceiver import Perceiver
 
             keeper.memory = Perceiver(self._sources)
-        return list(keeper.memory.weights(slot, host.percepts, self._program.percepts))
+        return list(keeper.memory.weights(slot, host.percepts, self._stored))
+
+    def _stored(self, like: Any) -> Iterator[Percept]:
+        """The percepts that facts mention. Names of files are looked for only if `like` is one."""
+        yield from tuple(self._program.percepts)
+        if isinstance(like, Percept) and isinstance(like.value, Path):
+            library(Path(runtime.__file__).with_name("dependencies.pl"))
+            goal = Term("file_name", self._program.module, IMAGE_SUFFIXES, Var("Name"))
+            names = self._program.findall(Var("Name"), Term(":", "nesy_dependencies", goal))
+            yield from map(Percept, dict.fromkeys(names))
 
     def _label(self, host: Host, slot: list[Any]) -> int:
         weights = self.weights(host, slot)

@@ -1,15 +1,21 @@
 """Weighing slots one at a time, as a running Prolog goal asks for them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from nesy.abduction.calls import Calls
 from nesy.abduction.goals import Goal, Pattern
+from nesy.errors import NesyError
+from nesy.perception.collation import is_picture
+from nesy.perception.models import Model
 from nesy.perception.sources import Sources
 from nesy.percepts import Percept, identity
 
+Stored = Callable[[Any], Iterable[Any]]
+_GROWTH = 5  # times that the batch may quadruple
 _NO_HOLES = Goal(Pattern("true", ()), [], [])
 
 
@@ -24,28 +30,41 @@ class Perceiver:
         self.sources, self.calls = sources, Calls(sources)
         self._read: set[Any] = set()
         self._misses: Counter[Any] = Counter()
+        self._scanned: Counter[Any] = Counter()  # of the given percepts, which only grow in number
+        self._stored: dict[Any, Iterator[tuple[Any, Any]]] = {}
 
     def weights(
-        self, slot: list[Any], given: Iterable[Any], stored: Iterable[Any], goal: Goal = _NO_HOLES
+        self, slot: list[Any], given: Sequence[Any], stored: Stored, goal: Goal = _NO_HOLES
     ) -> list[float]:
         """The log weights of `slot`. The goal's percepts are `given`; facts hold `stored`."""
-        plan = self.calls.plan([slot])
-        [row] = self.calls.rows(goal, plan)
+        [row] = self.calls.rows(goal, self.calls.plan([slot]))
         weigher, inputs, (_, key), _ = self.calls.call(row)
-        if key not in self._read and len(inputs) == 1:
+        if isinstance(weigher, Model) and key not in self._read and len(inputs) == 1:
             self._read.add(key)
-            ahead = 4 ** self._misses[weigher] - 1
-            self._misses[weigher] += 1
-            own = None if len(self.sources.models) == 1 else ahead
-            chosen = [*islice(self._alike(inputs[0], given), own)]
-            chosen += islice(self._alike(inputs[0], stored), ahead)
-            for value, key in chosen:
-                self._read.add(key)
-                self.calls.rows(Goal(goal.pattern, [value], [key]), [(weigher, 0, 0)])
+            for value, other in self._ahead(weigher, inputs[0], given, stored):
+                self._read.add(other)
+                with suppress(NesyError):  # a broken file is an error only once it is wanted
+                    ready = weigher.collate.image(value) if is_picture(value) else value
+                    self.calls.rows(Goal(goal.pattern, [ready], [other]), [(weigher, 0, 0)])
         return self.calls.infer(row)[: len(self.sources[slot[0]].labels)].tolist()
 
-    def _alike(self, model: Any, percepts: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
-        kind = _kind(model)
+    def _ahead(
+        self, model: Model, wanted: Any, given: Sequence[Any], stored: Stored
+    ) -> Iterator[tuple[Any, Any]]:
+        """The percepts, with their keys, to read together with `wanted`."""
+        count = 4 ** min(self._misses[model], _GROWTH) - 1
+        self._misses[model] += 1
+        kind = model, _kind(wanted)
+        most = None if len(self.sources.models) == 1 else count
+        own = [*islice(self._alike(wanted, given[self._scanned[kind, id(given)] :]), most)]
+        if most is None or len(own) < most:
+            self._scanned[kind, id(given)] = len(given)
+        yield from own
+        rest = self._stored.setdefault(kind, self._alike(wanted, stored(wanted)))
+        yield from islice(rest, count)
+
+    def _alike(self, wanted: Any, percepts: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+        kind = _kind(wanted)
         pairs = (
             (each, each.key if isinstance(each, Percept) else identity(each))
             for each in percepts

@@ -3,10 +3,12 @@
             definition/2,               % +Goal, -Definition
             reachable/2,                % +Goal, -Called
             body_of/2,                  % +Definition, -Body
+            clause_part/3,              % +KB, -Body, -Part
+            file_name/3,                % +KB, +Suffixes, -Name
             extended/3                  % +Closure, +Arguments, -Goal
           ]).
 :- set_module(base(system)).
-:- use_module(modules, [owner/2]).
+:- use_module(modules, [own_predicate/2, owner/2]).
 
 /** <module> What a goal may call, by reading the program
 
@@ -145,3 +147,25 @@ extended(Closure, Arguments, Goal) :-
         append(Parts0, Arguments, Parts),
         Goal =.. Parts
     ).
+
+%!  clause_part(+KB, -Body, -Part) is nondet.
+%
+%   Part is a subterm of a clause of KB whose body is Body.
+
+clause_part(KB, Body, Part) :-
+    own_predicate(KB, Head),
+    clause(Head, Body),
+    sub_term(Part, Head-Body).
+
+%!  file_name(+KB, +Suffixes, -Name) is nondet.
+%
+%   True when a clause of KB mentions the atom Name, which ends in one of Suffixes in any case.
+
+file_name(KB, Suffixes, Name) :-
+    clause_part(KB, _, Name),
+    atom(Name),
+    file_name_extension(_, Extension, Name),
+    Extension \== '',
+    downcase_atom(Extension, Lower),
+    atom_concat('.', Lower, Suffix),
+    memberchk(Suffix, Suffixes).

@@ -211,3 +211,14 @@ def test_an_arithmetic_error_is_false_in_its_world_and_other_errors_raise(kb_of)
 def test_bad_input_names_its_cause(kb_of, act, message):
     with pytest.raises(NesyError, match=message):
         act(kb_of(SUM))
+
+
+def test_files_named_in_facts_are_read_in_batches_past_a_broken_one(kb_of, tmp_path):
+    spy = Spy(lambda batch: batch.flatten(1) * 2)
+    kb = kb_of(SUM, digit=spy)
+    for n in range(100):
+        Image.fromarray(255 * np.eye(3, dtype=np.uint8)[n % 3, None]).save(tmp_path / f"{n}.png")
+    kb.add([Term("shown", n, str(tmp_path / f"{n}.png")) for n in [0, 1, -1, *range(2, 100)]])
+    found = [answer["D"] for answer in kb.query("shown(N, X), N >= 0, digit(X, D)")]
+    assert found == [n % 3 for n in range(100)]
+    assert sum(spy.sizes) == 100 and len(spy.sizes) <= 6

@@ -12,6 +12,7 @@
 :- use_module(graph, [graph/4, worlds_graph/3]).
 :- autoload(search, [search/4]).
 :- autoload(split, [matches/5, split/5]).
+:- use_module('../../prolog/dependencies', [clause_part/3, file_name/3]).
 :- use_module('../../prolog/directives', [declared/3]).
 :- use_module('../../prolog/modules', [own_predicate/2]).
 :- use_module('../../prolog/worlds', [holds/2]).
@@ -108,13 +109,7 @@ outcome(Goal, Answer, Ids, World, Outcome) :-
 %   holds one, `inspected` if one may be taken apart, or else `opaque`.
 
 file_names(KB, Suffixes, Use) :-
-    (   clause_part(KB, _, Name),
-        atom(Name),
-        file_name_extension(_, Extension, Name),
-        Extension \== '',
-        downcase_atom(Extension, Lower),
-        atom_concat('.', Lower, Suffix),
-        memberchk(Suffix, Suffixes)
+    (   file_name(KB, Suffixes, _)
     ->  Use = mentioned
     ;   clause_part(KB, Body, Goal),
         Body \== true,
@@ -122,11 +117,6 @@ file_names(KB, Suffixes, Use) :-
     ->  Use = inspected
     ;   Use = opaque
     ).
-
-clause_part(KB, Body, Part) :-
-    own_predicate(KB, Head),
-    clause(Head, Body),
-    sub_term(Part, Head-Body).
 
 reads_text(Goal) :-
     compound(Goal),
