@@ -115,7 +115,7 @@ def _checkpoint(out: Path, kb: "nesy.KnowledgeBase", tables: list[Any], *setting
     _TARGET,
     _NETWORK,
     argument("--rounds", "N", "the most turns to take", type=number, default=8),
-    argument("--validation", "SHARE", "the examples to hold out", type=float, default=0.2),
+    argument("--validation", "SHARE", "the examples to hold out", type=float, default=0.4),
     options.SEED,
     argument("--time-limit", "SECONDS", "for each search for rules", type=float),
     _NO_SAMPLE,
