@@ -16,7 +16,7 @@ from typing import Any
 from nesy.bulk import in_bulk
 from nesy.errors import LimitError, NesyError, suggestion
 from nesy.percepts import Percept, identity, is_raw_percept, names_image
-from nesy.prolog import Program
+from nesy.prolog import Program, readable
 from nesy.prolog.codec import atomic
 from nesy.terms import String, Term, Var, substitute, subterms
 
@@ -126,6 +126,9 @@ class Goal:
     target: float = 1.0
     error: Any = None
     """The error goal, as a term that shares the pattern's variables."""
+
+    def __str__(self) -> str:
+        return readable(self.fill(self.pattern.term))
 
     def fill(self, term: Any) -> Any:
         """`term`, which came from the pattern, with the percepts back in their holes."""

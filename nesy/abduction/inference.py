@@ -211,7 +211,7 @@ class Reasoner:
             explained = known[goal.pattern]
             if explained is None:
                 explained = self.search(goal, perceiver, thorough=len(goals) == 1)
-                _say_if_approximate(goal, explained, refuse=refuse and goal.target > 0)
+            _say_if_approximate(goal, explained, refuse=refuse and goal.target > 0)
             found.append(explained)
         return found
 
@@ -242,8 +242,7 @@ def _say_if_approximate(goal: Goal, explained: Explained, *, refuse: bool) -> No
         if refuse and not explained.answers:
             raise too_large(goal.pattern)
         warnings.warn(
-            f"{goal.pattern.indicator} is too large to explain exactly. The result is approximate: "
-            "it counts only the explanations that a search found.",
+            f"{goal.pattern.indicator} is too large to explain exactly. The result is approximate.",
             ApproximationWarning,
             stacklevel=5,
         )

@@ -1,16 +1,13 @@
 """What inference returns."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any
 
-from nesy.percepts import Percept, is_raw_percept
-from nesy.prolog import write
-from nesy.terms import Var, substitute
+from nesy.prolog import readable
 
 
 class ApproximationWarning(UserWarning):
-    """A goal was too large to explain exactly, so a result counts only the explanations found."""
+    """A goal was too large to explain exactly, so a result is approximate."""
 
 
 class Probability(float):
@@ -40,17 +37,8 @@ class Explanation:
     """The value of the error goal, if one was given."""
 
     def __str__(self) -> str:
-        numbers: dict[Percept, int] = {}
-
-        def shown(part: Any) -> Any:
-            if not (isinstance(part, Percept) or is_raw_percept(part)):
-                return part
-            percept = Percept(part)
-            if isinstance(percept.value, PurePath | str):
-                return str(percept.value)
-            return Var(f"Percept{numbers.setdefault(percept, len(numbers) + 1)}")
-
-        parts = [f"{write(substitute(c, shown))} = {write(x)}" for c, x in self.labels.items()]
+        numbers: dict[Any, int] = {}
+        parts = [f"{readable(call, numbers)} = {readable(x)}" for call, x in self.labels.items()]
         return f"{self.probability:.4g}: {', '.join(parts) or 'true'}"
 
     def __repr__(self) -> str:

@@ -1,5 +1,7 @@
 """The `nesy` command. Each command imports what it needs as it runs, so that all start quickly."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -18,6 +20,8 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    gc.set_threshold(200_000)  # importing torch makes many objects that all stay
+    atexit.register(gc.freeze)  # and collecting them at exit takes a fifth of a second
     warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
     try:
         try:

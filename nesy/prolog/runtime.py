@@ -10,8 +10,9 @@ from types import ModuleType
 from typing import Any
 
 from nesy.errors import PrologError, SetupError
-from nesy.percepts import Percept
+from nesy.percepts import Percept, is_raw_percept
 from nesy.prolog.codec import decode, encode
+from nesy.terms import Var, substitute
 
 Service = Callable[..., Any]
 
@@ -103,6 +104,21 @@ def apply(module: str, predicate: str, *wires: Any) -> Any:
 def write(term: Any) -> str:
     """`term` as Prolog text that reads back as the same term."""
     return str(apply("nesy_codec", "write_wire", encode(term, [])))
+
+
+def readable(term: Any, numbers: dict[Any, int] | None = None) -> str:
+    """`term` for a message. A percept shows as its file, its text or its place in `numbers`."""
+    seen = {} if numbers is None else numbers
+
+    def shown(part: Any) -> Any:
+        if not (isinstance(part, Percept) or is_raw_percept(part)):
+            return part
+        percept = Percept(part)
+        if isinstance(percept.value, Path | str):
+            return str(percept.value)
+        return Var(f"Percept{seen.setdefault(percept, len(seen) + 1)}")
+
+    return write(substitute(term, shown))
 
 
 def serve(wire: Any) -> list[Any]:

@@ -4,6 +4,7 @@
             holds/2,                    % +KB, +Goal
             use_world/1,                % :Labeller
             slot_tables/2,              % +KB, -Heads
+            moded/1,                    % +Head
             clear_tables/1              % +Heads
           ]).
 :- set_module(base(system)).
@@ -137,6 +138,20 @@ slot_tables(KB, Heads) :-
             Heads).
 
 clear_tables([]).
-clear_tables([Head|Heads]) :-
-    abolish_table_subgoals(Head),
+clear_tables([Module:Head|Heads]) :-
+    (   moded(Module:Head)              % its tables are filed under a shorter head
+    ->  abolish_module_tables(Module)
+    ;   abolish_table_subgoals(Module:Head)
+    ),
     clear_tables(Heads).
+
+%!  moded(+Head) is semidet.
+%
+%   True when the predicate of the qualified Head aggregates the answers in its table.
+
+moded(Module:Goal) :-
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    current_predicate(Module:'$table_mode'/3),
+    Module:'$table_mode'(Head, Variant, _),
+    Variant \=@= Head.

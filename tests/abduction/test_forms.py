@@ -184,3 +184,32 @@ def test_a_test_for_one_label_does_not_enumerate_the_others(kb_of):
     found = kb.probability("has(Xs, 3)", Xs=list(images))
     assert found == pytest.approx(1 - float((1 - images.softmax(1)[:, 3]).prod()))
     assert not found.approximate
+
+
+def test_many_repeated_percepts_in_a_long_sum_are_approximate_and_still_train(addition, kb_of):
+    rng = random.Random(0)
+    truth = list(range(10)) * 4
+    points = list(3 * torch.eye(10)[truth] + logits(40, 10).float() / 8)
+    rows = []
+    for _ in range(60):
+        xs, ys = (rng.choices(range(40), k=15) for _ in range(2))
+        total = value(truth[at] for at in xs) + value(truth[at] for at in ys)
+        rows.append(([points[at] for at in xs], [points[at] for at in ys], total))
+    with pytest.warns(ApproximationWarning):
+        assert addition.evaluate("long_addition", rows[:1]).approximate
+    torch.manual_seed(0)
+    kb = kb_of(nesy.bundled("kb/addition.pl").read_text(), digit=torch.nn.Linear(10, 10))
+    assert kb.fit("long_addition", rows, epochs=8, seed=0, progress=False).approximate
+    assert kb.predict("digit", points) == truth
+
+
+@pytest.mark.parametrize(
+    "table", ["top(_, max)", "top/2", "top/2 as subsumptive", "top/2 as shared"]
+)
+def test_no_table_outlives_its_world(kb_of, table):
+    program = f":- table {table}.\ntop(Xs, B) :- member(X, Xs), bit(X, B)."
+    kb, even = kb_of(BITS + program, bit=torch.nn.Identity()), list(torch.zeros(2, 2))
+    assert kb.probability("top(Xs, B), B > 0", Xs=even) == pytest.approx(0.75)
+    for label in (0, 1):
+        even[0][label] = 5.0 * (label + 1)  # the same percept, changed in place
+        assert list(kb.query("top([X], B)", X=even[0])) == [{"B": label}]

@@ -22,6 +22,8 @@ from nesy.prolog.engines import checked_seconds
 from nesy.terms import Term, Var
 
 _REMEMBERED = 5_000_000  # edges kept between calls; past this the cache starts again
+_TRAINING_EDGES = 20_000  # that one training example may grow to, to keep a repeated percept exact
+_FEW_SLOTS = 12  # for which a table is tried, however many explanations the graph has
 Weigh = Callable[[list[Any]], list[float]]
 
 
@@ -46,6 +48,7 @@ class _Family:
     """Patterns that differ only in their observed arguments."""
 
     first: Pattern
+    room: int
     varying: set[int] = field(default_factory=set)
     cost: int = 0
     """The inferences that compiling one of them took."""
@@ -63,7 +66,7 @@ class Compiler:
         self.program = program
         self._width = width
         self._generation = -1
-        self._known: dict[tuple[Pattern, str], Explained | None] = {}
+        self._known: dict[tuple[Pattern, str | int], Explained | None] = {}
         self._families: dict[Hashable, _Family] = {}
         self._facts: dict[str, Any] = {}
         self._size = 0
@@ -94,20 +97,31 @@ class Compiler:
 
     def explain(self, pattern: Pattern, wanted: str = "first") -> Explained | None:
         """The exact explanations of the "first" or of "all" answers; None if there are too many."""
-        if (pattern, wanted) not in self._known:
-            self._known[pattern, wanted] = self._compile(pattern, wanted)[0]
-        return self._known[pattern, wanted]
+        known = self._known
+        if (pattern, wanted) not in known:
+            explained = self._compile(pattern, wanted, limits.EXPLANATIONS)[0]
+            exact = explained and not explained.derivations.approximate
+            known[pattern, wanted] = explained if exact else None
+        return known[pattern, wanted]
 
-    def explain_all(self, patterns: Iterable[Pattern]) -> dict[Pattern, Explained | None]:
-        """As `explain`, but sharing the work between observations where that pays."""
-        distinct = dict.fromkeys(patterns)
-        missing = defaultdict(list)
+    def explain_all(
+        self, patterns: Iterable[Pattern], *, training: bool = False
+    ) -> dict[Pattern, Explained | None]:
+        """Whether each holds, sharing the work between observations where that pays.
+
+        Where a long recursion repeats too many percepts to be exact, each use of one is labelled
+        by itself, and the derivations are marked approximate. For `training`, that comes sooner.
+        """
+        known, distinct, missing = self._known, dict.fromkeys(patterns), defaultdict(list)
+        room = _TRAINING_EDGES if training else limits.EXPLANATIONS
         for pattern in distinct:
-            if (pattern, "whether") not in self._known:
-                missing[pattern.family].append(pattern)
+            if (pattern, room) not in known:
+                missing[pattern.family, room].append(pattern)
         for key, members in missing.items():
-            self._explain_family(self._families.setdefault(key, _Family(members[0])), members)
-        return {pattern: self._known[pattern, "whether"] for pattern in distinct}
+            family = self._families.setdefault(key, _Family(members[0], room))
+            found = self._explain_family(family, members)
+            known.update({(p, room): each for p, each in zip(members, found, strict=True)})
+        return {pattern: known[pattern, room] for pattern in distinct}
 
     def search(
         self,
@@ -123,8 +137,7 @@ class Compiler:
         setting = self._setting(goal.pattern, limits.COMPILE_INFERENCES // (4 * share), options)
         arguments = ["search", wanted, setting, goal.pattern.term, goal.pattern.variables]
         result = self._call("compile", arguments, weights=lambda _, slot: weigh(slot))
-        derivations = self._derivations(result, "worlds")
-        assert derivations is not None
+        derivations = self._worlds(result)
         return Explained(derivations, list(derivations.answers))
 
     def run(self, pattern: Pattern, slots: list[Any], worlds: Sequence[Sequence[int]]) -> Any:
@@ -132,10 +145,11 @@ class Compiler:
         arguments = [self._setting(pattern), pattern.term, pattern.variables, slots, worlds]
         return self._call("run_worlds", arguments)
 
-    def _explain_family(self, family: _Family, members: list[Pattern]) -> None:
+    def _explain_family(self, family: _Family, members: list[Pattern]) -> list[Explained | None]:
+        first = []
         if not family.cost:
-            explained, family.cost = self._compile(members[0], "first")
-            self._known[members.pop(0), "whether"] = explained
+            explained, family.cost = self._compile(members[0], "first", family.room)
+            first, members = [explained], members[1:]
         for pattern in members:
             family.varying.update(family.first.differences(pattern))
         found = self._through_shared(family, members) if members else []
@@ -143,9 +157,8 @@ class Compiler:
             # Where each takes seconds, or is past the budget, a data set would take hours.
             budget = limits.COMPILE_INFERENCES
             slow = family.cost > budget / 20 and family.cost * len(members) > 10 * budget
-            found = [None if slow else self._compile(p, "first")[0] for p in members]
-        for pattern, explained in zip(members, found, strict=True):
-            self._known[pattern, "whether"] = explained
+            found = [None if slow else self._compile(p, "first", family.room)[0] for p in members]
+        return first + found
 
     def _through_shared(self, family: _Family, members: list[Pattern]) -> list[Any] | None:
         """Explain `members` from one graph, if that costs much less than compiling each."""
@@ -161,7 +174,8 @@ class Compiler:
             result = self._call(
                 "compile_shared", [self._setting(family.first, budget), term, observed]
             )
-            if result and (derivations := self._derivations(result[0], "first")):
+            derivations = result and self._proved(result[0], "first", family.room)
+            if derivations and not derivations.approximate:
                 answers = [[node, values] for node, values in derivations.answers.items()]
                 family.shared = places, derivations, [answers, *result[1:]]
         if family.shared is None:
@@ -171,24 +185,34 @@ class Compiler:
         selected = self._call("select_nodes", [selector, observations])
         return selected and [Explained(derivations, nodes) for nodes in selected]
 
-    def _compile(self, pattern: Pattern, wanted: str) -> tuple[Explained | None, int]:
-        for form, proof in (("graph", wanted), ("table", "worlds")):
-            arguments = [form, wanted, self._setting(pattern), pattern.term, pattern.variables]
-            result = self._call("compile", arguments)
-            if result and (derivations := self._derivations(result, proof)):
-                return Explained(derivations, list(derivations.answers)), result[-1]
-        return None, limits.COMPILE_INFERENCES
+    def _compile(self, pattern: Pattern, wanted: str, room: int) -> tuple[Explained | None, int]:
+        """The explanations and their cost. Mending shared slots may take `room` edges."""
+        arguments = [wanted, self._setting(pattern), pattern.term, pattern.variables]
+        result = self._call("compile", ["graph", *arguments])
+        found = result and self._proved(result, wanted, room)
+        few_slots = found and room > _TRAINING_EDGES and len(found.slots) <= _FEW_SLOTS
+        if not found or (found.approximate and (few_slots or found.count() <= room)):
+            if table := self._call("compile", ["table", *arguments]):
+                result, found = table, self._worlds(table)
+        if not found:
+            return None, limits.COMPILE_INFERENCES
+        return Explained(found, list(found.answers)), result[-1]
 
-    def _derivations(self, result: list[Any], proof: str) -> Derivations | None:
-        """Read Prolog's result. `proof` is what must hold of it: "worlds" needs no check."""
+    def _proved(self, result: list[Any], wanted: str, room: int) -> Derivations | None:
+        """The derivations in Prolog's graph, if they are sound."""
+        return sound(self._empty(result), result[1], exclusive=wanted == "first", most_edges=room)
+
+    def _worlds(self, result: list[Any]) -> Derivations:
+        """The derivations in Prolog's table or search, which need no proof."""
+        derivations = self._empty(result)
+        nodes = (node for _, own in result[1] for node in own)
+        derivations.edges = {node[0]: list(map(tuple, node[1:])) for node in nodes}
+        return derivations
+
+    def _empty(self, result: list[Any]) -> Derivations:
         slots, calls, answers, complete, _ = result
-        derivations = Derivations(slots, self._width(), {}, dict(answers), complete != "true")
         self._size += sum(len(node) for _, nodes in calls for node in nodes)
-        if proof == "worlds":
-            nodes = (node for _, own in calls for node in own)
-            derivations.edges = {node[0]: list(map(tuple, node[1:])) for node in nodes}
-            return derivations
-        return sound(derivations, calls, exclusive=proof == "first", most_edges=limits.EXPLANATIONS)
+        return Derivations(slots, self._width(), {}, dict(answers), complete != "true")
 
     def _setting(
         self, pattern: Pattern, inferences: int | None = None, options: Sequence[Term] = ()

@@ -42,6 +42,11 @@ class Derivations:
             return self._table(nodes, answers)
         return self._graph(nodes, answers)
 
+    def count(self) -> int:
+        """The number of explanations."""
+        self._below(())
+        return sum(self._measures[node][1] for node in self.answers)
+
     def graph(self, answers: Sequence[int]) -> Graph:
         """The explanations of `answers` as a graph, which keeps the answers apart."""
         return self._graph(self._below(answers), answers)

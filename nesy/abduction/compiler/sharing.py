@@ -17,10 +17,10 @@ from nesy.abduction.compiler.derivations import Derivations, Edge
 _FEW = 256  # explanations
 
 
-def unshared(
-    derivations: Derivations, scopes: Mapping[int, int], most_edges: int
-) -> Derivations | None:
-    """The same explanations with no sharing; None if that takes too many edges.
+def unshared(derivations: Derivations, scopes: Mapping[int, int], most_edges: int) -> Derivations:
+    """The same explanations with no sharing, if that can be had within `most_edges`.
+
+    Otherwise the result is approximate: each use of a shared slot may take its own label.
 
     `scopes` has, for each child, the set of slots below it as bits.
     """
@@ -32,11 +32,13 @@ def unshared(
         return mended
     slots = [slot for slot in range(shared.bit_length()) if shared >> slot & 1]
     if derivations.width ** len(slots) * sum(map(len, edges.values())) > most_edges:
-        return None
+        return replace(mended, approximate=True)
     always: dict[int, int] = {}  # the slots that every explanation of a node consults
     for node, own in edges.items():
         always[node] = intersection(union(always.get(c, scopes[c]) for c in e) for e in own)
-    return None if any(shared & ~always[node] for node in answers) else _copied(mended, slots)
+    if any(shared & ~always[node] for node in answers):
+        return replace(mended, approximate=True)
+    return _copied(mended, slots)
 
 
 def union(sets: Iterable[int]) -> int:

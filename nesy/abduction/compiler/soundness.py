@@ -25,7 +25,7 @@ _PAIRS = 200_000  # pairs of edges or families compared for one set of edges bef
 def sound(
     derivations: Derivations, calls: list[Any], *, exclusive: bool, most_edges: int
 ) -> Derivations | None:
-    """Fill `derivations` from Prolog's `calls`; None if the result would be wrong or too large.
+    """Fill `derivations` from Prolog's `calls`; None if alternatives may overlap.
 
     With `exclusive`, no two of the goal's answers may hold in one world.
     """

@@ -8,6 +8,7 @@
 :- use_module('../../prolog/dependencies', [definition/2, depends/1]).
 :- use_module('../../prolog/directives', [source/6]).
 :- use_module('../../prolog/modules', [owner/2]).
+:- use_module('../../prolog/worlds', [moded/1]).
 
 /** <module> From the user's clauses to code that lists their derivations
 
@@ -171,13 +172,6 @@ recursion(Module:Goal, Home:Qualified) :-
         Qualified =.. [Name|Arguments]
     ;   Qualified = Goal
     ).
-
-moded(Home:Goal) :-
-    functor(Goal, Name, Arity),
-    functor(Head, Name, Arity),
-    current_predicate(Home:'$table_mode'/3),
-    Home:'$table_mode'(Head, Variant, _),
-    Variant \=@= Head.
 
 qualify(Module, Kind, Argument, Qualified) :-
     (   ( integer(Kind) ; memberchk(Kind, [:, ^, //]) )

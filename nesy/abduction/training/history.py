@@ -24,7 +24,7 @@ class History:
     interchangeable: dict[str, list[list[Any]]] = field(default_factory=dict)
     """For a predicate, the sets of labels that the training examples cannot tell apart."""
     approximate: bool = False
-    """Whether some examples were searched, as they had too many explanations."""
+    """Whether some examples were too large to explain exactly."""
     stopped_early: bool = False
 
     def __len__(self) -> int:
@@ -63,7 +63,7 @@ class History:
                 for labels in sets
             ]
         if self.approximate:
-            notes.append("Some examples were too large to explain exactly, and were searched.")
+            notes.append("Some examples were too large to explain exactly, so they were approximated.")
         return notes
 
     def __repr__(self) -> str:

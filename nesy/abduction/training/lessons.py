@@ -46,8 +46,9 @@ class Lessons:
         self.reasoner, self._reader, self._predicate = reasoner, reader, predicate
         self.unexplained: set[int] = set()
         """The positions of the examples that no labelling explains."""
-        self.searched = 0
-        """How often an example was too large for an exact form."""
+        self.approximate = False
+        """Whether an example was too large for an exact form."""
+        self._searched = 0
         self.taught = 0
         self._ranked: list[Lesson] = []
         self._plans: dict[Any, Plan] = {}
@@ -89,6 +90,11 @@ class Lessons:
             self._ranked = [each for each in lessons if each.goal.error is not None]
             self.calibrate()
 
+    @property
+    def has_errors(self) -> bool:
+        """Whether some example has an error goal."""
+        return bool(self._ranked)
+
     def calibrate(self) -> None:
         """Fit the parameters to the examples that have an error goal, and rank those again."""
         if self._ranked:
@@ -127,7 +133,7 @@ class Lessons:
             [goal] = self._goals([first])
             raise NesyError(
                 f"No labelling explains any of the {seen:,} examples. Example {first} is "
-                f"{goal.fill(goal.pattern.term)}, observed as {goal.target == 1 or goal.target}. "
+                f"{goal}, observed as {goal.target == 1 or goal.target}. "
                 "Check the order of the arguments, and that their types are those of the program."
             )
 
@@ -147,7 +153,7 @@ class Lessons:
     def _explain(self, positions: Sequence[int]) -> dict[int, Lesson | Goal]:
         """Each example as a lesson, or as a bare goal if it must be searched at every step."""
         goals = self._goals(positions)
-        known = self.reasoner.compiler.explain_all(goal.pattern for goal in goals)
+        known = self.reasoner.compiler.explain_all((g.pattern for g in goals), training=True)
         ready: dict[int, Lesson | Goal] = {}
         for position, goal in zip(positions, goals, strict=True):
             explained = known[goal.pattern]
@@ -167,11 +173,11 @@ class Lessons:
 
     def _lesson(self, position: int, goal: Goal, explained: Explained) -> Lesson | None:
         derivations = explained.derivations
+        self.approximate |= derivations.approximate
         plan = self._plans.get(derivations)
         if plan is None:
             plan = plan_for(self.reasoner.sources, derivations.slots)
-            if not derivations.approximate:
-                self._plans[derivations] = plan
+            self._plans[derivations] = plan
         lesson = Lesson(position, goal, explained, plan, calls_of(goal, plan), explained.form)
         if goal.target > 0 and not explained.answers:
             return None
@@ -187,11 +193,12 @@ class Lessons:
     def _search(self, position: int, goal: Goal, perceiver: Perceiver) -> Lesson | None:
         explained = self.reasoner.search(goal, perceiver, thorough=False)
         lesson = self._lesson(position, goal, explained)
-        self.searched += 1
+        self._searched += 1
         self._certain.pop(explained, None)
+        del self._plans[explained.derivations]
         if lesson is not None:
             self.taught += 1
-        elif not self.taught and self.searched >= min(_FRUITLESS_SEARCHES, len(self)):
+        elif not self.taught and self._searched >= min(_FRUITLESS_SEARCHES, len(self)):
             raise too_large(goal.pattern)
         return lesson
 
