@@ -61,6 +61,7 @@ def similarity(evidence: Evidence, width: int = BEAM_WIDTH, theta: float = THETA
     return evidence.targets(labels)
 
 
+@torch.inference_mode()
 def beam_search(
     distances: Tensor,
     bags: Sequence[Bag],

@@ -19,7 +19,7 @@ from nesy.perception.models import TorchModel
 from nesy.perception.sources import IMPOSSIBLE, Source, Sources
 from nesy.ranks import Ranks
 
-_CHOICE_WINDOW = 4_000  # examples that a choice's weights are estimated from
+_CHOICE_WINDOW = 8_000  # examples that a choice's weights are estimated from
 _SMALLEST = 3_600  # parameters; a network with fewer gets no higher rate
 
 

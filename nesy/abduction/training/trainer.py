@@ -95,7 +95,7 @@ class Trainer:
         if self.best[0] or self.best[1]:
             restore(self.learners, *self.best)
         history.unexplained = sorted(self.ranks.union(self.lessons.unexplained))
-        history.approximate = bool(self.lessons.searched)
+        history.approximate = self.lessons.approximate
         if not history.approximate:
             taught = chain(self.anchors, chain.from_iterable(self._in_order()))
             history.interchangeable = interchangeable(self.lessons, taught)
