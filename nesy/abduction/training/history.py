@@ -63,7 +63,9 @@ class History:
                 for labels in sets
             ]
         if self.approximate:
-            notes.append("Some examples were too large to explain exactly, so they were approximated.")
+            notes.append(
+                "Some examples were too large to explain exactly, so they were approximated."
+            )
         return notes
 
     def __repr__(self) -> str:
