@@ -159,6 +159,10 @@ def scale(options):
     def epoch(predicate, examples):
         return train(options, ADDITION, 0, predicate, examples, epochs=1)[1]
 
+    def later_epoch(predicate, examples):
+        history = ADDITION.start(0)[0].fit(predicate, examples, epochs=2, seed=0, progress=False)
+        return history[1]["seconds"] - history[0]["seconds"]
+
     sums = ADDITION.examples(0)
     epoch("long_addition", long_sums(3, 0)[:9])  # the imports are not part of either side
     for name, predicate, small, large in [
@@ -167,6 +171,10 @@ def scale(options):
     ]:
         short, longer = epoch(predicate, small), epoch(predicate, large)
         print(f"{name:<30} {short:.2f} s and {longer:.2f} s, ratio {longer / short:.1f}")
+        short, longer = later_epoch(predicate, small), later_epoch(predicate, large)
+        print(
+            f"{'  a later epoch':<30} {short:.2f} s and {longer:.2f} s, ratio {longer / short:.1f}"
+        )
 
 
 PARTS = {f.__name__: f for f in (tasks, measures, similarity, long, records, noise, scale)}

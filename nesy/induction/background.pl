@@ -40,15 +40,16 @@ facts(M, Goal, Variables, Count-Values) :-
     length(Rows, Count),
     append(Rows, Values).
 
-%!  answers(+M, +Goal, +Inputs, +Outputs, +Calls, +Inferences, -Result) is det.
+%!  answers(+M, +Goal, +Inputs, +Outputs, +Calls, +[Inferences, Room], -Result) is det.
 %
 %   Call Goal once for each value of Inputs in Calls. Result is
 %   ok(Counts, Values), with the number of distinct answers of each call and
 %   their joined instances of Outputs, or failed(Call, Cause) for the first
-%   call that throws, needs over Inferences or leaves an output unbound.
+%   call that throws, needs over Inferences, leaves an output unbound or
+%   brings the answers past Room.
 
-answers(M, Goal, Inputs, Outputs, Calls, Inferences, Result) :-
-    catch(( maplist(call_answers(M, Goal-Inputs-Outputs, Inferences), Calls, Answers),
+answers(M, Goal, Inputs, Outputs, Calls, [Inferences, Room], Result) :-
+    catch(( foldl(call_answers(M, Goal-Inputs-Outputs, Inferences), Calls, Answers, Room, _),
             maplist(length, Answers, Counts),
             append(Answers, Rows),
             append(Rows, Values),
@@ -57,16 +58,20 @@ answers(M, Goal, Inputs, Outputs, Calls, Inferences, Result) :-
           failed(Call, Cause),
           Result = failed(Call, Cause)).
 
-call_answers(M, Pattern, Inferences, Inputs, Answers) :-
+call_answers(M, Pattern, Inferences, Inputs, Answers, Room0, Room) :-
     copy_term(Pattern, Goal-Inputs-Outputs),
     catch(call_with_inference_limit(distinct_answers(Outputs, M:Goal, Answers), Inferences, End),
           error(Formal, Context),
           thrown(Goal, error(Formal, Context))),
     (   End == inference_limit_exceeded
     ->  throw(failed(Goal, endless))
-    ;   ground(Answers)
+    ;   \+ ground(Answers)
+    ->  throw(failed(Goal, unbound))
+    ;   length(Answers, Count),
+        Room is Room0 - Count,
+        Room >= 0
     ->  true
-    ;   throw(failed(Goal, unbound))
+    ;   throw(failed(Goal, many))
     ).
 
 distinct_answers([], Goal, Answers) :-

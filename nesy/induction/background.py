@@ -167,8 +167,9 @@ class Relation:
         values = background.symbols.values
         slots = [slot(p) for p in positions], [slot(p) for p in free]
         inputs = [[values[code] for code in call] for call in calls.tolist()]
+        room = limits.BINDINGS // 5  # an answer takes Prolog far more memory than a row takes here
         try:
-            result = background.ask("answers", self.goal, *slots, inputs, inferences)
+            result = background.ask("answers", self.goal, *slots, inputs, [inferences, room])
         except LimitError:
             raise
         except NesyError as error:  # from a network, say
@@ -187,6 +188,11 @@ class Relation:
             what = (
                 f"does not end within {limits.INFERENCES:,} inferences (limits.INFERENCES). "
                 "Look for an endless recursion, or an output with endlessly many values"
+            )
+        elif cause == "many":
+            what = (
+                f"brings its mode's answers past a fifth of limits.BINDINGS ({limits.BINDINGS:,}). "
+                "Make an output an input, or narrow the predicate"
             )
         elif cause == "unbound":
             what = "leaves an output unbound. Declare that argument as an input (+)"

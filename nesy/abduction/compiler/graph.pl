@@ -28,6 +28,7 @@ Python checks whether the edges may be added up as probabilities.
 
 :- thread_local derivation/5, translated/2, translated_at/1.
 :- thread_local answer/3, error_node/2, error_edge/2, reentered/1, finished/1, set_node/3.
+:- thread_local complete/1, ground_call/1.
 :- public subgoal/3, label/5, decide/4, passes_over/5, late/3, late/4, raised/1, unforeseen/3.
 
 %!  graph(+Goal, ?Answer, -Calls, -Answers) is det.
@@ -43,6 +44,7 @@ graph(KB:Goal, Answer, Calls, Answers) :-
     nb_setval(nesy_nodes, 0),
     setup_call_cleanup(( trie_new(Memo), trie_new(Nodes) ),
                        ( b_setval(nesy_calls, Memo-Nodes),
+                         b_setval(nesy_open, []),
                          use_world(nesy_graph:unforeseen),
                          derive(0, Answer, late(KB:Goal, [], Children), Children),
                          findall(Call, finished(Call), Calls),
@@ -67,6 +69,8 @@ forget_calls :-
     retractall(error_edge(_, _)),
     retractall(reentered(_)),
     retractall(finished(_)),
+    retractall(complete(_)),
+    retractall(ground_call(_)),
     retractall(set_node(_, _, _)).
 
 unforeseen(_, _, _) :-
@@ -85,16 +89,23 @@ label(Slot, Labels, Label, Children, [Leaf|Children]) :-
     Leaf is Base - At.
 
 subgoal(Goal, Children, [Node|Children]) :-
-    term_variables(Goal, Answer),
     b_getval(nesy_calls, Memo-_),
-    (   trie_lookup(Memo, Goal, Entry)
-    ->  resume(Entry, Goal, Call)
+    (   trie_lookup(Memo, Goal, Call)
+    ->  resume(Goal, Call),
+        (   ground_call(Call)           % spares a second walk over a long argument
+        ->  Answer = []
+        ;   term_variables(Goal, Answer)
+        )
     ;   trie_property(Memo, value_count(Count)),
         Call is Count + 1,
-        Open is -Call,
-        trie_insert(Memo, Goal, Open),
+        trie_insert(Memo, Goal, Call),
+        term_variables(Goal, Answer),
+        (   Answer == []
+        ->  assertz(ground_call(Call))
+        ;   true
+        ),
         \+ \+ expand(Goal, Call, Answer),
-        trie_update(Memo, Goal, Call)
+        assertz(complete(Call))
     ),
     (   answer(Call, Answer, Node),
         count_inference                 % a redo alone does not count towards the budget
@@ -129,9 +140,8 @@ raised(Children) :-
 
 %   Of the calls still open, a tabled goal may meet only its own: that is left recursion.
 
-resume(Entry, Goal, Call) :-
-    Call is abs(Entry),
-    (   ( Entry > 0 ; reentered(Call), b_getval(nesy_call, Call) )
+resume(Goal, Call) :-
+    (   ( complete(Call) ; reentered(Call), b_getval(nesy_call, Call) )
     ->  true
     ;   b_getval(nesy_call, Call),
         predicate_property(Goal, tabled)
@@ -142,6 +152,9 @@ resume(Entry, Goal, Call) :-
 expand(Module:Goal, Call, Answer) :-
     has_code(Module:Goal),
     !,
+    functor(Goal, Name, Arity),
+    b_getval(nesy_open, Open),
+    b_setval(nesy_open, [Name/Arity|Open]),
     derive(Call, Answer, derivation(Goal, Module, 0, [], Children), Children).
 expand(Opaque, Call, Answer) :-
     (   Opaque = opaque(Goal)
@@ -180,6 +193,7 @@ derive(Call, Answer, Derivation, Children) :-
     nb_getval(nesy_room, Room),
     findall(Answer-Children, ( Derivation, take_room(Room) ), Pairs),
     nb_getval(nesy_nodes, Before),
+    check_growth(Pairs),
     nodes(Call, Pairs, Nodes),
     (   \+ reentered(Call)
     ->  finish(Call, clauses, Nodes)
@@ -188,6 +202,20 @@ derive(Call, Answer, Derivation, Children) :-
     ;   nb_getval(nesy_nodes, Before)
     ->  finish(Call, recursive, Nodes)
     ;   derive(Call, Answer, Derivation, Children)
+    ).
+
+%   A call that is large already, with several levels of its recursion still to come, will not fit.
+
+check_growth(Pairs) :-
+    length(Pairs, Edges),
+    (   Edges > 1000,
+        option(explanations(Most)),
+        b_getval(nesy_open, [Own|Open]),
+        aggregate_all(count, member(Own, Open), Levels),
+        Levels >= 3,
+        Edges > Most / 20
+    ->  throw(nesy_too_large)
+    ;   true
     ).
 
 take_room(Room) :-

@@ -4,7 +4,7 @@
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(library(heaps), [add_to_heap/4, empty_heap/1, get_from_heap/4]).
-:- use_module(slots, [in_world/6, label_set/2, option/1]).
+:- use_module(slots, [in_world/6, label_set/2, option/1, spent/1]).
 :- use_module('../../prolog/host', [ask/2]).
 
 /** <module> The search form: revising the predicted labels, the cheapest revision first
@@ -26,7 +26,7 @@ search(Template, Goal, Worlds, Complete) :-
     retractall(ranked(_, _, _, _)),
     option(worlds(Tries)),
     option(inferences(Inferences)),
-    statistics(inferences, Start),
+    spent(Start),
     Last is Start + Inferences,
     empty_heap(Heap),
     try([], 0.0, Heap, Template-Goal, budget(Tries, Last, 1.0e300), Worlds, Complete).
@@ -61,7 +61,7 @@ next(Heap0, Task, Budget, Worlds, Complete) :-
 within(budget(Tries, Last, Worst), Regret) :-
     Tries > 0,
     Regret =< Worst,
-    statistics(inferences, Now),
+    spent(Now),
     Now < Last.
 
 branch([], Fixed, _, Fixed, Heap, Heap).

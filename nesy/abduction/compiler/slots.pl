@@ -3,6 +3,7 @@
             slot_id/2,                  % +Slot, -Id
             leaf/3,                     % +Id, +At, -Leaf
             in_world/6,                 % +Fixed, :Choose, ?Template, :Goal, -Results, -Fresh
+            spent/1,                    % -Inferences
             label_set/2,                % +At, -Set
             member_leaves/3,            % +Id, +Set, -Leaves
             option/1                     % ?Option
@@ -30,6 +31,7 @@ with_slots(KB, [Facts, Options], Goal, Slots) :-
     b_setval(nesy_options, Options),
     memberchk(width(Width), Options),
     b_setval(nesy_width, Width),
+    nb_setval(nesy_work, 0),
     setup_call_cleanup(trie_new(Trie),
                        ( b_setval(nesy_slots, Trie),
                          with_facts(KB, Facts, with_tables(KB, Goal)),
@@ -115,7 +117,21 @@ in_world(Fixed, Choose, Template, Goal, Results, Fresh) :-
     findall(Template,
             ( use_world(nesy_slots:label(Fixed, Choose, Trail)), Goal ),
             Results),
-    arg(1, Trail, Fresh).
+    arg(1, Trail, Fresh),
+    length(Fixed, Old),
+    length(Fresh, New),
+    nb_getval(nesy_work, Work0),
+    Work is Work0 + (Old + New) ^ 2 // 8,
+    nb_setval(nesy_work, Work).
+
+%!  spent(-Inferences) is det.
+%
+%   The inferences so far, with an allowance for looking up labels, which is done in C.
+
+spent(Inferences) :-
+    statistics(inferences, Counted),
+    nb_getval(nesy_work, Work),
+    Inferences is Counted + Work.
 
 :- public label/6.
 

@@ -4,7 +4,7 @@
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
-:- use_module(slots, [in_world/6, option/1]).
+:- use_module(slots, [in_world/6, option/1, spent/1]).
 
 /** <module> The table form: a goal run once in every world that it can tell apart
 
@@ -22,7 +22,7 @@ in two, those with that label and all the rest, so ten such tests make 2^10 runs
 %   @throws nesy_too_large
 
 worlds(Template, Goal, Worlds) :-
-    statistics(inferences, Start),
+    spent(Start),
     functor(Counter, count, 1),
     nb_setarg(1, Counter, 0),
     findall(Results-Labels,
@@ -76,7 +76,7 @@ count_world(Counter, Start, Goal) :-
     ).
 
 check_budget(Start) :-
-    statistics(inferences, Now),
+    spent(Now),
     option(inferences(Most)),
     (   Now - Start > Most
     ->  throw(nesy_too_large)

@@ -194,6 +194,8 @@ harmless(_ = _).
 harmless(_ \= _).
 harmless(_ == _).
 harmless(_ \== _).
+harmless(Test) :-
+    memberchk(Test, [integer(_), number(_), atom(_), atomic(_), var(_), nonvar(_)]).
 harmless(_ is Expression) :-
     total(Expression).
 harmless(Comparison) :-
