@@ -1,10 +1,13 @@
 import os
+import signal
 
 import pytest
 
 import nesy
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # test processes run side by side
+# A shell starts a background job with Ctrl-C ignored, and child processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

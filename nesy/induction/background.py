@@ -176,7 +176,8 @@ class Relation:
             self.refusal = str(error)
             raise BackgroundError(f"{self._where}: {error}") from None
         if result.name == "failed":
-            raise BackgroundError(self._failure(*result.args))
+            kind = LimitError if result.args[1] == "many" else BackgroundError
+            raise kind(self._failure(*result.args))
         counts, outputs = result.args
         tuples = np.empty((sum(counts), self.arity), dtype=np.int32)
         tuples[:, list(positions)] = np.repeat(calls, counts, axis=0)

@@ -5,6 +5,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -151,7 +152,9 @@ class Terminal:
         self.expect("?- ")
 
     def expect(self, text):
+        deadline = time.monotonic() + 120
         while text not in self.unread:
+            assert time.monotonic() < deadline, (text, self.seen[-500:])
             assert select.select([self.screen], [], [], 40)[0], (text, self.seen)
             shown = re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", "", os.read(self.screen, 4096).decode())
             self.unread, self.seen = self.unread + shown, self.seen + shown

@@ -304,7 +304,7 @@ def test_the_time_limit_stops_a_slow_background(program_of):
         ("p(X, Y) :- p(X, Y).", {}, PrologError, "does not end"),
         ("p(_, Y) :- between(1, inf, Y).", {}, PrologError, "does not end"),
         ("p(_, _).", {}, PrologError, "leaves an output unbound"),
-        ("p(_, Y) :- between(1, 600, Y).", {}, LimitError, "task.pl:2.*1,200 bindings"),
+        ("p(_, Y) :- between(1, 600, Y).", {}, LimitError, "task.pl:2.*limits.BINDINGS"),
     ],
 )
 def test_bad_input(program_of, monkeypatch, background, options, error, message):

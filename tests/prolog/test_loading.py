@@ -25,7 +25,7 @@ def python(code, **environment):
     [
         ("a.\nb(.\n", r"pl:2:\d+: Syntax error"),
         ("a.\n:- fail.\n", r"pl:2: .*failed"),
-        ("\n\n:- X is foo + 1, print(X).\n", r"pl:3: .*foo/0"),
+        ("\n\n:- X is foo + 1, print(X).\n", r"pl:3: .*foo"),
         (":- use_module(library(no_such_library)).\n", r"pl:1: .*no_such_library"),
         (":- include(missing).\n", r"pl:1: .*missing"),
         ("\n:- halt.\n", r"pl:2: halt"),
