@@ -73,7 +73,7 @@ class KnowledgeBase:
     def add_table(self, source: Any, name: str | None = None) -> list[str]:
         """Add a fact for each row of a CSV file, a folder of them or a DataFrame.
 
-        The predicate is called `name`, or after the file. Returns the indicators of what it defines.
+        The predicate is called `name`, or after the file. Returns the indicators it defines.
         """
         from nesy.knowledge.facts import add_table
 
@@ -165,7 +165,7 @@ class KnowledgeBase:
         return self.history
 
     def learn(self, target: str | None = None, **options: Any) -> "Theory":
-        """Learn Horn clauses for `target`, such as "eastbound/1", which then answers as a predicate.
+        """Learn Horn clauses for `target`, such as "eastbound/1", which then answers in queries.
 
         The options are those of `nesy.induction.learn`: `pos`, `neg`, `modes`, `seed` and more.
         """

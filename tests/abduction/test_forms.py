@@ -191,7 +191,7 @@ def test_many_repeated_percepts_in_a_long_sum_are_approximate_and_still_train(ad
     truth = list(range(10)) * 4
     points = list(3 * torch.eye(10)[truth] + logits(40, 10).float() / 8)
     rows = []
-    for _ in range(200):
+    for _ in range(60):
         xs, ys = (rng.choices(range(40), k=15) for _ in range(2))
         total = value(truth[at] for at in xs) + value(truth[at] for at in ys)
         rows.append(([points[at] for at in xs], [points[at] for at in ys], total))
@@ -199,7 +199,7 @@ def test_many_repeated_percepts_in_a_long_sum_are_approximate_and_still_train(ad
         assert addition.evaluate("long_addition", rows[:1]).approximate
     torch.manual_seed(0)
     kb = kb_of(nesy.bundled("kb/addition.pl").read_text(), digit=torch.nn.Linear(10, 10))
-    assert kb.fit("long_addition", rows, epochs=4, seed=0, progress=False).approximate
+    assert kb.fit("long_addition", rows, epochs=8, seed=0, progress=False).approximate
     assert kb.predict("digit", points) == truth
 
 

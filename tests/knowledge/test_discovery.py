@@ -5,7 +5,6 @@ import random
 import pytest
 import torch
 
-import nesy
 from nesy import Example, NesyError
 
 PROGRAM = """

@@ -191,9 +191,9 @@ class Compiler:
         result = self._call("compile", ["graph", *arguments])
         found = result and self._proved(result, wanted, room)
         few_slots = found and room > _TRAINING_EDGES and len(found.slots) <= _FEW_SLOTS
-        if not found or (found.approximate and (few_slots or found.count() <= room)):
-            if table := self._call("compile", ["table", *arguments]):
-                result, found = table, self._worlds(table)
+        worth_a_table = not found or (found.approximate and (few_slots or found.count() <= room))
+        if worth_a_table and (table := self._call("compile", ["table", *arguments])):
+            result, found = table, self._worlds(table)
         if not found:
             return None, limits.COMPILE_INFERENCES
         return Explained(found, list(found.answers)), result[-1]

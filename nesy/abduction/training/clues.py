@@ -6,8 +6,10 @@ begins with the clues alone. Labelled percepts are clues too: unless they come f
 examples may settle on a renaming of the labels, and outvote them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -15,26 +17,88 @@ from nesy.abduction.batches import Batch
 from nesy.abduction.calls import Call, weigh
 from nesy.abduction.training.learners import Learners
 from nesy.abduction.training.lessons import Lesson, Lessons
+from nesy.abduction.training.modes import modes
 from nesy.abduction.training.probes import telling
 from nesy.abduction.training.schedule import PERCEPTS_A_STEP
 from nesy.perception.sources import IMPOSSIBLE
 
 _STEPS = 100
+_AT_ONCE = 256  # calls
+_RULED_OUT = -5.0  # the log chance of a label that a clue forbids; networks make mistakes
 _ENOUGH = 2_000
 _MOST_SLOTS = 100_000  # looked through
 
 
-def learn_clues(lessons: Lessons, batches: Iterable[Sequence[Lesson]], learners: Learners) -> None:
-    """Take some steps on the clues in `batches`, with the labels that each allows."""
-    calls, allowed = _clues(lessons, batches)
-    for step in range(min(_STEPS, learners.schedule.planned // 4)):
-        weighed = targets = None
-        if calls:
-            chosen = torch.randperm(len(calls))[:PERCEPTS_A_STEP].tolist()
-            weighed = weigh([calls[at] for at in chosen], lessons.reasoner.sources.width)
-            prior = torch.stack([allowed[at] for at in chosen]).to(weighed.weights)
-            targets = (weighed.weights.detach() + prior).softmax(1)
-        learners.update(weighed, targets, step)
+class Clues:
+    """The clues in `batches`: each one's call, and the log chance of its labels."""
+
+    def __init__(
+        self, lessons: Lessons, batches: Iterable[Sequence[Lesson]], learners: Learners
+    ) -> None:
+        self._sources, self._learners = lessons.reasoner.sources, learners
+        self._calls, self._allowed = _clues(lessons, batches)
+
+    def learn(self) -> None:
+        """Take the first steps, on the clues alone."""
+        steps = range(min(_STEPS, self._learners.schedule.planned // 4))
+        self._train(self._calls, lambda weights, at: weights + self._prior(at).to(weights), steps)
+
+    def rename(self, some: Sequence[Lesson]) -> None:
+        """Retrain a network that has found the classes but misnamed them, as by adding 5 to each.
+
+        The clues suggest the names, which are taken if they cut the loss on `some` by a tenth.
+        """
+        from scipy.optimize import linear_sum_assignment
+
+        calls = [call for lesson in some for call in lesson.calls]
+        for model in self._sources.models:
+            own = [at for at, call in enumerate(self._calls) if call.weigher is model]
+            order = np.arange(self._sources.width)
+            if own:
+                labels = len(model.labels)
+                chances = self._read([self._calls[at] for at in own]).exp()[:, :labels]
+                fit = self._prior(own)[:, :labels].clamp_min(_RULED_OUT).T.to(chances) @ chances
+                order[:labels] = linear_sum_assignment(fit.numpy(force=True), maximize=True)[1]
+            renamed, better = torch.zeros(0), False
+            if calls and (np.diff(order) != 1).any():
+                weights = self._read(calls)
+                mine = torch.tensor(
+                    [call.weigher is model for call in calls], device=weights.device
+                )
+                renamed = torch.where(mine[:, None], weights[:, order], weights)
+                batch = Batch([lesson.form for lesson in some], len(order), weights.device)
+                old, new = (batch.expect(w).log_probability.sum() for w in (weights, renamed))
+                better = bool(new > 0.9 * old)
+            if self._learners.ranks.any(better):
+                at_full_rate = [self._learners.schedule.planned // 10] * _STEPS
+                self._train(calls if better else [], partial(_rows, renamed), at_full_rate)
+
+    def _prior(self, places: Sequence[int]) -> Tensor:
+        return torch.stack([self._allowed[at] for at in places])
+
+    def _read(self, calls: Sequence[Call]) -> Tensor:
+        with modes(self._sources, training=False), torch.no_grad():
+            parts = (calls[at : at + _AT_ONCE] for at in range(0, len(calls), _AT_ONCE))
+            return torch.cat([weigh(part, self._sources.width).weights.float() for part in parts])
+
+    def _train(
+        self,
+        calls: Sequence[Call],
+        scores: Callable[[Tensor, list[int]], Tensor],
+        steps: Iterable[int],
+    ) -> None:
+        """Step on random `calls`. `scores` maps their weights and places to the targets' logits."""
+        for step in steps:
+            weighed = targets = None
+            if calls:
+                chosen = torch.randperm(len(calls))[:PERCEPTS_A_STEP].tolist()
+                weighed = weigh([calls[at] for at in chosen], self._sources.width)
+                targets = scores(weighed.weights.detach(), chosen).softmax(1)
+            self._learners.update(weighed, targets, step)
+
+
+def _rows(table: Tensor, like: Tensor, places: list[int]) -> Tensor:
+    return table[places].to(like)
 
 
 def _clues(

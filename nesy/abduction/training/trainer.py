@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -15,7 +15,7 @@ from nesy.abduction.goals import Reader
 from nesy.abduction.inference import Reasoner
 from nesy.abduction.training.abducer import Abduced, abduce, weigh
 from nesy.abduction.training.checkpoints import Checkpoint, restore, snapshot
-from nesy.abduction.training.clues import learn_clues
+from nesy.abduction.training.clues import Clues
 from nesy.abduction.training.history import History, Step
 from nesy.abduction.training.learners import Learners
 from nesy.abduction.training.lessons import Lesson, Lessons
@@ -32,6 +32,7 @@ from nesy.ranks import Ranks
 
 _PROBE_STEPS = 4  # the steps' worth of examples that show how things stand at the outset
 _FITTING_SAMPLES = 10  # of the learning curve; if all are consistent, the examples are fitted
+_STUCK = 0.25  # the share of consistent examples
 _FEW_CLUES = 0.2  # of the slots
 _CHECKPOINT_SECONDS = 30
 
@@ -102,12 +103,23 @@ class Trainer:
         self.progress.finish(history)
         return history
 
+    @cached_property
+    def _clues(self) -> Clues:
+        return Clues(self.lessons, self._in_order(), self.learners)
+
     def _head_start(self) -> None:
         outset = self.steering.outset
         if self.anchors and 1 in outset.ignorance:
-            learn_clues(self.lessons, [self.anchors], self.learners)
+            Clues(self.lessons, [self.anchors], self.learners).learn()
         elif 0 < outset.clues < _FEW_CLUES:
-            learn_clues(self.lessons, self._in_order(), self.learners)
+            self._clues.learn()
+
+    def _rescue(self) -> None:
+        """Between epochs, try renaming the labels if most examples are still inconsistent."""
+        stuck = self.options.measure.balanced and self.history[-1]["consistent"] < _STUCK
+        going_on = self.step < self.schedule.steps and not self.history.stopped_early
+        if self.ranks.any(stuck and going_on) and 0 < self.steering.outset.clues < 1:
+            self._clues.rename(next(self._in_order()))
 
     def _in_order(self) -> Iterator[list[Lesson]]:
         """The lessons, a few batches at a time."""
@@ -131,6 +143,7 @@ class Trainer:
         self.learners.end_epoch(last=self.step == schedule.steps or self.history.stopped_early)
         self.lessons.calibrate()
         self._record_epoch(epoch)
+        self._rescue()
         if not (self.options.epochs or schedule.fitted_at or self.learners.choices):
             recent = [sample["consistent"] for sample in self.history.curve[-_FITTING_SAMPLES:]]
             if not self.ranks.any(sum(recent) < _FITTING_SAMPLES - 0.05):
