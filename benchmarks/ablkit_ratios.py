@@ -9,9 +9,9 @@ training segments. Both are scored 100 times an epoch, off the clock, until they
 import argparse
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
-from statistics import mean
 from unittest.mock import patch
 
+import numpy as np
 import torch
 from image_tasks import TASKS, Stopwatch
 from peers.environment import ablkit_addition
@@ -71,8 +71,10 @@ def main():
     for digits in options.digits:
         runs = [(digits, seed, options.cpu) for seed in range(options.seeds)]
         pairs = [(fresh.submit(nesy_addition, *run).result(), peer_addition(*run)) for run in runs]
-        ours, theirs = ([*map(mean, zip(*side, strict=True))] for side in zip(*pairs, strict=True))
-        print(f"{digits} digit(s), mean of {options.seeds} seed(s)     nesy   ABLkit   ratio")
+        for seed, sides in enumerate(pairs):
+            print(f"seed {seed}:", *(" ".join(f"{x:.2f}" for x in side) + ";" for side in sides))
+        ours, theirs = (np.nanmedian(side, axis=0) for side in zip(*pairs, strict=True))
+        print(f"{digits} digit(s), median of {options.seeds} seed(s)   nesy   ABLkit   ratio")
         for at, name in enumerate(["two epochs, s", "to 98%, s"]):
             print(f"  {name:<29}{ours[at]:7.2f}{theirs[at]:9.2f}{ours[at] / theirs[at]:8.2f}")
         print(f"  {'per digit, %':<29}{ours[2]:7.2f}{theirs[2]:9.2f}")
