@@ -1,3 +1,4 @@
+import contextlib
 import os
 import pty
 import re
@@ -182,8 +183,13 @@ def test_semicolon_history_completion_and_ctrl_d(terminal):
     terminal.type("X is 6 * 7.\n", "X = 42.", "?- ")
     terminal.type("\x1b[A\n", "X = 42.", "?- ")
     terminal.type("atom_length(spin_o\t, N).\n", "N = 7.", "?- ")
-    terminal.type("\x04")
-    assert terminal.process.wait(60) == 0
+    for _ in range(60):  # a Ctrl-D that comes before the line editor has the terminal is dropped
+        with contextlib.suppress(subprocess.TimeoutExpired, OSError):
+            terminal.type("\x04")
+            terminal.process.wait(1)
+        if terminal.process.poll() is not None:
+            break
+    assert terminal.process.wait(10) == 0
 
 
 def test_an_error_does_not_enter_the_tracer(terminal):
