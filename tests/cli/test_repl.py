@@ -1,4 +1,3 @@
-import contextlib
 import os
 import pty
 import re
@@ -6,6 +5,7 @@ import select
 import signal
 import subprocess
 import sys
+import termios
 import time
 
 import pytest
@@ -162,6 +162,11 @@ class Terminal:
         self.unread = self.unread.partition(text)[2]
 
     def type(self, keys, *expected):
+        # A prompt shows just before the terminal leaves line mode, which drops keys typed early.
+        deadline = time.monotonic() + 10
+        while keys != "\x03" and termios.tcgetattr(self.screen)[3] & termios.ICANON:
+            assert time.monotonic() < deadline, self.seen[-500:]
+            time.sleep(0.01)
         os.write(self.screen, keys.encode())
         for text in expected:
             self.expect(text)
@@ -183,13 +188,8 @@ def test_semicolon_history_completion_and_ctrl_d(terminal):
     terminal.type("X is 6 * 7.\n", "X = 42.", "?- ")
     terminal.type("\x1b[A\n", "X = 42.", "?- ")
     terminal.type("atom_length(spin_o\t, N).\n", "N = 7.", "?- ")
-    for _ in range(60):  # a Ctrl-D that comes before the line editor has the terminal is dropped
-        with contextlib.suppress(subprocess.TimeoutExpired, OSError):
-            terminal.type("\x04")
-            terminal.process.wait(1)
-        if terminal.process.poll() is not None:
-            break
-    assert terminal.process.wait(10) == 0
+    terminal.type("\x04")
+    assert terminal.process.wait(60) == 0
 
 
 def test_an_error_does_not_enter_the_tracer(terminal):
