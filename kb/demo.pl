@@ -1,15 +1,6 @@
 % What `nesy demo` is given. It is not told what any digit looks like, or what an aunt is.
 
-:- neural(digit/2, [0,1,2,3,4,5,6,7,8,9]).
-
-%!  addition(+X, +Y, ?Sum) is semidet.
-%
-%   True when the images X and Y show digits that add up to Sum.
-
-addition(X, Y, Sum) :-
-    digit(X, A),
-    digit(Y, B),
-    Sum is A + B.
+:- ensure_loaded(addition).
 
 :- modeh(1, aunt(+person, +person)).
 :- modeb(*, parent(+person, -person)).

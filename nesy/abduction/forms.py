@@ -19,10 +19,6 @@ class Table:
     cells: np.ndarray  # [explanations, longest]
     slots: int
 
-    @property
-    def empty(self) -> bool:
-        return not len(self.cells)
-
 
 @dataclass(eq=False, slots=True)
 class Graph:

@@ -90,11 +90,6 @@ class Lessons:
             self._ranked = [each for each in lessons if each.goal.error is not None]
             self.calibrate()
 
-    @property
-    def has_errors(self) -> bool:
-        """Whether some example has an error goal."""
-        return bool(self._ranked)
-
     def calibrate(self) -> None:
         """Fit the parameters to the examples that have an error goal, and rank those again."""
         if self._ranked:
