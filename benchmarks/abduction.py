@@ -20,8 +20,8 @@ from image_tasks import TASKS, Stopwatch, guesses
 
 import nesy
 from nesy import datasets
-from nesy.abduction.consistency import MEASURES
-from nesy.abduction.consistency.similarity import Bag, beam_search
+from nesy.training.consistency import MEASURES
+from nesy.training.consistency.similarity import Bag, beam_search
 
 ADDITION = TASKS["addition"]
 

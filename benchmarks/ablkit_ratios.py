@@ -17,7 +17,7 @@ from image_tasks import TASKS, Stopwatch
 from peers.environment import ablkit_addition
 
 from nesy import datasets
-from nesy.abduction.training.adam import AdamW
+from nesy.training.adam import AdamW
 
 TASK = TASKS["addition"]
 

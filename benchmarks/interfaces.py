@@ -22,9 +22,9 @@ import torch
 from PIL import Image
 
 import nesy
-from nesy.knowledge.examples import predict_table
-from nesy.knowledge.tasks import table_task
-from nesy.knowledge.training import train
+from nesy.cli.table_examples import predict_table
+from nesy.cli.table_tasks import table_task
+from nesy.cli.table_training import train
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ROWS = 10_000

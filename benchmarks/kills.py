@@ -20,7 +20,7 @@ from pathlib import Path
 import torch
 
 import nesy
-from nesy.knowledge.storage.manifest import read_manifest
+from nesy.storage.manifest import read_manifest
 
 
 def version(number: int, scratch: Path) -> nesy.KnowledgeBase:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nesy import datasets as datasets
     from nesy import limits as limits
-    from nesy.abduction.goals import Example as Example
-    from nesy.abduction.results import ApproximationWarning as ApproximationWarning
     from nesy.errors import NesyError as NesyError
-    from nesy.knowledge import KnowledgeBase as KnowledgeBase
-    from nesy.knowledge import load_kb as load_kb
+    from nesy.inference.goals import Example as Example
+    from nesy.inference.results import ApproximationWarning as ApproximationWarning
+    from nesy.knowledge_base import KnowledgeBase as KnowledgeBase
+    from nesy.knowledge_base import load_kb as load_kb
     from nesy.perception.encoders import ImageEncoder as ImageEncoder
     from nesy.perception.encoders import TextEncoder as TextEncoder
     from nesy.perception.networks import MLP as MLP
@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _MODULES = {
-    "abduction.goals": ["Example"],
-    "abduction.results": ["ApproximationWarning", "Evaluation", "Explanation"],
-    "abduction.training.history": ["History"],
+    "inference.goals": ["Example"],
+    "inference.results": ["ApproximationWarning", "Evaluation", "Explanation"],
+    "training.history": ["History"],
     "errors": [
         "LimitError",
         "LoadError",
@@ -42,8 +42,8 @@ _MODULES = {
     ],
     "files": ["bundled"],
     "induction": ["Theory"],
-    "knowledge": ["KnowledgeBase", "load_kb"],
-    "knowledge.explain": ["Proof"],
+    "knowledge_base": ["KnowledgeBase", "load_kb"],
+    "proofs": ["Proof"],
     "perception.encoders": ["ImageEncoder", "TextEncoder"],
     "perception.images": ["Preprocessing"],
     "perception.networks": ["MLP", "ConvNet", "LeNet"],

@@ -10,8 +10,10 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"report"},
-    {"knowledge"},
-    {"abduction", "induction", "text"},
+    {"knowledge_base"},
+    {"storage", "discovery", "proofs"},
+    {"training"},
+    {"inference", "induction", "text"},
     {"prolog", "perception", "tsetlin", "datasets"},
     {"tables", "terms", "percepts", "ranks", "bulk", "files", "limits", "errors"},
 ]

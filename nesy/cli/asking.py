@@ -91,7 +91,7 @@ def _variables(kb: "nesy.KnowledgeBase", goal: str) -> list[str]:
 @command(("sources", options.SOURCES[1] | {"nargs": "*"}))
 def repl(sources: list[Path]) -> None:
     """Open SWI-Prolog's top level, or answer goals from a pipe."""
-    from nesy.knowledge.repl import repl
+    from nesy.cli.repl import repl
 
     kb = nesy.load_kb(sources)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -136,8 +136,8 @@ def predict(
 ) -> None:
     """Add a predicate's answer to each row of a table."""
     from nesy.cli.output import write_rows
+    from nesy.cli.table_examples import predict_table
     from nesy.files import write_text
-    from nesy.knowledge.examples import predict_table
 
     check_output(out, [table, *sources])
     with redirect_stdout(sys.stderr):

@@ -14,7 +14,7 @@ _PICTURES = {3: "three.png", 5: "five.png"}
 @command(output("FOLDER", "for the model and two images", default=Path("nesy-demo")), SEED)
 def demo(out: Path, seed: int) -> None:
     """Learn digits from their sums and a rule from examples."""
-    from nesy.knowledge.storage import check_target
+    from nesy.storage import check_target
 
     check_target(out / "model")
     kb = nesy.load_kb(nesy.bundled("kb/demo.pl"))

@@ -65,7 +65,7 @@ def _task(path: Path, target: str | None) -> "Task":
     beside = sorted(path.iterdir()) if path.is_dir() else []
     if not is_table(path) or any(each.name.lower() == "exs.pl" for each in beside):
         return read_task(path, target)
-    from nesy.knowledge.tasks import table_task
+    from nesy.cli.table_tasks import table_task
 
     written = [p for p in beside if p.name.lower() in ("bk.pl", "modes.pl")]
     return table_task(nesy.load_kb(written), path, target)

@@ -76,7 +76,7 @@ def train(
 
     If it is interrupted, the same command goes on from where it stopped.
     """
-    from nesy.knowledge.storage import check_target
+    from nesy.storage import check_target
     from nesy.tables import table_files
 
     check_target(out)
@@ -87,7 +87,7 @@ def train(
     checkpoint = _checkpoint(out, kb, tables, predicate, settings)
     if checkpoint.exists():
         print("Going on from where the same command stopped.", file=sys.stderr)
-    from nesy.knowledge.training import train
+    from nesy.cli.table_training import train
 
     train(kb, predicate, table, checkpoint=checkpoint, **settings)
     _save(kb, out, sample=not no_sample)
@@ -126,7 +126,7 @@ def discover(sources: list[Path], out: Path, no_sample: bool, **settings: Any) -
     The examples are the program's pos/1 and neg/1. If it has none, they are the last file: a table
     whose last column says whether a row is true.
     """
-    from nesy.knowledge.storage import check_target
+    from nesy.storage import check_target
     from nesy.tables import is_table
 
     check_target(out)
@@ -135,7 +135,7 @@ def discover(sources: list[Path], out: Path, no_sample: bool, **settings: Any) -
     if table and next(kb.query("current_predicate(pos/1)"), None) is not None:
         kb.add_table(table)
         table = None
-    from nesy.knowledge.training import discover
+    from nesy.cli.table_training import discover
 
     settings |= {name: dict(settings[name]) for name in ("labelled", "network")}
     theory = discover(kb, table, **settings).theory

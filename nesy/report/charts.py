@@ -4,7 +4,7 @@ import base64
 import io
 from typing import Any, NamedTuple
 
-from nesy.abduction.training.history import History
+from nesy.training.history import History
 
 _COLOURS = "4e79a7 f28e2b e15759 76b7b2 59a14f edc948 b07aa1 ff9da7 9c755f 79706e".split()  # noqa: SIM905
 _FEWEST_POINTS = 10

@@ -9,9 +9,9 @@ from jinja2 import Environment, StrictUndefined
 
 from nesy.errors import NesyError
 from nesy.files import PathLike, read_text, write_text
-from nesy.knowledge import KnowledgeBase, load_kb
-from nesy.knowledge.storage.sample import sample_of
+from nesy.knowledge_base import KnowledgeBase, load_kb
 from nesy.report.charts import colour, curves, embedding_map
+from nesy.storage.sample import sample_of
 
 _SECONDS = 30  # for scoring the examples of a knowledge base that still has them
 

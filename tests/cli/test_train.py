@@ -3,7 +3,7 @@ import json
 import pytest
 
 import nesy
-from nesy.abduction.training.trainer import Trainer
+from nesy.training.trainer import Trainer
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import torch
 from PIL import Image
 
 import nesy
-from nesy.knowledge.storage import survey
 from nesy.report import write_report
+from nesy.storage import survey
 
 HOSTILE = "<script>document.title=1</script>"
 LABELS = [HOSTILE, "$\\x{{7*7}}$"]

@@ -12,8 +12,8 @@ import threading
 import pytest
 
 import nesy
-from nesy.knowledge.storage import check_target
-from nesy.knowledge.storage.manifest import sealed
+from nesy.storage import check_target
+from nesy.storage.manifest import sealed
 
 
 def version(kb_of, number):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import nesy
-from nesy.knowledge.storage.manifest import sealed
+from nesy.storage.manifest import sealed
 
 FIXTURE = Path(__file__).with_name("format1")
 ODD = [None, True, -1, 0, 7, 0.5, float("nan"), "", "x", "shade", "coin", "warm/1", [], [[]], {}]

@@ -17,7 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from torch import nn
 
 import nesy
-from nesy.knowledge.storage import layers
+from nesy.storage import layers
 
 ONE = ":- neural(a/2, [x, y, z]).\nplain(1)."
 TWO = ONE + "\n:- neural(b/2, [x, y, z])."

@@ -3,7 +3,7 @@ import torch
 from torch import nn
 
 from nesy import NesyError
-from nesy.abduction.training import trainer
+from nesy.training import trainer
 
 NOISY = """
 :- choice(record(+term, -label), [honest, random]).

@@ -10,7 +10,7 @@ from torch import nn
 
 import nesy
 from nesy import datasets
-from nesy.abduction.training.adam import AdamW
+from nesy.training.adam import AdamW
 
 NETWORKS = {
     "linear": lambda: nn.Linear(12, 4),

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from nesy.abduction.consistency.similarity import Bag, beam_search
+from nesy.training.consistency.similarity import Bag, beam_search
 
 
 def direct_score(distances, labels):

@@ -1,0 +1,1 @@
+"""Learning a rule and the perception beneath it together."""

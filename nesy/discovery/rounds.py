@@ -1,0 +1,167 @@
+"""Learning a rule and the perception beneath it together, by turns.
+
+A network can be bent to fit a wrong rule on the examples that it trains on, which would confirm
+that rule. So the examples are split: networks train on one part, and rules are learned and scored
+on the other.
+"""
+
+import copy
+import math
+import random
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from nesy.discovery.self_training import Rows, as_examples, surest
+from nesy.errors import NesyError
+
+if TYPE_CHECKING:
+    from nesy.induction import Theory
+    from nesy.inference.goals import Example
+    from nesy.knowledge_base import KnowledgeBase
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """What `kb.discover` found. The networks and the theory are in the knowledge base."""
+
+    theory: "Theory"
+    rounds: list[dict[str, Any]]
+    """For each round, its `theory` as text and its `validation` accuracy after abduction."""
+
+    def __str__(self) -> str:
+        return str(self.theory)
+
+
+def discover(
+    kb: "KnowledgeBase",
+    target: str,
+    *,
+    pos: Rows,
+    neg: Rows,
+    labelled: Mapping[str, Rows] = {},
+    validation: float = 0.4,
+    rounds: int = 8,
+    patience: int = 2,
+    epochs: int | None = None,
+    seed: int = 0,
+    progress: bool = True,
+    negation: bool = True,
+    **learning: Any,
+) -> Discovery:
+    """Alternate rule learning and abduction until the held-out examples stop gaining.
+
+    The networks start from the `labelled` rows of each neural predicate. Each round learns rules
+    over what they now see, then trains them to agree with those rules. `learning` goes to `learn`.
+    """
+    if not (rounds > 0 and patience > 0 and 0 < validation < 1):
+        raise NesyError("rounds and patience are 1 or more, and validation is between 0 and 1.")
+    rng = random.Random(seed)
+    (pos_seen, pos_held), (neg_seen, neg_held) = (_split(x, validation, rng) for x in (pos, neg))
+    fitting = {"seed": seed, "progress": False, "labelled": labelled, "epochs": epochs}
+    learning = {"seed": seed, "form": "rules"} | learning
+    turns = _Turns(kb, target, (pos_seen, neg_seen), (pos_held, neg_held), fitting, learning)
+    if labelled:
+        rows = [each for name, own in labelled.items() for each in as_examples(name, own)]
+        kb.fit(rows, seed=seed, progress=False)
+
+    best = _Outcome(-1.0, 0.0, False, _state(kb))
+    # Negation lets a rule spell out a network's confusions, so it has to gain clearly.
+    for negating in (False, True) if negation else (False,):
+        stale = 0
+        for _ in range(rounds):
+            if (outcome := turns.take(negating, progress)) is None:
+                break
+            on_trial = negating != best.negation
+            bar = best.accuracy + 2 * turns.standard_error(best.accuracy) * on_trial
+            stale = 0 if outcome.accuracy > bar else stale + 1
+            best = outcome if outcome[:2] > (bar, best.log_likelihood) else best
+            if stale >= (1 if on_trial else patience):
+                break
+        _restore(kb, best.state)
+
+    negating = best.negation if turns.record else negation
+    theory = kb.learn(target, pos=pos_held, neg=neg_held, negation=negating, **learning)
+    if theory.clauses:
+        turns.abduce(turns.seen + turns.held)
+    return Discovery(theory, turns.record)
+
+
+class _Outcome(NamedTuple):
+    accuracy: float
+    log_likelihood: float
+    negation: bool
+    state: list[Any]
+
+
+class _Turns:
+    """The rounds of one call. `seen` and `held` are each the positive and the negative rows."""
+
+    def __init__(
+        self,
+        kb: "KnowledgeBase",
+        target: str,
+        seen: tuple[Rows, Rows],
+        held: tuple[Rows, Rows],
+        fitting: dict[str, Any],
+        learning: dict[str, Any],
+    ) -> None:
+        self.kb, self.target, self.fitting, self.learning = kb, target, fitting, learning
+        name = target.rpartition("/")[0] or target
+        self.seen, self.held = (as_examples(name, *rows) for rows in (seen, held))
+        self.record: list[dict[str, Any]] = []
+        self._unseen = [*held[0], *seen[0]], [*held[1], *seen[1]]
+        self._held_rows = held
+
+    def take(self, negation: bool, progress: bool) -> _Outcome | None:
+        """Learn rules, then train the networks to agree with them. None if there is no rule."""
+        pos, neg = self._unseen
+        # With even classes, a rule that is right only half the time still beats having none.
+        count = min(len(pos), len(neg))
+        options = {"pos": pos[:count], "neg": neg[:count], "negation": negation}
+        theory = self.kb.learn(self.target, **options, **self.learning)
+        if not theory.clauses:
+            return None
+        self.abduce(self.seen)
+        self._unseen = list(self._held_rows[0]), list(self._held_rows[1])
+        scored = self.kb.evaluate(self.held)
+        self.record.append({"theory": theory.text, "validation": scored.accuracy})
+        if progress:
+            done = f"round {len(self.record)}  {len(theory.clauses)} clause(s)"
+            print(f"{done}  validation {scored.accuracy:.1%}", file=sys.stderr)
+        return _Outcome(scored.accuracy, scored.log_likelihood, negation, _state(self.kb))
+
+    def abduce(self, examples: list["Example"]) -> None:
+        """Train on `examples`, and on a share of the networks' own readings that grows."""
+        share = 1 - 0.6 ** (len(self.record) + 1)
+        self.kb.fit(examples + surest(self.kb, examples, share), **self.fitting)
+
+    def standard_error(self, accuracy: float) -> float:
+        return math.sqrt(max(accuracy * (1 - accuracy), 0) / len(self.held))
+
+
+def _split(rows: Sequence[Any], share: float, rng: random.Random) -> tuple[Rows, Rows]:
+    shuffled = [row if isinstance(row, tuple | list) else (row,) for row in rows]
+    if len(shuffled) < 2:
+        raise NesyError("discover needs at least two positive and two negative examples.")
+    rng.shuffle(shuffled)
+    held = min(max(1, round(share * len(shuffled))), len(shuffled) - 1)
+    return shuffled[held:], shuffled[:held]
+
+
+def _state(kb: "KnowledgeBase") -> list[Any]:
+    """A copy of what each network has learned."""
+    networks = [model.network for model in kb.sources.models]
+    learned = [
+        each.state_dict() if hasattr(each, "state_dict") else vars(each) for each in networks
+    ]
+    return copy.deepcopy(learned)
+
+
+def _restore(kb: "KnowledgeBase", state: list[Any]) -> None:
+    for model, learned in zip(kb.sources.models, state, strict=True):
+        if hasattr(model.network, "state_dict"):
+            model.network.load_state_dict(learned)
+        else:
+            vars(model.network).update(copy.deepcopy(learned))

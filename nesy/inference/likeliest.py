@@ -1,0 +1,70 @@
+"""The likeliest world, in which queries answer. Only a network makes it import torch."""
+
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from nesy.perception.sources import Sources
+from nesy.percepts import IMAGE_SUFFIXES, Percept
+from nesy.prolog import Program, library, runtime
+from nesy.prolog.runtime import Host
+from nesy.terms import Term, Var
+
+
+class Likeliest:
+    """Tells a program's goals the likeliest label of each slot that they consult."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = weakref.proxy(program)  # its services refer to this
+        self._sources = Sources()
+        self._generation = -1
+        self._shared = threading.local()
+        program.services["likeliest"] = self._label
+
+    def sources(self) -> Sources:
+        """The program's neural and choice predicates."""
+        if self._program.generation() != self._generation:
+            fields = [Var(name) for name in ("Name", "Kind", "Arguments", "Labels", "Prior")]
+            goal = Term(":", "nesy_directives", Term("source", self._program.module, *fields))
+            for declaration in self._program.findall(fields, goal):
+                self._sources.declare(*declaration)
+            self._generation = self._program.generation()
+        return self._sources
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Let this thread's goals share what the networks say, while those do not change."""
+        self._shared.host = Host({})
+        try:
+            yield
+        finally:
+            self._shared.host = None
+
+    def weights(self, host: Host, slot: list[Any]) -> list[float]:
+        """The log weight of each label of `slot`, for the goal that `host` runs."""
+        source = self._sources.get(slot[0]) or self.sources()[slot[0]]
+        if source.weights is not None:
+            return source.log_weights()
+        source.bound_model()
+        keeper = getattr(self._shared, "host", None) or host
+        if keeper.memory is None:
+            from nesy.inference.perceiver import Perceiver
+
+            keeper.memory = Perceiver(self._sources)
+        return list(keeper.memory.weights(slot, host.percepts, self._stored))
+
+    def _stored(self, like: Any) -> Iterator[Percept]:
+        """The percepts that facts mention. Names of files are looked for only if `like` is one."""
+        yield from tuple(self._program.percepts)
+        if isinstance(like, Percept) and isinstance(like.value, Path):
+            library(Path(runtime.__file__).with_name("dependencies.pl"))
+            goal = Term("file_name", self._program.module, IMAGE_SUFFIXES, Var("Name"))
+            names = self._program.findall(Var("Name"), Term(":", "nesy_dependencies", goal))
+            yield from map(Percept, dict.fromkeys(names))
+
+    def _label(self, host: Host, slot: list[Any]) -> int:
+        weights = self.weights(host, slot)
+        return weights.index(max(weights)) + 1

@@ -1,7 +1,0 @@
-"""Saved models: folders that hold a whole knowledge base, and no pickle."""
-
-from nesy.knowledge.storage.folder import check_target, is_model
-from nesy.knowledge.storage.model import restore, save
-from nesy.knowledge.storage.networks import give_networks
-
-__all__ = ["check_target", "give_networks", "is_model", "restore", "save"]

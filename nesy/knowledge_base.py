@@ -1,0 +1,318 @@
+"""The facade. It imports torch only when a method needs it."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from nesy import storage
+from nesy.errors import NesyError, suggestion
+from nesy.files import PathLike, bundled
+from nesy.inference.goals import Example, Goal
+from nesy.inference.likeliest import Likeliest
+from nesy.perception.sources import Sources
+from nesy.prolog import Program
+from nesy.tables import is_table
+from nesy.terms import Term, Var, substitute
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from nesy.discovery.rounds import Discovery
+    from nesy.induction import Theory
+    from nesy.inference.reasoner import Reasoner
+    from nesy.inference.results import Evaluation, Explanation, Probability
+    from nesy.proofs import Proof
+    from nesy.training.history import History
+
+
+class KnowledgeBase:
+    """A Prolog program, with the networks and the theories that were learned for it.
+
+    Goals are Prolog text. Values reach them only through their variables, as keywords, so no
+    value is ever read as code.
+    """
+
+    def __init__(self) -> None:
+        self.program = Program()
+        self.theories: dict[str, Theory] = {}
+        """The learned theory of each predicate, by its indicator."""
+        self.history: History | None = None
+        """That of the last `fit`."""
+        self.trained_on: tuple[str | None, Any] | None = None
+        """The predicate and the examples of the last `fit`, which the report draws on."""
+        self.saved_sample: dict[str, Any] | None = None
+        """What a saved model kept of its examples, for the report."""
+        self.saved_error_scale = 1.0
+        """The scale of numeric errors that a saved model gave, for when there is a reasoner."""
+        self._likeliest = Likeliest(self.program)
+
+    @property
+    def sources(self) -> Sources:
+        """The neural and choice predicates, by name."""
+        return self._likeliest.sources()
+
+    @property
+    def choices(self) -> dict[str, dict[Any, float]]:
+        """The weight of each label of each choice, as declared or as learned."""
+        return {
+            name: dict(zip(map(_hashable, source.labels), source.weights, strict=True))
+            for name, source in self.sources.items()
+            if source.weights is not None
+        }
+
+    def query(
+        self, goal: str, /, *, time_limit: float | None = None, **bindings: Any
+    ) -> Iterator[dict[str, Any]]:
+        """The answers to `goal` in the likeliest world, lazily."""
+        return self.program.query(goal, bindings, time_limit)
+
+    def add(self, *facts: Any, **bindings: Any) -> None:
+        """Add facts or rules: `Term`s, collections of them, or text with variables to bind."""
+        self.program.add(self._clauses(facts, bindings))
+
+    def add_table(self, source: Any, name: str | None = None) -> list[str]:
+        """Add a fact for each row of a CSV file, a folder of them or a DataFrame.
+
+        The predicate is called `name`, or after the file. Returns the indicators it defines.
+        """
+        from nesy.tables.facts import add_table
+
+        return add_table(self.program, source, name)
+
+    def remove(self, *facts: Any, **bindings: Any) -> int:
+        """Remove the facts that match, given as for `add`, and return how many there were."""
+        return self.program.remove(self._clauses(facts, bindings))
+
+    def bind(
+        self, name: str, network: Any, *, features: Any = None, preprocessing: Any = None
+    ) -> Self:
+        """Let a torch module or a scikit-learn classifier answer the neural predicate `name`.
+
+        `features` maps the network's input batch to features for the similarity measure, and
+        `preprocessing` maps a PIL image to a tensor.
+        """
+        self.sources.bind(name, network, features, preprocessing)
+        return self
+
+    def probability(
+        self, goal: str, /, *, time_limit: float | None = None, facts: Any = (), **bindings: Any
+    ) -> "Probability":
+        """The total weight of the worlds where `goal` holds, given `facts` for it alone."""
+        return self.reasoner.probability(self._goal(goal, facts, bindings), time_limit)
+
+    def distribution(
+        self, goal: str, /, *, time_limit: float | None = None, facts: Any = (), **bindings: Any
+    ) -> "list[tuple[dict[str, Any], Probability]]":
+        """Each answer to `goal` with its probability, the likeliest first."""
+        return self.reasoner.distribution(self._goal(goal, facts, bindings), time_limit)
+
+    def abduce(
+        self,
+        goal: str,
+        /,
+        *,
+        time_limit: float | None = None,
+        facts: Any = (),
+        error: str | None = None,
+        **bindings: Any,
+    ) -> "Iterator[Explanation]":
+        """The disjoint labellings under which `goal` holds, lazily, the likeliest first.
+
+        An `error` goal, as in `Example`, ranks them by its number as well.
+        """
+        return self.reasoner.abduce(
+            self._goal(goal, facts, bindings | {"error": error}), time_limit
+        )
+
+    def log_probability(
+        self, goal: Any, rows: Any = None, /, *, facts: Any = (), **bindings: Any
+    ) -> "Tensor":
+        """The log of `probability`, with gradients, from the networks in the mode they are in.
+
+        Given examples as for `fit`, it is a vector: the log likelihood of each.
+        """
+        if isinstance(goal, str) and rows is None:
+            return self.reasoner.log_likelihoods([self._goal(goal, facts, bindings)])[0]
+        return self.reasoner.log_likelihoods(self._goals(goal, rows))
+
+    def predict(self, predicate: str, rows: Iterable[Any]) -> list[Any]:
+        """For each row of leading arguments, the rest of its first answer in the likeliest world.
+
+        That is one value, or a tuple of several, or None if there is no answer. If a row gives
+        every argument, it is True or False.
+        """
+        return self.reasoner.predict(self.reasoner.reader().goals(predicate, rows, outputs=True))
+
+    def evaluate(
+        self, predicate: Any, examples: Any = None, *, likelihood: bool = True
+    ) -> "Evaluation":
+        """Score examples, given as for `fit`. Without `likelihood`, only accuracy is found."""
+        return self.reasoner.evaluate(self._goals(predicate, examples), likelihood=likelihood)
+
+    def fit(self, predicate: Any, examples: Any = None, **options: Any) -> "History":
+        """Train the bound networks, in place, and the choices that have no weights.
+
+        Give a predicate's name and tuples of its arguments, or just a list of `Example`s.
+        `nesy.training.options.Options` lists the options.
+        """
+        from nesy.training.options import Options
+        from nesy.training.trainer import fit
+
+        reasoner = self.reasoner
+        name, examples = _named(predicate, examples)
+        self.history = fit(reasoner, reasoner.reader(), name, examples, Options.given(options))
+        self.trained_on = name, examples
+        return self.history
+
+    def learn(self, target: str | None = None, **options: Any) -> "Theory":
+        """Learn Horn clauses for `target`, such as "eastbound/1", which then answers in queries.
+
+        The options are those of `nesy.induction.learn`: `pos`, `neg`, `modes`, `seed` and more.
+        """
+        from nesy.induction import learn
+
+        with self._likeliest.remembering():
+            theory = learn(self.program, target, **options)
+        self.theories[theory.target] = theory
+        return theory
+
+    def explain(self, goal: str, /, *, time_limit: float | None = None, **bindings: Any) -> "Proof":
+        """The proof of the first answer of `query`; failing that, the nearest relabelling."""
+        from nesy.proofs import explain
+
+        return explain(self, self._likeliest.weights, goal, bindings, time_limit)
+
+    def save(self, folder: PathLike, *, sample: bool = True) -> None:
+        """Write the sources, facts, theories and weights as a model that `load_kb` opens.
+
+        Without `sample`, the model holds none of the examples that `fit` saw.
+        """
+        storage.save(self, folder, sample=sample)
+
+    def report(self, path: PathLike) -> Path:
+        """Write one self-contained HTML page about what was learned."""
+        from nesy.report import write_report
+
+        return write_report(self, path)
+
+    def discover(self, target: str, **options: Any) -> "Discovery":
+        """Learn the clauses of `target` and the networks beneath them, by turns.
+
+        The options are those of `nesy.discovery.rounds.discover`: `pos`, `neg`, `labelled`...
+        """
+        from nesy.discovery.rounds import discover
+
+        return discover(self, target, **options)
+
+    def close(self) -> None:
+        """Free the Prolog program now. Otherwise that happens once nothing refers to it."""
+        self.program.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> Any:
+        raise NesyError("A knowledge base cannot be copied or pickled. Use kb.save and load_kb.")
+
+    @property
+    def reasoner(self) -> "Reasoner":
+        """What finds explanations, up to date with the program's declarations."""
+        self._likeliest.sources()
+        return self._reasoner
+
+    @cached_property
+    def _reasoner(self) -> "Reasoner":
+        from nesy.inference.reasoner import Reasoner
+
+        reasoner = Reasoner(self.program, self.sources)
+        reasoner.residuals.scale = self.saved_error_scale
+        return reasoner
+
+    def _goal(self, text: str, facts: Any, bindings: dict[str, Any]) -> Goal:
+        return self.reasoner.reader().example(Example(text, facts=facts, **bindings))
+
+    def _goals(self, predicate: Any, examples: Any) -> list[Goal]:
+        goals = self.reasoner.reader().goals(*_named(predicate, examples))
+        if not goals:
+            raise NesyError("There are no examples.")
+        return goals
+
+    def _clauses(self, facts: Iterable[Any], bindings: dict[str, Any]) -> list[Any]:
+        def bound(part: Any) -> Any:
+            if isinstance(part, Var) and part.name in bindings:
+                unused.discard(part.name)
+                return bindings[part.name]
+            return part
+
+        unused = set(bindings)
+        given = [x for each in facts for x in ([each] if isinstance(each, str | Term) else each)]
+        clauses = [
+            substitute(self.program.parse(x), bound) if isinstance(x, str) else x for x in given
+        ]
+        if unused:
+            raise NesyError(f"{min(unused)} is given a value, but is not a variable of the fact.")
+        return clauses
+
+
+def load_kb(
+    *paths: PathLike | Iterable[PathLike],
+    networks: Mapping[str, Any] = {},
+    preprocessing: Mapping[str, Any] = {},
+) -> KnowledgeBase:
+    """A new knowledge base from Prolog files, tables and at most one saved model, loaded in turn.
+
+    `networks` are bound to its neural predicates, and take the weights that the model has for
+    them. `preprocessing` gives a predicate its function from a PIL image to a tensor.
+    """
+    groups = ([each] if isinstance(each, str | os.PathLike) else each for each in paths)
+    found = [_located(path) for group in groups for path in group]
+    models = [path for path in found if _is_model(path)]
+    if len(models) > 1:
+        raise NesyError(f"{models[0]} and {models[1]} are both folders. Open one model at a time.")
+    kb = KnowledgeBase()
+    for path in found:
+        if path in models:
+            storage.restore(kb, path)
+        elif is_table(path):
+            kb.add_table(path)
+        else:
+            kb.program.load(path)
+    if networks:
+        storage.give_networks(kb.sources, networks)
+    for name, function in preprocessing.items():
+        if name not in kb.sources:
+            raise NesyError(f"{name} is not a neural predicate.{suggestion(name, kb.sources)}")
+        kb.sources[name].bound_model().configure(None, function)
+    return kb
+
+
+def _is_model(path: Path) -> bool:
+    """A folder without tables can be nothing else; opening it says what it lacks."""
+    return storage.is_model(path) or (os.path.isdir(path) and not is_table(path))  # noqa: PTH112
+
+
+def _located(given: PathLike) -> Path:
+    """A path such as kb/addition.pl that is not there stands for the file that ships with nesy."""
+    path = Path(given)
+    shipped = path.parts[:1] == ("kb",) and not path.exists() and bundled(str(path)).is_file()
+    return bundled(str(path)) if shipped else path
+
+
+def _named(predicate: Any, examples: Any) -> tuple[str | None, Any]:
+    """Sort out `(name, rows)` from `(examples, None)`."""
+    if isinstance(predicate, str) == (examples is None):
+        raise NesyError("Give a predicate's name and its examples, or just a list of nesy.Example.")
+    if examples is None:
+        predicate, examples = None, [predicate] if isinstance(predicate, Example) else predicate
+    if not hasattr(examples, "__getitem__") and not isinstance(examples, Iterable):
+        raise NesyError(f"The examples are a list or a data set, not {type(examples).__name__}.")
+    return predicate, examples if hasattr(examples, "__getitem__") else list(examples)
+
+
+def _hashable(label: Any) -> Any:
+    return tuple(map(_hashable, label)) if isinstance(label, list) else label

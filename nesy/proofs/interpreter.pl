@@ -1,0 +1,288 @@
+:- module(nesy_interpreter,
+          [ prove/3,                    % +KB, +Goal, -Steps
+            justify/4,                  % +KB, +Call, +Answer, -Step
+            furthest_failure/1          % -Steps
+          ]).
+:- set_module(base(system)).
+:- use_module('../prolog/dependencies', [definition/2]).
+:- use_module(steps, [clock/1, shallow/2]).
+:- use_module(watches, [watch_library/5, watched/3]).
+
+/** <module> Running a goal as Prolog does, and keeping its proof
+
+The answers, their order and the side effects are those of call/1. A step is
+`step(Kind, Goal, From-To, Steps)`, where From-To is the span of clock/1 in which it ran and Kind is
+
+  - `clause(Ref)`, with the steps of its body
+  - `perceived`, a neural or choice predicate
+  - `built_in`, with the steps of the goals that it called, if it is one of watched/3
+  - `negation`, for `\+` or a condition that failed
+  - `tabled(Call)`, which justify/4 can open afterwards
+  - `elided`, when the proof has grown past the bounds of in_bounds/1 and Prolog took over
+
+A context is `at(KB, Module, Cut, Depth, Callers)`. Callers are the `Goal-Done` pairs above, with
+the steps done before each, or `quiet` where a failure says nothing of why the whole goal fails.
+*/
+
+%!  prove(+KB, +Goal, -Steps) is nondet.
+
+prove(KB, Goal, Steps) :-
+    nb_setval(nesy_failure, failure([], [])),
+    start,
+    body(Goal, KB, KB, 0, [], Steps).
+
+start :-
+    nb_setval(nesy_tried, 0),
+    b_setval(nesy_size, 0).
+
+%!  justify(+KB, +Call, +Answer, -Step) is nondet.
+%
+%   Step derives the Answer of the tabled Call by one clause, from answers in the tables.
+
+justify(KB, Module:Call, Answer, Step) :-
+    start,
+    resolve(Call, at(KB, Module, _, 0, quiet), [], Ref, Steps),
+    Call =@= Answer,
+    Step = step(clause(Ref), Answer, 0-0, Steps).
+
+:- public body/6.
+
+body(Goal, KB, Module, Depth, Callers, Steps) :-
+    opaque(Goal, at(KB, Module, _, Depth, Callers), [], Done),
+    reverse(Done, Steps).
+
+opaque(Goal, at(KB, Module, _, Depth, Callers), Done0, Done) :-
+    barrier(Cut),
+    solve(Goal, at(KB, Module, Cut, Depth, Callers), Done0, Done).
+
+%   A choice point of its own to cut back to: the caller's may be removed by a soft cut.
+
+barrier(Cut) :-
+    (   prolog_current_choice(Cut)
+    ;   fail
+    ).
+
+%   Done is Done0 with the steps of Goal in front, the last first.
+
+solve(Goal, at(_, Module, _, _, _), _, _) :-
+    \+ callable(Goal),
+    !,
+    call(Module:Goal).
+solve(true, _, Done, Done) :-
+    !.
+solve(!, at(_, _, Cut, _, _), Done, Done) :-
+    !,
+    prolog_cut_to(Cut).
+solve((First, Second), At, Done0, Done) :-
+    !,
+    solve(First, At, Done0, Done1),
+    solve(Second, At, Done1, Done).
+solve((Left ; Right), At, Done0, Done) :-
+    !,
+    either(Left, Right, At, Done0, Done).
+solve((If -> Then), At, Done0, Done) :-
+    !,
+    (   opaque(If, At, Done0, Done1)
+    ->  solve(Then, At, Done1, Done)
+    ).
+solve((If *-> Then), At, Done0, Done) :-
+    !,
+    opaque(If, At, Done0, Done1),
+    solve(Then, At, Done1, Done).
+solve(Module:Goal, at(KB, _, Cut, Depth, Callers), Done0, Done) :-
+    atom(Module),
+    !,
+    solve(Goal, at(KB, Module, Cut, Depth, Callers), Done0, Done).
+solve(Goal, At, Done0, Done) :-
+    clock(From),
+    kind(Goal, At, Kind),
+    (   step(Kind, Goal, At, Done0, Shown, Steps)
+    *-> clock(To),
+        add_step(step(Shown, Goal, From-To, Steps), Done0, Done)
+    ;   clock(To),
+        note_failure(step(failed, Goal, From-To, []), At, Done0),
+        fail
+    ).
+
+either(Left, Else, At, Done0, Done) :-
+    clock(From),
+    quiet(At, Quiet),
+    (   subsumes_term((_ -> _), Left)
+    ->  Left = (If -> Then),
+        (   opaque(If, Quiet, Done0, Done1)
+        ->  solve(Then, At, Done1, Done)
+        ;   otherwise(If, From, Else, At, Done0, Done)
+        )
+    ;   subsumes_term((_ *-> _), Left)
+    ->  Left = (If *-> Then),
+        (   opaque(If, Quiet, Done0, Done1)
+        *-> solve(Then, At, Done1, Done)
+        ;   otherwise(If, From, Else, At, Done0, Done)
+        )
+    ;   (   solve(Left, At, Done0, Done)
+        ;   solve(Else, At, Done0, Done)
+        )
+    ).
+
+otherwise(If, From, Else, At, Done0, Done) :-
+    clock(To),
+    as_called(If, Failed),
+    solve(Else, At, [step(negation, \+ Failed, From-To, [])|Done0], Done).
+
+quiet(at(KB, Module, Cut, Depth, _), at(KB, Module, Cut, Depth, quiet)).
+
+%   A negated goal is shown as it was called, whatever binds its variables later.
+
+as_called(Goal, Copy) :-
+    copy_term_nat(Goal, Copy).
+
+add_step(step(through, _, _, Steps), Done0, Done) :-
+    !,
+    reverse(Steps, Reversed),
+    append(Reversed, Done0, Done).
+add_step(step(negation, Goal, Span, []), Done, [step(negation, Copy, Span, [])|Done]) :-
+    !,
+    as_called(Goal, Copy).
+add_step(Step, Done, [Step|Done]).
+
+kind(Goal, at(KB, Module, _, Depth, _), Kind) :-
+    (   definition(Module:Goal, Home:_)
+    ->  own_kind(Goal, KB, Home, Depth, Kind)
+    ;   ( Goal = (\+ _) ; Goal = not(_) ; Goal = tnot(_) )
+    ->  Kind = native(negation)
+    ;   watched(Goal, Keep, Places),
+        in_bounds(Depth)
+    ->  Kind = watched(Keep, Places)
+    ;   Kind = native(built_in)
+    ).
+
+own_kind(Goal, KB, Home, Depth, Kind) :-
+    functor(Goal, Name, Arity, _),
+    (   nesy_directives:source(KB, Name, _, Arguments, _, _),
+        length([_|Arguments], Arity)
+    ->  Kind = native(perceived)
+    ;   predicate_property(Home:Goal, tabled)
+    ->  as_called(Goal, Call),
+        Kind = native(tabled(Home:Call))
+    ;   \+ needs_its_frame(Home:Goal),
+        ( predicate_property(Home:Goal, number_of_rules(0)) ; in_bounds(Depth) )
+    ->  Kind = clauses(Home)
+    ;   Kind = native(elided)
+    ).
+
+needs_its_frame(Goal) :-
+    (   predicate_property(Goal, det)
+    ;   predicate_property(Goal, transparent),
+        \+ predicate_property(Goal, meta_predicate(_))
+    ).
+
+%   Bounds on the depth and the size of the proof, and on the calls tried in search of it.
+
+in_bounds(Depth) :-
+    Depth < 40,
+    b_getval(nesy_size, Size0),
+    Size0 < 1_000,
+    nb_getval(nesy_tried, Tried0),
+    Tried0 < 100_000,
+    Size is Size0 + 1,
+    Tried is Tried0 + 1,
+    b_setval(nesy_size, Size),
+    nb_setval(nesy_tried, Tried).
+
+step(native(Kind), Goal, at(_, Module, _, _, _), _, Kind, []) :-
+    call(Module:Goal).
+step(clauses(Home), Goal, at(KB, Module, _, Depth, Callers), Done, clause(Ref), Steps) :-
+    qualified(Goal, Module, Home, Call),
+    resolve(Call, at(KB, Home, _, Depth, Callers), Done, Ref, Steps).
+step(watched(Keep, Places), Goal, at(KB, Module, _, Depth0, Callers0), Done, Kind, Steps) :-
+    Depth is Depth0 + 1,
+    (   Keep == solutions
+    ->  Callers = quiet
+    ;   below(Callers0, Goal, Done, Callers)
+    ),
+    watch_library(Keep, Places, Goal, at(KB, Module, _, Depth, Callers), Steps),
+    (   Keep == through
+    ->  Kind = through
+    ;   Kind = built_in
+    ).
+
+resolve(Goal, at(KB, Module, _, Depth0, Callers0), Done, Ref, Steps) :-
+    Depth is Depth0 + 1,
+    below(Callers0, Goal, Done, Callers),
+    barrier(Cut),
+    clause_body(Module:Goal, Body, Ref),
+    solve(Body, at(KB, Module, Cut, Depth, Callers), [], Reversed),
+    reverse(Reversed, Steps).
+
+clause_body(Module:Goal, Body, Ref) :-
+    predicate_property(Module:Goal, ssu),
+    !,
+    functor(Goal, Name, Arity, Type),
+    functor(Head, Name, Arity, Type),
+    (   rule(Module:Head, (Left => Right), Ref),
+        (   Left = (Pattern, Guard)
+        ->  Body = (Guard, !, Right)
+        ;   Pattern = Left,
+            Body = (!, Right)
+        ),
+        subsumes_term(Pattern, Goal),
+        Pattern = Goal
+    ;   existence_error(matching_rule, Module:Goal)
+    ).
+clause_body(Goal, Body, Ref) :-
+    clause(Goal, Body, Ref).
+
+below(quiet, _, _, quiet) :-
+    !.
+below(Callers, Goal, Done, [Goal-Done|Callers]).
+
+%   The arguments of a meta-predicate carry the module of its caller.
+
+qualified(Goal, Module, Home, Call) :-
+    (   predicate_property(Home:Goal, meta_predicate(Spec))
+    ->  mapargs(qualified_argument(Module), Spec, Goal, Call)
+    ;   Call = Goal
+    ).
+
+mapargs(Closure, Spec, Goal, Call) :-
+    Spec =.. [_|Specs],
+    Goal =.. [Name|Arguments0],
+    maplist(Closure, Specs, Arguments0, Arguments),
+    Call =.. [Name|Arguments].
+
+qualified_argument(Module, Spec, Argument, Qualified) :-
+    (   ( integer(Spec) ; memberchk(Spec, [:, ^, //]) )
+    ->  strip_module(Module:Argument, Innermost, Plain),
+        Qualified = Innermost:Plain
+    ;   Qualified = Argument
+    ).
+
+%!  furthest_failure(-Steps) is det.
+%
+%   Steps, ready to show, lead to the call that failed after the last prove/3 had got furthest.
+
+furthest_failure(Steps) :-
+    nb_getval(nesy_failure, failure(_, Steps)).
+
+note_failure(_, at(_, _, _, _, quiet), _) :-
+    !.
+note_failure(Step, at(_, _, _, _, Callers), Done) :-
+    foldl(position, [_-Done|Callers], [], Path),
+    nb_getval(nesy_failure, failure(Furthest, _)),
+    (   Path @> Furthest
+    ->  beside(Done, Step, [], Steps0),
+        foldl(under, Callers, Steps0, Steps),
+        nb_setval(nesy_failure, failure(Path, Steps))
+    ;   true
+    ).
+
+position(_-Done, Path, [Position|Path]) :-
+    length(Done, Position).
+
+under(Goal-Done, Below, Steps) :-
+    beside(Done, step(failed, Goal, 0-0, []), Below, Steps).
+
+beside(Done, Step, Below, Steps) :-
+    shallow(Step, [Kind, Text, Detail, Slots, []]),
+    maplist(shallow, Done, Shown),
+    reverse([[Kind, Text, Detail, Slots, Below]|Shown], Steps).

@@ -1,0 +1,95 @@
+:- module(nesy_prover,
+          [ explain/5                   % +KB, +Goal, +Template, +Effects, -Outcome
+          ]).
+:- set_module(base(system)).
+:- use_module('../prolog/directives', [declared/3]).
+:- use_module('../prolog/worlds', [in_likeliest_world/2]).
+:- use_module(interpreter, [furthest_failure/1, justify/4, prove/3]).
+:- use_module(steps, [shallow/2, start_clock/1]).
+
+/** <module> The proof of a goal's first answer, or the reason that it has none */
+
+%!  explain(+KB, +Goal, +Template, +Effects, -Outcome) is det.
+%
+%   Outcome is `[Verdict, Content, Steps]`: `holds` with the instance of Template, `forbidden` with
+%   the place of the constraint, `undefined` with an arithmetic error, or `fails`. Effects says
+%   whether to `keep` or `discard` the changes that Goal makes to clauses.
+
+explain(KB, Goal, Template, discard, Outcome) :-
+    !,
+    aside(explain(KB, Goal, Template, keep, Outcome)).
+explain(KB, Goal, Template, keep, Outcome) :-
+    start_clock(KB),
+    Reached = reached(nothing),
+    (   in_likeliest_world(KB, nesy_prover:attempt(KB, Goal, Steps, Reached))
+    ->  shown(KB, Steps, Shown),
+        Outcome = [holds, Template, Shown]
+    ;   arg(1, Reached, How),
+        refusal(How, KB, Outcome)
+    ).
+
+:- public attempt/4.
+
+attempt(KB, Goal, Steps, Reached) :-
+    catch(prove(KB, Goal, Steps),
+          error(evaluation_error(What), Context),
+          ( nb_setarg(1, Reached, undefined(What)), throw(error(evaluation_error(What), Context)) )),
+    nb_setarg(1, Reached, answer).
+
+refusal(undefined(What), _, [undefined, What, []]).
+refusal(nothing, _, [fails, [], Steps]) :-
+    furthest_failure(Steps).
+refusal(answer, KB, Outcome) :-
+    (   declared(KB, constraint(Forbidden), Place),
+        catch(prove(KB, Forbidden, Steps), error(evaluation_error(What), _), true)
+    ->  (   var(What)
+        ->  shown(KB, Steps, Shown),
+            Outcome = [forbidden, Place, Shown]
+        ;   Outcome = [undefined, What, []]
+        )
+    ;   Outcome = [fails, [], []]
+    ).
+
+aside(Goal) :-
+    with_output_to(string(_), snapshot(Goal)).
+
+shown(KB, Steps0, Shown) :-
+    foldl(opened(KB), Steps0, Steps, 20, _),
+    maplist(deep, Steps, Shown).
+
+deep(Step, [Kind, Text, Detail, Slots, Shown]) :-
+    shallow(Step, [Kind, Text, Detail, Slots, []]),
+    arg(4, Step, Below),
+    maplist(deep, Below, Shown).
+
+%   A table keeps answers but not their proofs, so the first few are derived again. One that takes
+%   too long, or that no single clause gives, stays as it is.
+
+opened(KB, Step0, Step, Left0, Left) :-
+    Step0 = step(Kind, Goal, Span, Below0),
+    (   Kind = tabled(_),
+        Left0 > 0
+    ->  Left is Left0 - 1,
+        Derive = call_with_inference_limit(derived(KB, [], Step0, Step), 500_000, Result),
+        (   catch(aside(Derive), error(_, _), fail),
+            Result \== inference_limit_exceeded
+        ->  true
+        ;   Step = Step0
+        )
+    ;   Step = step(Kind, Goal, Span, Below),
+        foldl(opened(KB), Below0, Below, Left0, Left)
+    ).
+
+%   No answer may rest on itself. Above are the tabled answers that rest on this step.
+
+derived(KB, Above, step(tabled(Call), Answer, Span, []), Step) :-
+    !,
+    \+ ( member(Other, Above), Other =@= Answer ),
+    (   length(Above, 20)
+    ->  Step = step(tabled(Call), Answer, Span, [])
+    ;   copy_term(Call, Fresh),
+        justify(KB, Fresh, Answer, Derivation),
+        derived(KB, [Answer|Above], Derivation, Step)
+    ).
+derived(KB, Above, step(Kind, Goal, Span, Below0), step(Kind, Goal, Span, Below)) :-
+    maplist(derived(KB, Above), Below0, Below).

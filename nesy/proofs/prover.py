@@ -1,0 +1,177 @@
+"""Asks Prolog for the proof of a goal, and adds what the networks and the theories know."""
+
+import math
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nesy.errors import NesyError, TimeLimitError
+from nesy.percepts import Percept, is_raw_percept
+from nesy.prolog import library, write
+from nesy.prolog.runtime import Host
+from nesy.proofs.previews import caption
+from nesy.proofs.proof import Perception, Proof, Step
+from nesy.terms import String, Term, Var, bare, substitute, subterms
+
+if TYPE_CHECKING:
+    from nesy.knowledge_base import KnowledgeBase
+
+Weigh = Callable[[Host, list[Any]], list[float]]
+_LONGEST = 300  # characters of one goal
+
+
+def explain(
+    kb: "KnowledgeBase", weigh: Weigh, text: str, bindings: dict[str, Any], time_limit: float | None
+) -> Proof:
+    """The proof of the goal `text`. `weigh` gives the log weights of a slot's labels."""
+    started = time.monotonic()
+    prover = _Prover(kb, weigh, text, bindings)
+    proof = prover.prove({}, time_limit)
+    if proof.holds or not proof.perceptions:  # with no slot consulted, every world is alike
+        return proof
+
+    def left() -> float | None:
+        return time_limit and max(time_limit - (time.monotonic() - started), 1e-3)
+
+    try:
+        nearest = next(kb.abduce("Goal", time_limit=left(), Goal=prover.goal), None)
+        if nearest is None:
+            return replace(proof, notes=["No relabelling would make it hold."])
+        labels = {prover.slot_key(call): label for call, label in nearest.labels.items()}
+        relabelled = prover.prove(labels, left())
+    except TimeLimitError:
+        return replace(proof, notes=["Time ran out in the search for a relabelling."])
+    except NesyError as error:
+        return replace(proof, notes=[f"No relabelling was found: {error}"])
+    notes = ["The search was cut short, so a nearer one may exist."] * nearest.approximate
+    return replace(proof, nearest=relabelled if relabelled.holds else None, notes=notes)
+
+
+class _Prover:
+    def __init__(
+        self, kb: "KnowledgeBase", weigh: Weigh, text: str, bindings: dict[str, Any]
+    ) -> None:
+        if not isinstance(text, str):
+            raise NesyError(f"A goal is Prolog text, not {type(text).__name__}.")
+        term = kb.program.parse(text)
+        for name in bindings.keys() - {var.name for var in _variables(term)}:
+            raise NesyError(f"{name} is given a value, but is not a variable of the goal {text}")
+        self.goal = substitute(term, lambda p: bindings.get(p.name, p) if type(p) is Var else p)
+        self._kb, self._weigh = kb, weigh
+        self._sources = kb.sources
+        self._names = dict(reversed([*_given_percepts(bindings)]))
+        self._unnamed = 0
+        self._perceptions: dict[Term, Perception] = {}
+
+    def prove(self, labels: Mapping[Term, Any], time_limit: float | None) -> Proof:
+        """In the likeliest world, but for the slots that have `labels`."""
+        library(Path(__file__).with_suffix(".pl"))
+        program, outcome = self._kb.program, Var("_Outcome")
+        outputs = [var for var in _variables(self.goal) if not var.name.startswith("_")]
+        effects = "discard" if labels else "keep"
+        call = Term("explain", program.module, self.goal, outputs, effects, outcome)
+        services = {
+            "likeliest": lambda host, slot: self._perceive(host, slot, labels),
+            "name": lambda _, percept: String(self._name(percept)),
+        }
+        self._perceptions = {}
+        verdict, content, steps = program.once(
+            outcome, Term(":", "nesy_prover", call), time_limit, services
+        )
+        names = [var.name for var in outputs]
+        return Proof(
+            answer=dict(zip(names, bare(content), strict=True)) if verdict == "holds" else None,
+            verdict=_verdict(verdict, content),
+            steps=list(map(self._step, steps)),
+            perceptions=list(self._perceptions.values()),
+        )
+
+    def slot_key(self, call: Any) -> Term:
+        """A call from an explanation as Prolog consults it: text stands for a percept."""
+        call = call if isinstance(call, Term) else Term(call)
+        pairs = zip(self._sources[call.name].arguments, call.args, strict=True)
+        arguments = (
+            Percept(str(x)) if k == "percept" and isinstance(x, str) else x for k, x in pairs
+        )
+        return Term(call.name, *arguments)
+
+    def _perceive(self, host: Host, slot: list[Any], labels: Mapping[Term, Any]) -> int:
+        source, key = self._sources[slot[0]], Term(*slot)
+        weights = self._weigh(host, slot)
+        ranked = sorted(range(len(weights)), key=lambda at: -weights[at])
+        chosen = source.labels.index(labels[key]) if key in labels else ranked[0]
+        self._perceptions[key] = Perception(
+            call=self._call_text(slot),
+            percepts=[part for part in subterms(slot) if isinstance(part, Percept)],
+            label=source.labels[chosen],
+            probability=math.exp(weights[chosen]),
+            ranking=[(source.labels[at], math.exp(weights[at])) for at in ranked[:5]],
+            neural=source.weights is None,
+            relabelled=chosen != ranked[0],
+        )
+        return chosen + 1
+
+    def _call_text(self, slot: list[Any]) -> str:
+        named = substitute(slot[1:], lambda p: self._name(p) if isinstance(p, Percept) else p)
+        parts = [
+            name if isinstance(part, Percept) else write(name)
+            for part, name in zip(slot[1:], named, strict=True)
+        ]
+        return _abridged(f"{slot[0]}({', '.join(parts)})" if parts else slot[0])
+
+    def _name(self, percept: Percept) -> str:
+        if percept not in self._names:
+            self._unnamed += not caption(percept)
+            self._names[percept] = caption(percept) or f"percept {self._unnamed}"
+        return f"<{self._names[percept]}>"
+
+    def _step(self, shown: list[Any]) -> Step:
+        kind, text, detail, slots, below = shown
+        module = self._kb.program.module
+        text = _abridged(_anonymous(text.replace(f"{module}:", "").replace(f"{module}_", "")))
+        perceptions = [self._perceptions[Term(*slot)] for slot in slots]
+        step = Step(kind, text, list(map(self._step, below)), perceptions)
+        if kind == "learned":
+            return replace(step, clause=self._learned_clause(*detail))
+        return replace(step, place=f"{Path(detail[0]).name}:{detail[1]}") if detail else step
+
+    def _learned_clause(self, target: str, name: str, number: int) -> Any:
+        """In a vote, the weighted clauses are those of a helper; the target's only sums them."""
+        theory = self._kb.theories.get(target)
+        if theory is None or (theory.form == "vote") == (target.rpartition("/")[0] == name):
+            return None
+        return theory.clauses[number - 1] if number <= len(theory.clauses) else None
+
+
+def _verdict(verdict: str, content: Any) -> str:
+    if verdict == "forbidden":
+        return f"The goal has a proof, but the constraint at {Path(content).name} is violated"
+    if verdict == "undefined":
+        return f"The goal fails on an arithmetic error ({content})"
+    return f"The goal {verdict}"
+
+
+def _variables(term: Any) -> list[Var]:
+    return list(dict.fromkeys(part for part in subterms(term) if isinstance(part, Var)))
+
+
+def _given_percepts(bindings: dict[str, Any]) -> Iterator[tuple[Percept, str]]:
+    """Each percept that has no name of its own, named after the variable that it was given to."""
+    for name, value in bindings.items():
+        found = [p for p in subterms(value) if isinstance(p, Percept) or is_raw_percept(p)]
+        for at, part in enumerate(found):
+            if not caption(percept := Percept(part)):
+                yield percept, name if part is value else f"{name}[{at}]"
+
+
+def _anonymous(text: str) -> str:
+    """Prolog numbers its unbound variables by address. Quoted text is left as it is."""
+    pattern = r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|<[^<>\s]*>)|\b_G?\d+\b"""
+    return re.sub(pattern, lambda found: found[1] or "_", text)
+
+
+def _abridged(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "..."

@@ -1,0 +1,124 @@
+"""The state of a training run in one safetensors file, so that an interrupted run goes on."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from nesy.errors import LoadError, NesyError
+from nesy.files import PathLike
+from nesy.training.learners import Learners
+
+FORMAT = 1
+
+
+def snapshot(learners: Learners) -> tuple[dict[str, Tensor], dict[str, list[float]]]:
+    """A copy of the networks' tensors, and the weights of the learned choices."""
+    tensors = {
+        f"network.{at}.{name}": tensor.detach().cpu().clone(memory_format=torch.contiguous_format)
+        for at, network in enumerate(learners.networks)
+        for name, tensor in network.state_dict().items()
+    }
+    return tensors, {choice.name: list(choice.weights or ()) for choice in learners.choices}
+
+
+def restore(
+    learners: Learners, tensors: dict[str, Tensor], choices: dict[str, list[float]]
+) -> None:
+    """Put a `snapshot` back."""
+    for at, network in enumerate(learners.networks):
+        network.load_state_dict(_under(f"network.{at}.", tensors))
+    for choice in learners.choices:
+        choice.weights = choices[choice.name]
+
+
+class Checkpoint:
+    """A file that belongs to the run that `identity` describes."""
+
+    def __init__(self, path: PathLike, identity: dict[str, Any], learners: Learners) -> None:
+        if learners.estimators:
+            raise NesyError(
+                "A checkpoint cannot hold a scikit-learn classifier; use a torch module."
+            )
+        self.path, self._learners = Path(path), learners
+        shapes = [list(parameter.shape) for parameter in learners.parameters]
+        self._identity = identity | {"parameters": shapes}
+
+    def write(self, progress: dict[str, Any], best: dict[str, Tensor]) -> None:
+        """Replace the file, whole, by the present state."""
+        learners = self._learners
+        tensors, choices = snapshot(learners)
+        tensors |= {f"best.{name}": tensor for name, tensor in best.items()}
+        tensors["random"] = torch.get_rng_state()
+        moments = learners.optimizer.state_dict()["state"] if learners.optimizer else {}
+        for at, state in moments.items():
+            for name, value in state.items():
+                if value is not None:
+                    tensors[f"optimizer.{at}.{name}"] = torch.as_tensor(value).cpu().contiguous()
+        counts = {
+            c.name: [each.tolist() for each in window] for c, window in learners.counts.items()
+        }
+        record = {"format": FORMAT, "identity": self._identity, "progress": progress}
+        record |= {"choices": choices, "counts": counts}
+        with self._draft() as draft:
+            with draft.open("wb") as file:
+                file.write(save(tensors, {"nesy": json.dumps(record)}))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self.path)
+
+    def check_writable(self) -> None:
+        """Fail now, not after the first epoch."""
+        with self._draft() as draft:
+            draft.touch()
+            draft.unlink()
+
+    @contextmanager
+    def _draft(self) -> Iterator[Path]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            yield self.path.with_name(f".{self.path.name}.draft")
+        except OSError as error:
+            raise NesyError(f"Cannot write the checkpoint {self.path}: {error.strerror}.") from None
+
+    def resume(self) -> tuple[dict[str, Any], dict[str, Tensor]] | None:
+        """Load the file, if there is one, and return its `progress` and `best`."""
+        if not self.path.exists():
+            return None
+        try:
+            with safe_open(self.path, "pt") as file:
+                record = json.loads(file.metadata()["nesy"])
+                tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        except (SafetensorError, OSError, KeyError, TypeError, ValueError):
+            raise LoadError(f"{self.path} is not a checkpoint. Name another file.") from None
+        if record["format"] > FORMAT:
+            raise LoadError(f"The checkpoint {self.path} was written by a newer nesy.")
+        if other := [
+            key for key, own in self._identity.items() if record["identity"].get(key) != own
+        ]:
+            raise NesyError(
+                f"The checkpoint {self.path} is of a run with other {', '.join(other)}. "
+                "Delete it to start afresh, or name another file."
+            )
+        learners = self._learners
+        restore(learners, tensors, record["choices"])
+        torch.set_rng_state(tensors["random"])
+        if learners.optimizer is not None:
+            states = (_under(f"optimizer.{at}.", tensors) for at in range(len(tensors)))
+            moments = {at: state for at, state in enumerate(states) if state}
+            learners.optimizer.load_state_dict(learners.optimizer.state_dict() | {"state": moments})
+        for choice in learners.choices:
+            window = record["counts"].get(choice.name, ())
+            learners.counts[choice].extend(torch.tensor(c, dtype=torch.double) for c in window)
+        return record["progress"], _under("best.", tensors)
+
+
+def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}

@@ -1,0 +1,34 @@
+"""Consistency measures: how training picks labels among the explanations of each example.
+
+To add one, write a function from `Evidence` to targets and list it in `MEASURES`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from nesy.training.consistency.evidence import Evidence
+from nesy.training.consistency.similarity import similarity
+from nesy.training.consistency.simple import confidence, revisions, soft
+
+
+@dataclass(frozen=True)
+class Measure:
+    choose: Callable[[Evidence], Tensor]
+    """The targets, [slots, width], given that each goal holds. A slot's sum to at most 1."""
+    joint_slots: int = 0
+    """If not 0, it sees about this many slots at once, with their features."""
+    balanced: bool = False
+    """Whether it sees the weights through `Balance` in the first part of a run."""
+
+
+MEASURES = {
+    "balanced": Measure(soft, balanced=True),
+    "soft": Measure(soft),
+    "confidence": Measure(confidence),
+    "revisions": Measure(revisions),
+    "similarity": Measure(similarity, joint_slots=256),
+}
+
+__all__ = ["MEASURES", "Evidence", "Measure"]

@@ -1,0 +1,213 @@
+"""Training examples with their explanations, ready to be batched."""
+
+import hashlib
+import math
+import random
+import statistics
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+
+from nesy.bulk import in_bulk
+from nesy.errors import NesyError
+from nesy.inference.batches import Batch
+from nesy.inference.calls import Call, Plan, calls_of, plan_for
+from nesy.inference.compiler.compiler import Explained, too_large
+from nesy.inference.forms import Form
+from nesy.inference.goals import Goal, Reader
+from nesy.inference.perceiver import Perceiver
+from nesy.inference.reasoner import Reasoner
+from nesy.perception.collation import is_picture
+from nesy.perception.models import Model
+from nesy.perception.sources import IMPOSSIBLE
+from nesy.training.parameters import fit_parameters
+
+_FRUITLESS_SEARCHES = 24  # with no example explained so far, training gives up after these
+
+
+class Lesson(NamedTuple):
+    """An example that something explains."""
+
+    position: int
+    goal: Goal
+    explained: Explained
+    plan: Plan
+    calls: list[Call]
+    form: Form
+
+
+class Lessons:
+    """The examples of one `fit`. A list is read at once; a data set, a batch at a time."""
+
+    def __init__(
+        self, reasoner: Reasoner, reader: Reader, predicate: str | None, examples: Any
+    ) -> None:
+        self.reasoner, self._reader, self._predicate = reasoner, reader, predicate
+        self.unexplained: set[int] = set()
+        """The positions of the examples that no labelling explains."""
+        self.approximate = False
+        """Whether an example was too large for an exact form."""
+        self._searched = 0
+        self.taught = 0
+        self._ranked: list[Lesson] = []
+        self._plans: dict[Any, Plan] = {}
+        self._certain: dict[Explained, bool] = {}
+        self._ready: dict[int, Lesson | Goal] | None = None
+        lazy = hasattr(examples, "__len__") and hasattr(examples, "__getitem__")
+        self._examples = examples if lazy and not isinstance(examples, tuple) else list(examples)
+        if not len(self._examples):
+            raise NesyError("There are no examples to train on.")
+
+    def __len__(self) -> int:
+        return len(self._examples)
+
+    def split(self, validation: Any, seed: int) -> tuple[list[int], list[Goal]]:
+        """The positions to train on, and the goals of `validation`: examples, or a share."""
+        positions = list(range(len(self)))
+        if not isinstance(validation, float):
+            rows = [] if validation is None else list(validation)
+            return positions, self._reader.goals(self._predicate, rows)
+        random.Random(seed).shuffle(positions)
+        held = math.ceil(validation * len(self))
+        if held == len(self):
+            raise NesyError(f"Holding out {validation} of {len(self)} example(s) leaves none.")
+        return sorted(positions[held:]), self._goals(positions[:held])
+
+    def fingerprint(self) -> str:
+        """A digest of the number of examples and of what a few of them observe."""
+        sample = [(goal.pattern, goal.target) for goal in self._goals(self._sample())]
+        return hashlib.sha256(repr((len(self), sample)).encode()).hexdigest()
+
+    @in_bulk()
+    def prepare(self, positions: Sequence[int]) -> None:
+        """Explain the examples of a list and decode their images, so that faults show at once."""
+        if isinstance(self._examples, list):
+            self._ready = self._explain(positions)
+            self.check_explained(len(positions))
+            lessons = [each for each in self._ready.values() if isinstance(each, Lesson)]
+            self._read_images(lessons)
+            self._ranked = [each for each in lessons if each.goal.error is not None]
+            self.calibrate()
+
+    def calibrate(self) -> None:
+        """Fit the parameters to the examples that have an error goal, and rank those again."""
+        if self._ranked:
+            goals, explained = zip(
+                *((each.goal, each.explained) for each in self._ranked), strict=True
+            )
+            fit_parameters(self.reasoner, goals, explained)
+            assert self._ready is not None
+            for lesson, form in zip(
+                self._ranked, self.reasoner.forms(goals, explained), strict=True
+            ):
+                self._ready[lesson.position] = lesson._replace(form=form)
+
+    def at(self, positions: Sequence[int]) -> list[Lesson]:
+        """The lessons among the examples at `positions`."""
+        ready = self._explain(positions) if self._ready is None else self._ready
+        perceiver, lessons = None, []
+        for position in positions:
+            lesson = ready.get(position)
+            if isinstance(lesson, Goal):
+                perceiver = perceiver or Perceiver(self.reasoner.sources)
+                lesson = self._search(position, lesson, perceiver)
+            if lesson is not None:
+                lessons.append(lesson)
+        self.taught += len(lessons)
+        return lessons
+
+    def percepts_per_example(self) -> float:
+        """The mean over a few examples."""
+        return statistics.mean(len(goal.percepts) for goal in self._goals(self._sample()))
+
+    def check_explained(self, seen: int) -> None:
+        """Refuse to go on if none of the `seen` examples has an explanation."""
+        if len(self.unexplained) >= seen:
+            first = min(self.unexplained)
+            [goal] = self._goals([first])
+            raise NesyError(
+                f"No labelling explains any of the {seen:,} examples. Example {first} is "
+                f"{goal}, observed as {goal.target == 1 or goal.target}. "
+                "Check the order of the arguments, and that their types are those of the program."
+            )
+
+    def uniform_weights(self, lessons: Sequence[Lesson]) -> torch.Tensor:
+        """[slots, width]: the log weights under which every label of a slot is as likely."""
+        counts = torch.tensor([len(w.labels) for each in lessons for w, _, _ in each.plan])[:, None]
+        possible = torch.arange(self.reasoner.sources.width) < counts
+        return torch.where(possible, -counts.double().log(), IMPOSSIBLE)
+
+    def _sample(self) -> range:
+        return range(0, len(self), math.ceil(len(self) / 50))
+
+    def _goals(self, positions: Sequence[int]) -> list[Goal]:
+        rows = [self._examples[at] for at in positions]
+        return self._reader.goals(self._predicate, rows, positions=positions)
+
+    def _explain(self, positions: Sequence[int]) -> dict[int, Lesson | Goal]:
+        """Each example as a lesson, or as a bare goal if it must be searched at every step."""
+        goals = self._goals(positions)
+        known = self.reasoner.compiler.explain_all((g.pattern for g in goals), training=True)
+        ready: dict[int, Lesson | Goal] = {}
+        for position, goal in zip(positions, goals, strict=True):
+            explained = known[goal.pattern]
+            if goal.error is not None and (
+                explained is None or not isinstance(self._examples, list)
+            ):
+                raise NesyError(
+                    f"Example {position} has an error goal, so it must come in a list and be small "
+                    "enough to explain exactly."
+                )
+            lesson = goal if explained is None else self._lesson(position, goal, explained)
+            if lesson is None:
+                self.unexplained.add(position)
+            else:
+                ready[position] = lesson
+        return ready
+
+    def _lesson(self, position: int, goal: Goal, explained: Explained) -> Lesson | None:
+        derivations = explained.derivations
+        self.approximate |= derivations.approximate
+        plan = self._plans.get(derivations)
+        if plan is None:
+            plan = plan_for(self.reasoner.sources, derivations.slots)
+            self._plans[derivations] = plan
+        lesson = Lesson(position, goal, explained, plan, calls_of(goal, plan), explained.form)
+        if goal.target > 0 and not explained.answers:
+            return None
+        return None if goal.target < 1 and self._always_holds(lesson) else lesson
+
+    def _always_holds(self, lesson: Lesson) -> bool:
+        if lesson.explained not in self._certain:
+            batch = Batch([lesson.form], self.reasoner.sources.width)
+            total = batch.expect(self.uniform_weights([lesson])).log_probability
+            self._certain[lesson.explained] = bool(total > -1e-12)
+        return self._certain[lesson.explained]
+
+    def _search(self, position: int, goal: Goal, perceiver: Perceiver) -> Lesson | None:
+        explained = self.reasoner.search(goal, perceiver, thorough=False)
+        lesson = self._lesson(position, goal, explained)
+        self._searched += 1
+        self._certain.pop(explained, None)
+        del self._plans[explained.derivations]
+        if lesson is not None:
+            self.taught += 1
+        elif not self.taught and self._searched >= min(_FRUITLESS_SEARCHES, len(self)):
+            raise too_large(goal.pattern)
+        return lesson
+
+    def _read_images(self, lessons: list[Lesson]) -> None:
+        pictures = {
+            (call.key, at): (lesson.position, call.weigher, value)
+            for lesson in reversed(lessons)
+            for call in lesson.calls
+            for at, value in enumerate(call.inputs)
+            if not hasattr(value, "ndim") and is_picture(value)
+        }
+        for position, model, picture in sorted(pictures.values(), key=lambda found: found[0]):
+            assert isinstance(model, Model)
+            try:
+                model.collate.image(picture)
+            except NesyError as error:
+                raise type(error)(f"Example {position}: {error}") from None

@@ -1,0 +1,106 @@
+"""The options of `kb.fit`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial
+from numbers import Integral, Real
+from typing import Any
+
+from nesy.errors import NesyError, suggestion
+from nesy.files import PathLike
+from nesy.training.consistency import MEASURES, Measure
+from nesy.training.history import Step
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    epochs: int | None = None
+    """By default 2, or more up to about 120,000 percepts; fewer once the examples are fitted."""
+    batch_size: int | None = None
+    """Examples a step. By default, as many as hold about 64 percepts, or 128 with much data."""
+    consistency: str = "balanced"
+    beam_width: int | None = None
+    theta: float | None = None
+    """With `beam_width`, for "similarity". By default they are the paper's 0.96 and 600."""
+    seed: int | None = None
+    """By default, one is drawn from torch's generator; the history records it."""
+    optimizer: Any = None
+    """An optimiser, or a function from parameters to one. Its rate is left alone."""
+    learning_rate: float | None = None
+    """The peak rate of the default optimiser, which otherwise follows from the network's size."""
+    features: Callable[..., Any] | None = None
+    """For "similarity": from a network's input batch to its features."""
+    labelled: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """For a neural predicate, rows of its arguments. A few join every step."""
+    validation: Any = None
+    """Examples to score after each epoch, or the share of the training examples to hold out."""
+    patience: int | None = None
+    """Stop after this many epochs with no better validation, and restore the best weights."""
+    callbacks: Sequence[Callable[[Step], Any]] = ()
+    device: Any = None
+    checkpoint: PathLike | None = None
+    """A file that holds the run's state. If it exists, the run goes on from there."""
+    progress: bool = True
+
+    @classmethod
+    def given(cls, options: Mapping[str, Any]) -> "Options":
+        """Check the keywords of a call."""
+        known = [each.name for each in fields(cls)]
+        for name in options:
+            if name not in known:
+                raise NesyError(f"fit has no option {name}.{suggestion(name, known)}")
+        return cls(**options)
+
+    @cached_property
+    def measure(self) -> Measure:
+        measure = MEASURES[self.consistency]
+        given = {"width": self.beam_width, "theta": self.theta}
+        given = {name: value for name, value in given.items() if value is not None}
+        if given and self.consistency != "similarity":
+            raise NesyError('beam_width and theta need consistency="similarity".')
+        return replace(measure, choose=partial(measure.choose, **given))
+
+    def __post_init__(self) -> None:
+        self._check_numbers()
+        self._check_kinds()
+
+    def _check_numbers(self) -> None:
+        for name in ("epochs", "batch_size", "beam_width", "patience"):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Integral) and int(value) > 0):
+                raise NesyError(f"{name} is a whole number from 1 up, not {value!r}.")
+        if self.seed is not None and not (
+            isinstance(self.seed, Integral) and 0 <= int(self.seed) < 2**62
+        ):
+            raise NesyError(f"seed is a whole number from 0 up, not {self.seed!r}.")
+        for name, most in (("learning_rate", "inf"), ("theta", "1")):
+            value = getattr(self, name)
+            if value is not None and not (
+                isinstance(value, Real) and 0 <= float(value) <= float(most)
+            ):
+                raise NesyError(f"{name} is a number from 0 to {most}, not {value!r}.")
+        if isinstance(self.validation, Real) and not 0 < float(self.validation) < 1:
+            raise NesyError(f"A validation share is between 0 and 1, not {self.validation}.")
+
+    def _check_kinds(self) -> None:
+        if self.consistency not in list(MEASURES):
+            raise NesyError(
+                f"consistency is one of {', '.join(MEASURES)}, not {self.consistency!r}."
+            )
+        if self.patience is not None and self.validation is None:
+            raise NesyError("patience needs validation: examples, or a share such as 0.1.")
+        if self.optimizer is not None and self.learning_rate is not None:
+            raise NesyError("learning_rate is for the default optimiser. Give yours its own.")
+        if not (
+            self.optimizer is None or callable(self.optimizer) or hasattr(self.optimizer, "step")
+        ):
+            raise NesyError(
+                "optimizer is a torch optimiser, or a function from parameters to one, "
+                f"not {self.optimizer!r:.60}."
+            )
+        if self.features is not None and not callable(self.features):
+            raise NesyError("features is a function from a batch of percepts to their features.")
+        if not isinstance(self.labelled, Mapping):
+            raise NesyError('labelled maps a predicate to rows, as in {"digit": [(image, 3)]}.')
+        if not isinstance(self.callbacks, Sequence) or not all(map(callable, self.callbacks)):
+            raise NesyError("callbacks is a list of functions, each of which takes a step.")

@@ -1,0 +1,215 @@
+"""Which form a program gets, and that each scales."""
+
+import itertools
+import math
+import random
+
+import pytest
+import torch
+
+import nesy
+from nesy import ApproximationWarning, Example, LimitError, limits
+from nesy.inference.forms import Graph, Table
+
+DIGITS = ":- neural(digit/2, between(0, 9)).\n"
+BITS = ":- neural(bit/2, [0, 1]).\n"
+
+
+def logits(count, labels, seed=0):
+    return torch.randn(count, labels, generator=torch.Generator().manual_seed(seed)).double() * 2
+
+
+def form_of(kb, goal, **bindings):
+    pattern = kb.reasoner.reader().example(Example(goal, **bindings)).pattern
+    explained = kb.reasoner.compiler.explain(pattern)
+    return explained and type(explained.form)
+
+
+def count_distribution(chances):
+    """The distribution of the number of ones, by convolution."""
+    counts = torch.ones(1).double()
+    for zero, one in chances:
+        counts = torch.cat([counts * zero, torch.zeros(1)]) + torch.cat(
+            [torch.zeros(1), counts * one]
+        )
+    return counts
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "ones([], 0).\nones([X|Xs], N) :- bit(X, B), ones(Xs, M), N is M + B.",
+        "ones([], 0).\nones([X|Xs], N) :- ones(Xs, M), (bit(X, 1) -> N is M + 1 ; N = M).",
+        "ones([], 0).\nones([X|Xs], N) :- bit(X, 1), !, ones(Xs, M), N is M + 1.\n"
+        "ones([_|Xs], N) :- ones(Xs, N).",
+        "ones([], 0).\nones([X|Xs], N) :- on(X), ones(Xs, M), N is M + 1.\n"
+        "ones([X|Xs], N) :- off(X), ones(Xs, N).\non(X) :- bit(X, B), B > 0.\noff(X) :- bit(X, 0).",
+        "ones([], 0).\nones([X|Xs], N) :- (bit(X, 0) -> B = 0 ; bit(X, B)), "
+        "ones(Xs, M), N is M + B.",
+        "ones(Xs, N) :- foldl(step, Xs, 0, N).\nstep(X, M, N) :- bit(X, B), N is M + B.",
+        "ones(Xs, N) :- foldl([X, M, K]>>(bit(X, B), K is M + B), Xs, 0, N).",
+        "ones(Xs, N) :- phrase(run(N), Xs).\nrun(0) --> [].\n"
+        "run(N) --> [X], {bit(X, B)}, run(M), {N is M + B}.",
+        ":- table run//1.\nones(Xs, N) :- phrase(run(N), Xs).\nrun(0) --> [].\n"
+        "run(N) --> run(M), [X], {bit(X, B), N is M + B}.",
+    ],
+)
+def test_a_count_gets_a_graph_however_it_is_written(kb_of, program):
+    kb, bits = kb_of(BITS + program, bit=torch.nn.Identity()), logits(30, 2)
+    expected = count_distribution(bits.softmax(1))
+    assert form_of(kb, "ones(Xs, 14)", Xs=list(bits)) is Graph
+    assert kb.probability("ones(Xs, 14)", Xs=list(bits)) == pytest.approx(float(expected[14]))
+    found = {answer["N"]: p for answer, p in kb.distribution("ones(Xs, N)", Xs=list(bits))}
+    assert found == pytest.approx(dict(enumerate(expected.tolist())))
+    shared = kb.log_probability("ones", [(list(bits), n) for n in range(31)])
+    assert torch.allclose(shared, expected.log())
+
+
+@pytest.fixture(scope="module")
+def addition():
+    with nesy.load_kb(nesy.bundled("kb/addition.pl")) as kb:
+        yield kb.bind("digit", torch.nn.Identity())
+
+
+def value(digits):
+    return int("".join(map(str, digits)))
+
+
+def test_the_best_of_a_hundred_digit_sum_come_at_once(addition):
+    rng = random.Random(0)
+    truth = [rng.randrange(10) for _ in range(200)]
+    images = list(logits(200, 10) / 4 + 4 * torch.eye(10)[truth])
+    sum_ = {"Xs": images[:100], "Ys": images[100:], "S": value(truth[:100]) + value(truth[100:])}
+    best = list(itertools.islice(addition.abduce("long_addition(Xs, Ys, S)", **sum_), 5))
+    readings = [[each.labels[nesy.Term("digit", image)] for image in images] for each in best]
+    assert readings[0] == truth and len(set(map(tuple, readings))) == 5
+    for explanation, digits in zip(best, readings, strict=True):
+        assert value(digits[:100]) + value(digits[100:]) == sum_["S"]
+        chances = torch.stack(images).log_softmax(1)[range(200), digits]
+        assert explanation.log_probability == pytest.approx(float(chances.sum()))
+    assert addition.predict("long_addition", [(sum_["Xs"], sum_["Ys"])]) == [sum_["S"]]
+
+
+def test_a_long_sum_does_not_underflow(addition):
+    images = list(torch.zeros(400, 10))
+    found = addition.log_probability("long_addition(Xs, Ys, 0)", Xs=images[:200], Ys=images[200:])
+    assert float(found) == pytest.approx(-400 * math.log(10), rel=1e-5)
+
+
+def test_a_percept_repeated_in_a_long_sum_keeps_one_label(addition):
+    images = list(torch.zeros(39, 10))
+    goal, bindings = "long_addition(Xs, Ys, S)", {"Xs": images[:20], "Ys": images[19:]}
+    found = addition.probability(goal, **bindings, S=0)
+    assert found == pytest.approx(1e-39) and not found.approximate
+    # The units of one number are the top digit of the other, so only the latter can be 1.
+    assert addition.probability(goal, **bindings, S=1) == pytest.approx(1e-39)
+
+
+@pytest.mark.parametrize("length", [1, 4])
+def test_gradients_equal_finite_differences(addition, length):
+    def loss(inputs):
+        xs, ys = list(inputs[:length]), list(inputs[length:])
+        false = Example("long_addition(Xs, Ys, 3)", Xs=xs, Ys=ys, target=0.25)
+        return addition.log_probability("long_addition", [(xs, ys, 10**length - 1), false])
+
+    expected = Table if length == 1 else Graph
+    images = list(logits(2 * length, 10))
+    goal = f"long_addition(Xs, Ys, {10**length - 1})"
+    assert form_of(addition, goal, Xs=images[:length], Ys=images[length:]) is expected
+    assert torch.autograd.gradcheck(loss, logits(2 * length, 10).requires_grad_(), fast_mode=True)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "size(X, S) :- digit(X, A), word(A, S).\nword(A, 1) :- A > 4, !.\nword(_, 0).",
+        "size(X, S) :- digit(X, A), (S = 1, A > 4 -> true ; S = 0).",
+        "size(X, S) :- digit(X, A), (var(S) -> S = 5 ; S =< A).",
+        "size(X, 0) :- digit(X, A), _ is 1 / A.\nsize(_, 1).",
+        "size(X, S) :- digit(X, A), abs(A / 3 - S) < 0.4.",
+        "size(X, S) :- digit(X, A), S is A / 2.",
+        "size(X, S) :- digit(X, A), same(S, T), \\+ T = A.\nsame(X, X).",
+    ],
+)
+def test_sharing_between_observations_never_changes_a_result(kb_of, program):
+    kb, [image] = kb_of(DIGITS + program, digit=torch.nn.Identity()), logits(1, 10)
+    values = [0, 1, 2, 3, 1.0, 0.5, *range(4, 40)]
+    together = kb.log_probability("size", [(image, each) for each in values]).exp().tolist()
+    worlds = (100 * torch.eye(10)).double()
+    for each, found in zip(values, together, strict=True):
+        holds = [any(True for _ in kb.query("size(X, S)", X=world, S=each)) for world in worlds]
+        assert found == pytest.approx(float(image.softmax(0)[holds].sum()))
+
+
+TOO_LARGE = (
+    DIGITS + "total(Xs, S) :- findall(D, (member(X, Xs), digit(X, D)), Ds), sum_list(Ds, S)."
+)
+
+
+def test_a_search_finds_the_nearest_revision_and_says_that_it_is_approximate(kb_of, monkeypatch):
+    monkeypatch.setattr(limits, "SEARCH_WORLDS", 1000)
+    kb = kb_of(TOO_LARGE, digit=torch.nn.Identity())
+    images = 9 * torch.eye(10)[[3] * 20]
+    images[7, 5] = 8
+    with pytest.warns(ApproximationWarning, match="total/2"):
+        best = next(kb.abduce("total(Xs, 62)", Xs=list(images)))
+        probability = kb.probability("total(Xs, 62)", Xs=list(images))
+    assert list(best.labels.values()) == [3] * 7 + [5] + [3] * 12
+    assert best.approximate and probability.approximate
+    assert best.probability <= probability < 1.1 * best.probability
+
+
+def test_a_program_too_large_for_every_form_is_refused(kb_of, monkeypatch):
+    monkeypatch.setattr(limits, "SEARCH_WORLDS", 500)
+    kb = kb_of(TOO_LARGE, digit=torch.nn.Linear(10, 10))
+    rows = [(list(torch.zeros(30, 10)), -1 - n) for n in range(40)]
+    with pytest.raises(LimitError, match=r"total/2.*SEARCH_WORLDS \(500\)"):
+        kb.probability("total(Xs, -1)", Xs=rows[0][0])
+    with pytest.raises(LimitError, match="total/2"):
+        kb.fit("total", rows, progress=False)
+
+
+def test_endlessly_many_slots_are_refused(kb_of, monkeypatch):
+    monkeypatch.setattr(limits, "SLOTS", 200)
+    kb = kb_of(
+        ":- choice(coin/2, [t, h]).\nwait(N) :- coin(N, h).\nwait(N) :- M is N + 1, wait(M)."
+    )
+    with pytest.raises(LimitError, match=r"coin.*SLOTS"):
+        kb.probability("wait(0)")
+
+
+def test_a_test_for_one_label_does_not_enumerate_the_others(kb_of):
+    kb = kb_of(DIGITS + "has(Xs, D) :- member(X, Xs), digit(X, D).", digit=torch.nn.Identity())
+    images = logits(40, 10)
+    found = kb.probability("has(Xs, 3)", Xs=list(images))
+    assert found == pytest.approx(1 - float((1 - images.softmax(1)[:, 3]).prod()))
+    assert not found.approximate
+
+
+def test_many_repeated_percepts_in_a_long_sum_are_approximate_and_still_train(addition, kb_of):
+    rng = random.Random(0)
+    truth = list(range(10)) * 4
+    points = list(3 * torch.eye(10)[truth] + logits(40, 10).float() / 8)
+    rows = []
+    for _ in range(60):
+        xs, ys = (rng.choices(range(40), k=15) for _ in range(2))
+        total = value(truth[at] for at in xs) + value(truth[at] for at in ys)
+        rows.append(([points[at] for at in xs], [points[at] for at in ys], total))
+    with pytest.warns(ApproximationWarning):
+        assert addition.evaluate("long_addition", rows[:1]).approximate
+    torch.manual_seed(0)
+    kb = kb_of(nesy.bundled("kb/addition.pl").read_text(), digit=torch.nn.Linear(10, 10))
+    assert kb.fit("long_addition", rows, epochs=8, seed=0, progress=False).approximate
+    assert kb.predict("digit", points) == truth
+
+
+@pytest.mark.parametrize(
+    "table", ["top(_, max)", "top/2", "top/2 as subsumptive", "top/2 as shared"]
+)
+def test_no_table_outlives_its_world(kb_of, table):
+    program = f":- table {table}.\ntop(Xs, B) :- member(X, Xs), bit(X, B)."
+    kb, even = kb_of(BITS + program, bit=torch.nn.Identity()), list(torch.zeros(2, 2))
+    assert kb.probability("top(Xs, B), B > 0", Xs=even) == pytest.approx(0.75)
+    for label in (0, 1):
+        even[0][label] = 5.0 * (label + 1)  # the same percept, changed in place
+        assert list(kb.query("top([X], B)", X=even[0])) == [{"B": label}]
