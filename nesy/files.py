@@ -1,6 +1,9 @@
 """Reading and writing users' files, and finding the ones that ship with nesy."""
 
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nesy import limits
@@ -33,17 +36,60 @@ def read_text(path: PathLike) -> str:
 
 def write_text(path: PathLike, text: str) -> None:
     """Write a UTF-8 file whole or not at all."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
+    """Write a file whole or not at all. A link is followed, and missing folders are made."""
+    target = Path(path)
     try:
         if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
-            target.write_text(text, encoding="utf-8", newline="")
+            target.write_bytes(content)
             return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8", newline="")
-        draft.replace(target)
+        with replacing(target.resolve()) as draft:
+            draft.write_bytes(content)
     except OSError as error:
         raise NesyError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def replacing(target: Path, draft: Path | None = None) -> Iterator[Path]:
+    """A free path at which to make a file or a folder, which then becomes `target` in one step.
+
+    Missing folders are made, and a file that is replaced keeps its permissions. A failure raises
+    `OSError` and leaves `target` as it was. Only a kill leaves the draft behind: a caller that is
+    the only writer can name a fixed `draft`, which the next write then clears away.
+    """
+    draft = draft or target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.draft")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _remove(draft)
+    try:
+        yield draft
+        flush(draft)
+        with suppress(OSError):  # there is no old file, or the file system has no permissions
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        _remove(draft)
+
+
+def flush(path: Path) -> None:
+    """Put a file's content or a folder's names on the disk, against a loss of power."""
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    except OSError:
+        if not path.is_dir():  # not every file system can flush a folder
+            raise
+    finally:
+        os.close(handle)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def bundled(name: str) -> Path:

@@ -58,6 +58,12 @@ class Term:
         return write(self)
 
 
+def split_indicator(predicate: str) -> tuple[str, int | None]:
+    """The name and the arity in "name/arity". A name alone, slashes and all, has the arity None."""
+    name, _, arity = predicate.rpartition("/")
+    return (name, int(arity)) if name and arity.isdecimal() else (predicate, None)
+
+
 def subterms(value: Any) -> Iterator[Any]:
     """`value` and everything inside it, depth first and left to right."""
     pending = [value]

@@ -13,8 +13,8 @@ from numbers import Real
 from pathlib import PurePath
 from typing import Any
 
-from nesy.bulk import in_bulk
 from nesy.errors import LimitError, NesyError, suggestion
+from nesy.memory import gc_paused
 from nesy.percepts import Percept, identity, is_raw_percept, names_image
 from nesy.prolog import Program, readable
 from nesy.prolog.codec import atomic
@@ -158,7 +158,7 @@ class Reader:
         self._percepts: list[Any] = []
         self._holes: dict[Hashable, Hashable] = {}
 
-    @in_bulk()
+    @gc_paused()
     def goals(
         self,
         predicate: str | None,

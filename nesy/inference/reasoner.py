@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nesy.bulk import in_bulk
 from nesy.inference.batches import Batch, edge_scores
 from nesy.inference.calls import Calls, Plan, calls_of, plan_for, weigh
 from nesy.inference.compiler.compiler import Compiler, Explained, too_large
@@ -20,6 +19,7 @@ from nesy.inference.goals import Goal, Pattern
 from nesy.inference.perceiver import Perceiver
 from nesy.inference.residuals import Residuals
 from nesy.inference.results import ApproximationWarning, Evaluation, Explanation, Probability
+from nesy.memory import gc_paused
 from nesy.perception.sources import Sources
 from nesy.prolog import Program
 from nesy.terms import Term
@@ -127,7 +127,7 @@ class Reasoner:
                 found.append(goal.fill(values[0]) if len(values) == 1 else tuple(goal.fill(values)))
         return found
 
-    @in_bulk()
+    @gc_paused()
     def first_answers(self, goals: Sequence[Goal], calls: Calls) -> list[list[Any] | None]:
         """The values of each goal's variables in its first answer in the likeliest world.
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nesy.errors import LoadError, NesyError
-from nesy.files import PathLike
+from nesy.files import PathLike, flush, replacing
 from nesy.storage.manifest import MANIFEST, Contents, inside, read_manifest
 
 _JOURNAL, _DRAFT = ".nesy-journal", ".nesy-draft"
@@ -48,11 +48,11 @@ def write(folder: PathLike, contents: Contents) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             with locked(target.parent, fcntl.LOCK_EX):
                 if not target.exists():
-                    draft = target.with_name(f".{target.name[:60]}{_DRAFT}")
-                    draft.mkdir(exist_ok=True)
-                    _replace_model(draft, contents)
-                    draft.rename(target)
-                    _flush(target.parent)
+                    beside = target.with_name(f".{target.name[:60]}{_DRAFT}")
+                    with replacing(target, beside) as draft:
+                        draft.mkdir()
+                        _replace_model(draft, contents)
+                    flush(target.parent)
                     return
         with locked(target, fcntl.LOCK_EX):
             _replace_model(target, contents)
@@ -80,12 +80,11 @@ def _replace_model(folder: Path, contents: Contents) -> None:
     _put(folder, folder / _JOURNAL, json.dumps(sorted(names)).encode())
     for name, content in contents.files.items():
         if not (paths[name].is_file() and paths[name].read_bytes() == content):
-            paths[name].parent.mkdir(parents=True, exist_ok=True)
             _put(folder, paths[name], content)
     for holder in {folder / parent for name in contents.files for parent in Path(name).parents}:
-        _flush(holder)
+        flush(holder)
     _put(folder, folder / MANIFEST, manifest)
-    _flush(folder)
+    flush(folder)
     for name in names - contents.files.keys():
         paths[name].unlink(missing_ok=True)
         for parent in Path(name).parents[:-1]:
@@ -112,26 +111,8 @@ def _old_files(folder: Path) -> set[str]:
 
 
 def _put(folder: Path, path: Path, content: bytes) -> None:
-    draft = folder / _DRAFT
-    draft.unlink(missing_ok=True)
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _flush(folder: Path) -> None:
-    """Put the names in `folder` on the disk, against a loss of power."""
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # not every file system can
-            os.fsync(handle)
-    finally:
-        os.close(handle)
+    with replacing(path, folder / _DRAFT) as draft:
+        draft.write_bytes(content)
 
 
 @contextmanager

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import torch
 
-from nesy.bulk import in_bulk
 from nesy.errors import NesyError
 from nesy.inference.batches import Batch
 from nesy.inference.calls import Call, Plan, calls_of, plan_for
@@ -18,6 +17,7 @@ from nesy.inference.forms import Form
 from nesy.inference.goals import Goal, Reader
 from nesy.inference.perceiver import Perceiver
 from nesy.inference.reasoner import Reasoner
+from nesy.memory import gc_paused
 from nesy.perception.collation import is_picture
 from nesy.perception.models import Model
 from nesy.perception.sources import IMPOSSIBLE
@@ -79,7 +79,7 @@ class Lessons:
         sample = [(goal.pattern, goal.target) for goal in self._goals(self._sample())]
         return hashlib.sha256(repr((len(self), sample)).encode()).hexdigest()
 
-    @in_bulk()
+    @gc_paused()
     def prepare(self, positions: Sequence[int]) -> None:
         """Explain the examples of a list and decode their images, so that faults show at once."""
         if isinstance(self._examples, list):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def in_bulk() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Pause the cycle collector, which would rescan the heap again and again: half the time."""
     enabled = gc.isenabled()
     gc.disable()
