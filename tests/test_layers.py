@@ -15,7 +15,7 @@ LAYERS = [
     {"training"},
     {"inference", "induction", "text"},
     {"prolog", "perception", "tsetlin", "datasets"},
-    {"tables", "terms", "percepts", "ranks", "bulk", "files", "limits", "errors"},
+    {"tables", "terms", "percepts", "distributed", "progress", "bulk", "files", "limits", "errors"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 

@@ -18,7 +18,7 @@ from nesy.files import PathLike
 from nesy.induction.tasks import implied_target, program_examples
 from nesy.knowledge_base import KnowledgeBase
 from nesy.perception.images import Preprocessing
-from nesy.perception.networks import network_class
+from nesy.perception.registry import network_class
 from nesy.perception.sources import Source
 from nesy.percepts import Percept, names_image
 from nesy.terms import Term, Var, substitute, subterms

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from nesy.errors import NesyError
-from nesy.perception.models import Inputs, Model, Reading
-from nesy.perception.sources import IMPOSSIBLE, Source
+from nesy.perception.models import Inputs, Model, Prediction
+from nesy.perception.signature import IMPOSSIBLE, Signature
 
 _FIRST_FIT = 256  # percepts
 _DOUBT = 1e-3  # while training, no label is ruled out: a wrong certainty could never be revised
@@ -23,15 +23,19 @@ class EstimatorModel(Model):
     fitted again whenever half as many labels have come in as it has noted.
     """
 
-    def __init__(self, network: Any, source: Source) -> None:
-        super().__init__(network, source)
-        if source.outputs > 1:
-            raise NesyError(f"{source.name} has an index, which needs a torch module.")
+    def __init__(self, network: Any, signature: Signature) -> None:
+        super().__init__(network, signature)
+        if signature.outputs > 1:
+            raise NesyError(f"{signature.name} has an index, which needs a torch module.")
         kinds = {type(label) for label in self.labels}
         self._classes = self.labels if kinds in ({int}, {str}) else list(range(len(self.labels)))
         self._training = False
-        self._lessons: dict[Hashable, tuple[Sequence[Any], int]] = {}
+        self._noted: dict[Hashable, tuple[Sequence[Any], int]] = {}
         self._due = 0.0
+
+    @staticmethod
+    def accepts(network: Any) -> bool:
+        return hasattr(network, "fit") and not isinstance(network, type)
 
     @contextmanager
     def mode(self, *, training: bool) -> Iterator[None]:
@@ -44,9 +48,9 @@ class EstimatorModel(Model):
         finally:
             self._training = before
             if not before:
-                self._lessons = {}
+                self._noted = {}
 
-    def read(self, inputs: Inputs, *, features: bool = False) -> Reading:
+    def read(self, inputs: Inputs, *, features: bool = False) -> Prediction:
         batches, rows = self._rows(inputs)
         chances = self._chances(rows) + _DOUBT * self._training
         weights = torch.from_numpy(chances / chances.sum(1, keepdims=True)).log()
@@ -55,7 +59,7 @@ class EstimatorModel(Model):
             found = self._own_features(batches, len(inputs))
         elif features:
             found = torch.from_numpy(rows) if isinstance(rows, np.ndarray) else weights.exp()
-        return Reading(
+        return Prediction(
             weights.float().clamp_min(IMPOSSIBLE),
             None if found is None else self._per_output(found),
         )
@@ -65,7 +69,7 @@ class EstimatorModel(Model):
         informed = (targets.sum(1) > 0).nonzero()[:, 0]
         labels = torch.multinomial(targets[informed], 1)[:, 0]
         for at, label in zip(informed.tolist(), labels.tolist(), strict=True):
-            self._lessons[keys[at]] = inputs[at], label
+            self._noted[keys[at]] = inputs[at], label
         self._due -= len(informed)
         if self._due <= 0:
             self.refit()
@@ -75,14 +79,14 @@ class EstimatorModel(Model):
 
         One that memorises, as a forest does, would never revise a label that it was fitted on.
         """
-        noted = list(self._lessons.values())
+        noted = list(self._noted.values())
         if not whole:
             noted = [noted[at] for at in torch.randperm(len(noted))[::2].tolist()]
         labels = [self._classes[label] for _, label in noted]
         if len(set(labels)) > 1:
             rows = self._rows([inputs for inputs, _ in noted])[1]
             self._guarded(self.network.fit, rows, np.array(labels))
-        self._due = max(_FIRST_FIT, len(self._lessons) // 2)
+        self._due = max(_FIRST_FIT, len(self._noted) // 2)
 
     def _rows(self, inputs: Inputs) -> tuple[list[Any], Any]:
         batches = [self.collate(column, torch.float32) for column in zip(*inputs, strict=True)]

@@ -1,24 +1,21 @@
-"""What a neural predicate may be bound to. To add a kind, subclass `Model` and extend `wrap`."""
+"""What a neural predicate is bound to. To add a kind, subclass `Model` and list it in `wrap`."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from nesy.errors import NesyError
 from nesy.perception.collation import Collator
-from nesy.perception.images import Preprocessing
-from nesy.perception.networks import Network
-from nesy.perception.sources import IMPOSSIBLE, Source
+from nesy.perception.signature import Signature
 
 Inputs = Sequence[Sequence[Any]]
 """The inputs of each of several calls."""
 
 
-class Reading(NamedTuple):
+class Prediction(NamedTuple):
     weights: Tensor  # [calls * outputs, labels], in logs
     features: Tensor | None  # [calls * outputs, features], for the similarity measure
 
@@ -26,18 +23,23 @@ class Reading(NamedTuple):
 class Model:
     """A bound network, with what nesy needs to feed it and read it."""
 
-    def __init__(self, network: Any, source: Source) -> None:
-        self.network, self.name = network, source.name
-        self.labels, self.outputs = source.labels, source.outputs
-        self.collate = Collator(source.name)
+    def __init__(self, network: Any, signature: Signature) -> None:
+        self.network, self.name = network, signature.name
+        self.labels, self.outputs = signature.labels, signature.outputs
+        self.collate = Collator(signature.name)
         self.features: Callable[..., Tensor] | None = None
+
+    @staticmethod
+    def accepts(network: Any) -> bool:
+        """Whether `network` is of this kind."""
+        raise NotImplementedError
 
     def configure(self, features: Any, preprocessing: Any) -> None:
         """Take the options of `kb.bind` that were given."""
         self.features = features or self.features
         self.collate.preprocessing = preprocessing or self.collate.preprocessing
 
-    def read(self, inputs: Inputs, *, features: bool = False) -> Reading:
+    def read(self, inputs: Inputs, *, features: bool = False) -> Prediction:
         """The log probabilities of the labels, for all of `inputs` in one batch."""
         raise NotImplementedError
 
@@ -63,118 +65,3 @@ class Model:
         if features.dim() > 2 and features.shape[1:-1].numel() == self.outputs:
             return features.flatten(0, -2)
         return features.reshape(len(features), -1).repeat_interleave(self.outputs, 0)
-
-
-class TorchModel(Model):
-    """A torch module that gives logits, or probabilities if it ends in a softmax."""
-
-    network: nn.Module
-
-    def __init__(self, network: nn.Module, source: Source) -> None:
-        super().__init__(network, source)
-        self._gives_logits = False
-        self._in_use = threading.RLock()
-        self._shapes = [
-            (self.outputs, len(self.labels)),
-            (*map(len, source.indexes), len(self.labels)),
-            (self.outputs * len(self.labels),),
-        ]
-        if isinstance(network, Network) and len(shape := network.config.get("shape", ())) == 3:
-            mode = "RGB" if shape[0] == 3 else "L"
-            self.collate.preprocessing = Preprocessing((shape[1], shape[2]), mode)
-
-    def read(self, inputs: Inputs, *, features: bool = False) -> Reading:
-        parameter = next(self.network.parameters(), None)
-        dtype = None if parameter is None else parameter.dtype
-        batches = [self.collate(column, dtype) for column in zip(*inputs, strict=True)]
-        if parameter is not None:
-            batches = [b.to(parameter.device) if isinstance(b, Tensor) else b for b in batches]
-        if not features:
-            return Reading(self._weights(self._run(batches), len(inputs)), None)
-        with _inputs_of_linear_layers(self.network) as seen:
-            output = self._run(batches)
-        weights = self._weights(output, len(inputs))
-        if self.features is not None:
-            return Reading(weights, self._per_output(self._own_features(batches, len(inputs))))
-        usable = [tensor for tensor in seen if len(tensor) == len(inputs)]
-        return Reading(weights, self._per_output(usable[-1] if usable else output))
-
-    @contextmanager
-    def mode(self, *, training: bool) -> Iterator[None]:
-        with self._in_use:  # or one thread would switch dropout back on under another
-            before = [(module, module.training) for module in self.network.modules()]
-            self.network.train(training)
-            try:
-                yield
-            finally:
-                for module, was in before:
-                    module.training = was
-
-    def _run(self, batches: list[Any]) -> Tensor:
-        try:
-            output = self.network(*batches)
-        except (RuntimeError, TypeError, ValueError, IndexError, AttributeError) as error:
-            given = ", ".join(
-                f"{str(b.dtype).removeprefix('torch.')} {list(b.shape)}"
-                if isinstance(b, Tensor)
-                else f"a list of {len(b)} {type(b[0]).__name__}, such as {b[0]!r:.60}"
-                for b in batches
-            )
-            raise NesyError(f"The network of {self.name} failed on {given}: {error}") from error
-        output = getattr(output, "logits", output)
-        if not isinstance(output, Tensor):
-            raise NesyError(
-                f"The network of {self.name} gave a {type(output).__name__}, not a tensor."
-            )
-        return output
-
-    def _weights(self, output: Tensor, calls: int) -> Tensor:
-        if output.shape[:1] != (calls,) or output.shape[1:] not in self._shapes:
-            raise NesyError(
-                f"The network of {self.name} gave an output of shape {list(output.shape)} for a "
-                f"batch of {calls}. With its {len(self.labels)} labels it needs "
-                f"{[calls, *self._shapes[1]]}."
-            )
-        scores = output.reshape(-1, len(self.labels))
-        scores = scores if scores.dtype == torch.float64 else scores.float()
-        if not self._gives_logits and self._are_probabilities(scores.detach()):
-            return scores.clamp_min(torch.finfo(scores.dtype).tiny).log()
-        return scores.log_softmax(1).clamp_min(IMPOSSIBLE)
-
-    def _are_probabilities(self, scores: Tensor) -> bool:
-        """Logits do not sum to 1 by chance, unless they are a one-hot code passed through."""
-        self._gives_logits = bool((scores < 0).any() or ((scores.sum(1) - 1).abs() > 1e-2).any())
-        return not self._gives_logits and (
-            bool(((scores > 0) & (scores < 1)).any())
-            or any(isinstance(module, nn.Softmax) for module in self.network.modules())
-        )
-
-
-def wrap(network: Any, source: Source) -> Model:
-    """The model for whatever `kb.bind` was given."""
-    if isinstance(network, nn.Module):
-        return TorchModel(network, source)
-    if hasattr(network, "fit") and not isinstance(network, type):
-        from nesy.perception.estimators import EstimatorModel
-
-        return EstimatorModel(network, source)
-    raise NesyError(
-        f"The network of {source.name} is a torch module or a scikit-learn classifier, "
-        f"not {network!r:.60}."
-    )
-
-
-@contextmanager
-def _inputs_of_linear_layers(network: nn.Module) -> Iterator[list[Tensor]]:
-    """Collect them in the order of use. The last is the paper's penultimate layer."""
-    seen: list[Tensor] = []
-    hooks = [
-        module.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
-        for module in network.modules()
-        if isinstance(module, nn.Linear)
-    ]
-    try:
-        yield seen
-    finally:
-        for hook in hooks:
-            hook.remove()

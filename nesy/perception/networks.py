@@ -6,33 +6,14 @@ an indexed neural predicate. `shape` is the (channels, height, width) of the ima
 
 import math
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from nesy.errors import NesyError, suggestion
+from nesy.errors import NesyError
 from nesy.perception.images import as_images, jitter
-
-NETWORKS = {
-    "LeNet": "networks",
-    "MLP": "networks",
-    "ConvNet": "networks",
-    "ImageEncoder": "encoders",
-    "TextEncoder": "encoders",
-}
-"""The built-in networks, and the module of `nesy.perception` that holds each."""
-
-
-def network_class(name: str) -> type["Network"]:
-    """The built-in network of this name, in any letter case. `cls(**config)` rebuilds one."""
-    for known, module in NETWORKS.items():
-        if known.lower() == name.lower():
-            return getattr(import_module(f"nesy.perception.{module}"), known)
-    hint = suggestion(name, NETWORKS) or f" Choose from {', '.join(NETWORKS)}."
-    raise NesyError(f"There is no built-in network {name!r}.{hint}")
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:

@@ -1,51 +1,25 @@
 """The neural and choice predicates of a program, and what weighs their labels."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from nesy.errors import NesyError, suggestion
+from nesy.perception.signature import IMPOSSIBLE, Signature
 
 if TYPE_CHECKING:
     from nesy.perception.models import Model
 
-IMPOSSIBLE = -1e30
-"""The log weight of a label that cannot be. It is finite, so that differences are never NaN."""
-
 
 @dataclass(eq=False)
-class Source:
+class Source(Signature):
     """One neural or choice predicate."""
 
-    name: str
-    arguments: list[Any]
-    """For each argument but the label: "percept", "term", or the list of an index's values."""
-    labels: list[Any]
     weights: list[float] | None = None
     """The prior of a choice; None for a neural predicate."""
     learned: bool = False
     """Whether `fit` estimates the weights."""
     model: "Model | None" = None
-    indexes: list[list[Any]] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.indexes = [values for values in self.arguments if isinstance(values, list)]
-
-    @property
-    def outputs(self) -> int:
-        """How many slots one call of the network weighs."""
-        return math.prod(map(len, self.indexes))
-
-    def split(self, arguments: Sequence[Any]) -> tuple[list[Any], int]:
-        """A slot's arguments as the network's inputs, and the place in its output."""
-        inputs, index = [], 0
-        for kind, argument in zip(self.arguments, arguments, strict=True):
-            if isinstance(kind, list):
-                index = index * len(kind) + kind.index(argument)
-            else:
-                inputs.append(argument)
-        return inputs, index
 
     def log_weights(self) -> list[float]:
         """The prior of a choice, in logs."""
@@ -86,8 +60,6 @@ class Sources(dict[str, Source]):
 
     def bind(self, name: str, network: Any, features: Any, preprocessing: Any) -> None:
         """Let `network` weigh the labels of the neural predicate `name` or `name/arity`."""
-        from nesy.perception.models import wrap
-
         source = self.get(name) or self.get(name.rpartition("/")[0])
         if source is None:
             hint = suggestion(name, self) or f" Declare it with :- neural({name}/2, Labels)."
@@ -106,3 +78,17 @@ class Sources(dict[str, Source]):
         else:
             source.model = wrap(network, source)
         source.model.configure(features, preprocessing)
+
+
+def wrap(network: Any, signature: Signature) -> "Model":
+    """The model for whatever `kb.bind` was given."""
+    from nesy.perception.estimators import EstimatorModel
+    from nesy.perception.modules import TorchModel
+
+    for kind in (TorchModel, EstimatorModel):
+        if kind.accepts(network):
+            return kind(network, signature)
+    raise NesyError(
+        f"The network of {signature.name} is a torch module or a scikit-learn classifier, "
+        f"not {network!r:.60}."
+    )

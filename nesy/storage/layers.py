@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from nesy.perception.networks import NETWORKS, Network, network_class
+from nesy.perception.registry import NETWORKS, network_class
 
 _BY_RANK = (
     "AdaptiveAvgPool AdaptiveMaxPool AvgPool BatchNorm Conv ConvTranspose Dropout InstanceNorm"
@@ -57,7 +57,7 @@ def _recipe(module: nn.Module) -> dict[str, Any]:
     if "forward" not in vars(module):
         if kind is nn.Sequential:
             return {"layers": [[key, _recipe(layer)] for key, layer in module._modules.items()]}  # type: ignore[arg-type]
-        if isinstance(module, Network) and name in NETWORKS and kind is network_class(name):
+        if NETWORKS.get(name) is kind:
             return {"network": name, "arguments": module.config}
         if _LAYERS.get(name) is kind:
             return {"layer": name, "arguments": _arguments(module)}

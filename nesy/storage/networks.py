@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nesy.errors import NesyError
-from nesy.perception.sources import Source, Sources
+from nesy.perception.sources import Source, Sources, wrap
 from nesy.storage.manifest import Contents, check_shape, damaged
 
 if TYPE_CHECKING:
@@ -56,7 +56,6 @@ class SavedNetwork:
 
     def _wrapped(self, network: Any, source: Source) -> "Model":
         from nesy.perception.images import Preprocessing
-        from nesy.perception.models import wrap
 
         model, preprocessing = wrap(network, source), self.entry["preprocessing"]
         if self.entry["seen"] is not None:

@@ -1,4 +1,4 @@
-"""The abductive half of a training step: from lessons to targets for their slots."""
+"""The abductive half of a training step: from examples to targets for their slots."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,18 +15,18 @@ from nesy.inference.reasoner import observed
 from nesy.perception.models import Model
 from nesy.perception.sources import IMPOSSIBLE, Sources
 from nesy.training.consistency import Evidence, Measure
-from nesy.training.lessons import Lesson
+from nesy.training.examples import CompiledExample
 
 
 class Abduced(NamedTuple):
-    lessons: Sequence[Lesson]
+    examples: Sequence[CompiledExample]
     weighed: Weighed
     evidence: Evidence
     targets: Tensor  # [slots, width]
 
     def scores(self) -> dict[str, float]:
         """The `loss` and the share of `consistent` examples, as in `History`."""
-        evidence, goals = self.evidence, [lesson.goal for lesson in self.lessons]
+        evidence, goals = self.evidence, [example.goal for example in self.examples]
         weights = evidence.weights
         if weights.isnan().any():
             raise NesyError(
@@ -40,7 +40,7 @@ class Abduced(NamedTuple):
 
     def labels(self, sources: Sources) -> list[tuple[str, tuple[Any, ...], Any]]:
         """The predicate, the inputs and the likeliest target of each slot that has one."""
-        slots = [(each.goal, s) for each in self.lessons for s in each.explained.derivations.slots]
+        slots = [(each.goal, s) for each in self.examples for s in each.explained.derivations.slots]
         peaks, labels = (part.tolist() for part in self.targets.max(1))
         return [
             (slot[0], tuple(goal.fill(slot[1:])), sources[slot[0]].labels[label])
@@ -49,26 +49,28 @@ class Abduced(NamedTuple):
         ]
 
 
-def weigh(sources: Sources, lessons: Sequence[Lesson], *, features: bool = False) -> Weighed:
-    """Run the networks on the slots of `lessons`."""
-    needed = [call for lesson in lessons for call in lesson.calls]
+def weigh(
+    sources: Sources, examples: Sequence[CompiledExample], *, features: bool = False
+) -> Weighed:
+    """Run the networks on the slots of `examples`."""
+    needed = [call for example in examples for call in example.calls]
     return calls.weigh(needed, sources.width, features=features)
 
 
-def abduce(sources: Sources, lessons: Sequence[Lesson], measure: Measure) -> Abduced:
-    """Choose targets for `lessons` by `measure`."""
+def abduce(sources: Sources, examples: Sequence[CompiledExample], measure: Measure) -> Abduced:
+    """Choose targets for `examples` by `measure`."""
     joint = bool(measure.joint_slots)
-    weighed = weigh(sources, lessons, features=joint)
+    weighed = weigh(sources, examples, features=joint)
     weights = weighed.weights.detach()
-    batch = Batch([lesson.form for lesson in lessons], weights.shape[1], weights.device)
-    truth = np.array([lesson.goal.target for lesson in lessons])
-    groups = _groups(lessons) if joint else None
+    batch = Batch([example.form for example in examples], weights.shape[1], weights.device)
+    truth = np.array([example.goal.target for example in examples])
+    groups = _groups(examples) if joint else None
     evidence = Evidence(batch, weights, truth > 0, weighed.features, groups)
     targets = measure.choose(evidence)
     if truth.min() < 1:
         share = batch.per_slot(torch.as_tensor(truth).to(weights))
         targets = share * targets + (1 - share) * _given_false(evidence)
-    return Abduced(lessons, weighed, evidence, targets)
+    return Abduced(examples, weighed, evidence, targets)
 
 
 def _given_false(evidence: Evidence) -> Tensor:
@@ -83,14 +85,14 @@ def _given_false(evidence: Evidence) -> Tensor:
     return posterior / posterior.sum(1, keepdim=True).clamp_min(1e-12)
 
 
-def _groups(lessons: Sequence[Lesson]) -> np.ndarray:
+def _groups(examples: Sequence[CompiledExample]) -> np.ndarray:
     """Slots are comparable if they are the same output of the same network."""
     numbers: dict[Any, int] = {}
     return np.array(
         [
             numbers.setdefault((weigher, index), len(numbers)) if isinstance(weigher, Model) else -1
-            for lesson in lessons
-            for weigher, _, index in lesson.plan
+            for example in examples
+            for weigher, _, index in example.plan
         ],
         int,
     )

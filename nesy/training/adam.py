@@ -11,8 +11,9 @@ _MOMENTS = ("exp_avg", "exp_avg_sq", "step")
 
 
 class AdamW:
-    """torch's fused AdamW, through its function: its class would import the compiler, for 0.9 s.
+    """torch's fused AdamW, through its function.
 
+    `torch.optim.AdamW` imports torch's compiler, which adds 1.3 s to the 7.7 s of MNIST addition.
     Each group of parameters has a rate of its own in `rates`.
     """
 

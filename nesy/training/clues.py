@@ -16,10 +16,10 @@ from torch import Tensor
 from nesy.inference.batches import Batch
 from nesy.inference.calls import Call, weigh
 from nesy.perception.sources import IMPOSSIBLE
+from nesy.training.examples import CompiledExample, TrainingSet
 from nesy.training.learners import Learners
-from nesy.training.lessons import Lesson, Lessons
 from nesy.training.modes import modes
-from nesy.training.probes import telling
+from nesy.training.probes import informative
 from nesy.training.schedule import PERCEPTS_A_STEP
 
 _STEPS = 100
@@ -33,24 +33,24 @@ class Clues:
     """The clues in `batches`: each one's call, and the log chance of its labels."""
 
     def __init__(
-        self, lessons: Lessons, batches: Iterable[Sequence[Lesson]], learners: Learners
+        self, data: TrainingSet, batches: Iterable[Sequence[CompiledExample]], learners: Learners
     ) -> None:
-        self._sources, self._learners = lessons.reasoner.sources, learners
-        self._calls, self._allowed = _clues(lessons, batches)
+        self._sources, self._learners = data.reasoner.sources, learners
+        self._calls, self._allowed = _clues(data, batches)
 
     def learn(self) -> None:
         """Take the first steps, on the clues alone."""
         steps = range(min(_STEPS, self._learners.schedule.planned // 4))
         self._train(self._calls, lambda weights, at: weights + self._prior(at).to(weights), steps)
 
-    def rename(self, some: Sequence[Lesson]) -> None:
+    def rename(self, some: Sequence[CompiledExample]) -> None:
         """Retrain a network that has found the classes but misnamed them, as by adding 5 to each.
 
         The clues suggest the names, which are taken if they cut the loss on `some` by a tenth.
         """
         from scipy.optimize import linear_sum_assignment
 
-        calls = [call for lesson in some for call in lesson.calls]
+        calls = [call for example in some for call in example.calls]
         for model in self._sources.models:
             own = [at for at, call in enumerate(self._calls) if call.weigher is model]
             order = np.arange(self._sources.width)
@@ -66,10 +66,10 @@ class Clues:
                     [call.weigher is model for call in calls], device=weights.device
                 )
                 renamed = torch.where(mine[:, None], weights[:, order], weights)
-                batch = Batch([lesson.form for lesson in some], len(order), weights.device)
+                batch = Batch([example.form for example in some], len(order), weights.device)
                 old, new = (batch.expect(w).log_probability.sum() for w in (weights, renamed))
                 better = bool(new > 0.9 * old)
-            if self._learners.ranks.any(better):
+            if self._learners.group.any(better):
                 at_full_rate = [self._learners.schedule.planned // 10] * _STEPS
                 self._train(calls if better else [], partial(_rows, renamed), at_full_rate)
 
@@ -102,18 +102,18 @@ def _rows(table: Tensor, like: Tensor, places: list[int]) -> Tensor:
 
 
 def _clues(
-    lessons: Lessons, batches: Iterable[Sequence[Lesson]]
+    data: TrainingSet, batches: Iterable[Sequence[CompiledExample]]
 ) -> tuple[list[Call], list[Tensor]]:
     """Each clue's call, and the log chance of its labels when nothing else is known."""
     calls: list[Call] = []
     allowed: list[Tensor] = []
     slots = 0
     for batch in batches:
-        if some := [lesson for lesson in batch if lesson.plan and lesson.goal.target == 1]:
-            even = lessons.uniform_weights(some)
+        if some := [example for example in batch if example.plan and example.goal.target == 1]:
+            even = data.uniform_weights(some)
             marginals = Batch([each.form for each in some], even.shape[1]).expect(even).marginals
-            every = [call for lesson in some for call in lesson.calls]
-            found = telling(every, even, marginals)
+            every = [call for example in some for call in example.calls]
+            found = informative(every, even, marginals)
             calls += [every[at] for at in found]
             allowed += marginals[found].log().clamp_min(IMPOSSIBLE)
             slots += len(every)

@@ -76,7 +76,7 @@ class History:
 
 
 @dataclass(frozen=True)
-class Step:
+class TrainingStep:
     """A step just taken. A callback that returns True stops training."""
 
     number: int

@@ -8,15 +8,15 @@ import torch
 from torch import Tensor
 from torch.nn.parameter import is_lazy
 
+from nesy.distributed import ProcessGroup
 from nesy.errors import NesyError
 from nesy.inference.calls import Weighed
 from nesy.perception.estimators import EstimatorModel
-from nesy.perception.models import TorchModel
+from nesy.perception.modules import TorchModel
 from nesy.perception.sources import IMPOSSIBLE, Source, Sources
-from nesy.ranks import Ranks
 from nesy.training.adam import AdamW
 from nesy.training.options import Options
-from nesy.training.probes import Outset
+from nesy.training.probes import InitialFit
 from nesy.training.schedule import Schedule
 
 _CHOICE_WINDOW = 8_000  # examples that a choice's weights are estimated from
@@ -31,10 +31,10 @@ class Learners:
         sources: Sources,
         options: Options,
         schedule: Schedule,
-        ranks: Ranks,
-        outset: Outset,
+        group: ProcessGroup,
+        initial: InitialFit,
     ) -> None:
-        self.ranks, self.schedule, self.outset = ranks, schedule, outset
+        self.group, self.schedule, self.initial = group, schedule, initial
         window = min(schedule.steps_an_epoch, math.ceil(_CHOICE_WINDOW / schedule.batch_size))
         self.networks = [m.network for m in sources.models if isinstance(m, TorchModel)]
         self.estimators = [m for m in sources.models if isinstance(m, EstimatorModel)]
@@ -56,10 +56,10 @@ class Learners:
             raise NesyError("An optimizer was given, but no network has trainable parameters.")
         elif callable(options.optimizer):
             self.optimizer = options.optimizer(self.parameters)
-        ranks.share([tensor for net in self.networks for tensor in net.state_dict().values()])
+        group.broadcast([tensor for net in self.networks for tensor in net.state_dict().values()])
 
     def update(self, weighed: Weighed | None, targets: Tensor | None, step: int) -> None:
-        """Take one step. A rank with no lesson still takes part."""
+        """Take one step. A rank with no example still takes part."""
         if self.optimizer is not None:
             self._descend(weighed, targets, step)
         if self.estimators or self.choices:
@@ -68,7 +68,7 @@ class Learners:
     def end_epoch(self, *, last: bool) -> None:
         for estimator in self.estimators:
             estimator.refit(whole=last)
-        self.ranks.average(
+        self.group.average(
             [b for net in self.networks for b in net.buffers() if b.is_floating_point()]
         )
 
@@ -80,14 +80,14 @@ class Learners:
             possible = weighed.weights > IMPOSSIBLE / 2
             even = possible * (targets.sum(1, keepdim=True) / possible.sum(1, keepdim=True))
             # A smoothed network would itself explain the errors that a learned choice is to count.
-            share = 0.0 if self.choices else max(self.outset.ignorance)
+            share = 0.0 if self.choices else max(self.initial.relative_loss)
             smoothed = targets.lerp(even, share * self.schedule.smoothing(step))
             (weighed.weights * smoothed.div_(-len(targets))).sum().backward()
-        self.ranks.average_gradients(self.parameters)
+        self.group.average_gradients(self.parameters)
         if isinstance(self.optimizer, AdamW):
             self.optimizer.rates = [
                 (peak * share if self._rate is None else self._rate) * self.schedule.rate(step)
-                for peak, share in zip(self._peaks, self.outset.ignorance, strict=True)
+                for peak, share in zip(self._peaks, self.initial.relative_loss, strict=True)
             ]
         self.optimizer.step()
 
@@ -107,7 +107,7 @@ class Learners:
                     weigher.learn([c.key for c in calls], [c.inputs for c in calls], total)
                 elif isinstance(weigher, Source) and weigher.learned:
                     counts[weigher] += total[0]
-        self.ranks.average(list(counts.values()))
+        self.group.average(list(counts.values()))
         for choice, count in counts.items():
             window = self.counts[choice]
             window.append(count)

@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn.modules.batchnorm import _BatchNorm
 
 from nesy.errors import NesyError
-from nesy.perception.models import TorchModel
+from nesy.perception.modules import TorchModel
 from nesy.perception.sources import Sources
 from nesy.training.options import Options
 

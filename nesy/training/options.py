@@ -9,7 +9,7 @@ from typing import Any
 from nesy.errors import NesyError, suggestion
 from nesy.files import PathLike
 from nesy.training.consistency import MEASURES, Measure
-from nesy.training.history import Step
+from nesy.training.history import TrainingStep
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,7 @@ class Options:
     """Examples to score after each epoch, or the share of the training examples to hold out."""
     patience: int | None = None
     """Stop after this many epochs with no better validation, and restore the best weights."""
-    callbacks: Sequence[Callable[[Step], Any]] = ()
+    callbacks: Sequence[Callable[[TrainingStep], Any]] = ()
     device: Any = None
     checkpoint: PathLike | None = None
     """A file that holds the run's state. If it exists, the run goes on from there."""

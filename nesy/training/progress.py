@@ -3,47 +3,40 @@
 import sys
 import time
 
+from nesy.progress import ProgressBar
 from nesy.training.history import History
 from nesy.training.schedule import Schedule
 
 
-class Progress:
-    """One line that a terminal redraws; elsewhere, a line an epoch and at most one a second."""
+class TrainingProgress(ProgressBar):
+    """A bar in a terminal; elsewhere, a line an epoch and at most one a second."""
 
     def __init__(self, schedule: Schedule, *, shown: bool) -> None:
+        super().__init__(schedule.steps, "steps", shown=shown)
         self._schedule, self._shown = schedule, shown
-        self._live = shown and (sys.stderr.isatty() or "ipykernel" in sys.modules)
-        self._last = 0.0
         self._printed: dict[str, float] | None = None
+        self._due = 0.0
 
     def step(self, epoch: int, sample: dict[str, float]) -> None:
-        if self._live and self._due(0.1):
-            done = round(24 * sample["step"] / self._schedule.steps)
-            self._write(f"\r[{'#' * done:<24}] {self._line(epoch, sample)}\x1b[K")
+        self.update(int(sample["step"]), self._scores(epoch, sample), total=self._schedule.steps)
 
     def epoch(self, record: dict[str, float]) -> None:
-        if not self._live and self._due(1.0):
-            self._write(f"{self._line(int(record['epoch']), record)}\n")
-            self._printed = record
+        if self._shown and not self.live and time.monotonic() >= self._due:
+            self._print(record)
 
     def finish(self, history: History) -> None:
-        lines = history.notes
-        if history.epochs and history[-1] is not self._printed:
-            lines.insert(0, self._line(len(history), history[-1]))
-        self._write("\r\x1b[K" * self._live + "".join(f"{line}\n" for line in lines))
-
-    def _line(self, epoch: int, record: dict[str, float]) -> str:
-        line = f"epoch {epoch}/{self._schedule.epochs}  loss {record['loss']:.3f}"
-        line += f"  consistent {record['consistent']:.1%}"
-        if "validation" in record:
-            line += f"  validation {record['validation']:.1%}"
-        return f"{line}  {record['seconds']:.1f} s"
-
-    def _due(self, interval: float) -> bool:
-        due = time.monotonic() - self._last >= interval
-        self._last = time.monotonic() if due else self._last
-        return due
-
-    def _write(self, text: str) -> None:
+        """Print the last epoch and the notes, once the bar is gone."""
         if self._shown:
-            print(text, end="", file=sys.stderr, flush=True)
+            if history.epochs and history[-1] is not self._printed:
+                self._print(history[-1])
+            sys.stderr.writelines(f"{note}\n" for note in history.notes)
+
+    def _print(self, record: dict[str, float]) -> None:
+        line = f"{self._scores(int(record['epoch']), record)}  {record['seconds']:.1f} s"
+        print(line, file=sys.stderr, flush=True)
+        self._printed, self._due = record, time.monotonic() + 1
+
+    def _scores(self, epoch: int, record: dict[str, float]) -> str:
+        line = f"epoch {epoch}/{self._schedule.epochs}  loss {record['loss']:.3f}"
+        shares = (name for name in ("consistent", "validation") if name in record)
+        return line + "".join(f"  {name} {record[name]:.1%}" for name in shares)

@@ -15,7 +15,7 @@ from torch import Tensor
 
 from nesy.inference.batches import Batch
 from nesy.perception.models import Model
-from nesy.training.lessons import Lesson, Lessons
+from nesy.training.examples import CompiledExample, TrainingSet
 
 _SLOTS_AT_ONCE = 2_000
 _MOST_SLOTS = 100_000  # of distinct examples; if these tell no labels apart, the rest are not read
@@ -29,11 +29,13 @@ class _Part(NamedTuple):
     weights: Tensor  # [slots, width]: random, but even in its own slots
 
 
-def interchangeable(lessons: Lessons, taught: Iterable[Lesson]) -> dict[str, list[list[Any]]]:
-    """For each network's predicate, the sets of labels that symmetries of `taught` exchange."""
-    searches = {model: _Search(len(model.labels)) for model in lessons.reasoner.sources.models}
-    for some in _distinct(taught):
-        weights = lessons.uniform_weights(some)
+def interchangeable(
+    data: TrainingSet, used: Iterable[CompiledExample]
+) -> dict[str, list[list[Any]]]:
+    """For each network's predicate, the sets of labels that symmetries of `used` exchange."""
+    searches = {model: _Search(len(model.labels)) for model in data.reasoner.sources.models}
+    for some in _distinct(used):
+        weights = data.uniform_weights(some)
         batch = Batch([each.form for each in some], weights.shape[1])
         for model, search in searches.items():
             own = torch.tensor([weigher is model for each in some for weigher, _, _ in each.plan])
@@ -67,15 +69,15 @@ class _Search:
         """The sets of two or more labels that symmetries map to one another."""
         if self.settled:
             return []
-        colours = self._refined(_ranked(self.signature))
-        orbit = list(self.labels)
+        from networkx.utils import UnionFind  # most tasks are settled, and need not import it
+
+        colours, orbits = self._refined(_ranked(self.signature)), UnionFind(self.labels)
         for a, b in combinations(self.labels, 2):
-            if colours[a] == colours[b] and orbit[a] == a and orbit[b] == b:
+            if colours[a] == colours[b] and orbits[a] != orbits[b]:
                 swap = [b if x == a else a if x == b else x for x in self.labels]
                 if self._is_symmetry(swap) or self._exists(colours, a, colours, b):
-                    orbit[b] = a
-        sets = ([x for x in self.labels if orbit[x] == first] for first in self.labels)
-        return [labels for labels in sets if len(labels) > 1]
+                    orbits.union(a, b)
+        return sorted(sorted(labels) for labels in orbits.to_sets() if len(labels) > 1)
 
     def _exists(self, source: list[int], a: int, target: list[int], b: int) -> bool:
         """Whether a symmetry takes `a` to `b`, and the `source` colours to the `target` ones."""
@@ -119,14 +121,14 @@ class _Search:
         return part.batch.expect(weights.log_softmax(1))
 
 
-def _distinct(taught: Iterable[Lesson]) -> Iterator[list[Lesson]]:
-    """One lesson for each distinct form, a few at a time."""
+def _distinct(used: Iterable[CompiledExample]) -> Iterator[list[CompiledExample]]:
+    """One example for each distinct form, a few at a time."""
     seen, some, slots, given = set(), [], 0, 0
-    for lesson in taught:
-        if lesson.plan and lesson.explained not in seen:
-            seen.add(lesson.explained)
-            some.append(lesson)
-            slots += len(lesson.plan)
+    for example in used:
+        if example.plan and example.explained not in seen:
+            seen.add(example.explained)
+            some.append(example)
+            slots += len(example.plan)
         # Most tasks are settled by their first few examples.
         if slots - given >= _SLOTS_AT_ONCE or (not given and len(some) >= 8):
             yield some

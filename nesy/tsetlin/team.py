@@ -3,16 +3,16 @@
 import torch
 from torch import Tensor
 
+from nesy.distributed import ProcessGroup
 from nesy.errors import NesyError
-from nesy.ranks import Ranks
 
 
 class Team:
     """All the ranks that `torchrun` started if `distributed`, and otherwise this process alone."""
 
     def __init__(self, distributed: bool) -> None:
-        self._ranks = Ranks() if distributed else None
-        self.rank, self.size = (self._ranks.own, self._ranks.count) if self._ranks else (0, 1)
+        self._group = ProcessGroup() if distributed else None
+        self.rank, self.size = (self._group.rank, self._group.size) if self._group else (0, 1)
 
     def part(self, index: Tensor) -> Tensor:
         """This rank's part of a batch."""
@@ -20,19 +20,19 @@ class Team:
 
     def total(self, *parts: Tensor) -> None:
         """Replace each float tensor by its sum over the ranks."""
-        if self._ranks:
-            self._ranks.average([part.mul_(self.size) for part in parts])
+        if self._group:
+            self._group.average([part.mul_(self.size) for part in parts])
 
     def agreed(self, tensor: Tensor) -> Tensor:
         """Overwrite `tensor` with the first rank's."""
-        if self._ranks:
-            self._ranks.share([tensor])
+        if self._group:
+            self._group.broadcast([tensor])
         return tensor
 
     def check_same_data(self, bits: Tensor, targets: Tensor) -> None:
         """Raise on every rank if their sizes or sums differ."""
-        if self._ranks:
+        if self._group:
             sums = [len(bits), bits.numel(), int(bits.count_nonzero()), int(targets.sum())]
             own = torch.tensor(sums, device=bits.device)
-            if self._ranks.any(not self.agreed(own.clone()).equal(own)):
+            if self._group.any(not self.agreed(own.clone()).equal(own)):
                 raise NesyError("Every rank must be given the same X and y: nesy splits them.")

@@ -9,7 +9,7 @@ from nesy.errors import LoadError, NesyError, SetupError
 from nesy.perception import encoders
 from nesy.perception.encoders import ImageEncoder, TextEncoder
 from nesy.perception.feature_cache import FeatureCache
-from nesy.perception.networks import network_class
+from nesy.perception.registry import network_class
 
 transformers = pytest.importorskip("transformers")
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}

@@ -8,7 +8,8 @@ from torch.nn import functional as F
 
 from nesy.datasets import digits
 from nesy.errors import NesyError
-from nesy.perception.networks import MLP, ConvNet, LeNet, network_class
+from nesy.perception.networks import MLP, ConvNet, LeNet
+from nesy.perception.registry import network_class
 
 each_network = pytest.mark.parametrize("network", [LeNet, MLP, ConvNet])
 

@@ -16,19 +16,19 @@ from nesy.perception.sources import Sources
 from nesy.training.consistency import MEASURES, Measure
 from nesy.training.consistency.balance import Balance
 from nesy.training.consistency.similarity import similarity
-from nesy.training.lessons import Lesson
-from nesy.training.probes import Outset
+from nesy.training.examples import CompiledExample
+from nesy.training.probes import InitialFit
 from nesy.training.schedule import Schedule
 
 _HEAD_START = 80  # steps of similarity
 _NARROW_SIMILARITY = replace(MEASURES["similarity"], choose=partial(similarity, width=64))
 
 
-class Steering:
+class Curriculum:
     def __init__(
-        self, sources: Sources, measure: Measure, schedule: Schedule, outset: Outset
+        self, sources: Sources, measure: Measure, schedule: Schedule, initial: InitialFit
     ) -> None:
-        self.outset = outset
+        self.initial = initial
         self._measure, self._schedule, self._models = measure, schedule, sources.models
         # Each output of each network is balanced by itself. Group 0 holds the choices.
         outputs = [(model, at) for model in self._models for at in range(model.outputs)]
@@ -38,17 +38,17 @@ class Steering:
     def plain(self, step: int) -> Measure:
         """The measure at `step`, before any balancing."""
         early = step < min(_HEAD_START, self._schedule.planned / 4)
-        stuck = early and not self.outset.clues and self._measure.balanced
+        stuck = early and not self.initial.clues and self._measure.balanced
         return _NARROW_SIMILARITY if stuck else self._measure
 
-    def measure(self, step: int, lessons: Sequence[Lesson]) -> Measure:
-        """The measure for `lessons` at `step`."""
+    def measure(self, step: int, examples: Sequence[CompiledExample]) -> Measure:
+        """The measure for `examples` at `step`."""
         measure, strength = self.plain(step), self._schedule.balancing(step)
         if not (measure.balanced and strength and self._models):
             return measure
-        groups = [self._groups.get((w, index), 0) for each in lessons for w, _, index in each.plan]
+        groups = [self._groups.get((w, index), 0) for each in examples for w, _, index in each.plan]
         strengths = [0.0]
-        for model, share in zip(self._models, self.outset.ignorance, strict=True):
+        for model, share in zip(self._models, self.initial.relative_loss, strict=True):
             strengths += [strength * share] * model.outputs
         return replace(
             measure, choose=lambda seen: measure.choose(self._balance(seen, groups, strengths))
@@ -56,8 +56,8 @@ class Steering:
 
     def state(self) -> list[Any]:
         """What a checkpoint keeps, fit for JSON."""
-        return [self.outset.ignorance, self.outset.clues, self._balance.totals.tolist()]
+        return [self.initial.relative_loss, self.initial.clues, self._balance.totals.tolist()]
 
     def resume(self, state: list[Any]) -> None:
-        self.outset.ignorance, self.outset.clues, totals = state
+        self.initial.relative_loss, self.initial.clues, totals = state
         self._balance.totals = torch.tensor(totals)

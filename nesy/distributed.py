@@ -10,19 +10,19 @@ from torch import Tensor, distributed
 from nesy.errors import NesyError
 
 
-class Ranks:
-    """This process is rank `own` of `count`."""
+class ProcessGroup:
+    """This process is number `rank` of `size`."""
 
     def __init__(self) -> None:
         if int(os.environ.get("WORLD_SIZE", 1)) > 1 and not distributed.is_initialized():
             distributed.init_process_group()
         together = distributed.is_available() and distributed.is_initialized()
-        self.own = distributed.get_rank() if together else 0
-        self.count = distributed.get_world_size() if together else 1
+        self.rank = distributed.get_rank() if together else 0
+        self.size = distributed.get_world_size() if together else 1
 
-    def share(self, tensors: Sequence[Tensor]) -> None:
+    def broadcast(self, tensors: Sequence[Tensor]) -> None:
         """Give every rank the values of rank 0."""
-        if self.count > 1:
+        if self.size > 1:
             with _together():
                 for tensor in tensors:
                     whole = tensor.contiguous()
@@ -31,8 +31,8 @@ class Ranks:
 
     def average(self, tensors: Sequence[Tensor]) -> None:
         """Replace `tensors` by their mean over the ranks, in one message."""
-        if self.count > 1 and tensors:
-            flat = torch.cat([tensor.reshape(-1) for tensor in tensors]).div_(self.count)
+        if self.size > 1 and tensors:
+            flat = torch.cat([tensor.reshape(-1) for tensor in tensors]).div_(self.size)
             with _together():
                 distributed.all_reduce(flat)
             for tensor, mean in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
@@ -40,7 +40,7 @@ class Ranks:
 
     def average_gradients(self, parameters: Sequence[Tensor]) -> None:
         """As `average`. A parameter that this rank did not use counts as zero."""
-        if self.count > 1:
+        if self.size > 1:
             gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters]
             self.average(gradients)
             for parameter, gradient in zip(parameters, gradients, strict=True):
@@ -54,9 +54,9 @@ class Ranks:
 
     def union(self, own: set[int]) -> set[int]:
         """The union of every rank's `own`."""
-        if self.count == 1:
+        if self.size == 1:
             return own
-        sets: list[set[int]] = [set()] * self.count
+        sets: list[set[int]] = [set()] * self.size
         with _together():
             distributed.all_gather_object(sets, own)
         return set().union(*sets)

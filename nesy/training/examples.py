@@ -26,7 +26,7 @@ from nesy.training.parameters import fit_parameters
 _FRUITLESS_SEARCHES = 24  # with no example explained so far, training gives up after these
 
 
-class Lesson(NamedTuple):
+class CompiledExample(NamedTuple):
     """An example that something explains."""
 
     position: int
@@ -37,11 +37,11 @@ class Lesson(NamedTuple):
     form: Form
 
 
-class Lessons:
+class TrainingSet:
     """The examples of one `fit`. A list is read at once; a data set, a batch at a time."""
 
     def __init__(
-        self, reasoner: Reasoner, reader: Reader, predicate: str | None, examples: Any
+        self, reasoner: Reasoner, reader: Reader, predicate: str | None, rows: Any
     ) -> None:
         self.reasoner, self._reader, self._predicate = reasoner, reader, predicate
         self.unexplained: set[int] = set()
@@ -49,18 +49,18 @@ class Lessons:
         self.approximate = False
         """Whether an example was too large for an exact form."""
         self._searched = 0
-        self.taught = 0
-        self._ranked: list[Lesson] = []
+        self._used = 0
+        self._ranked: list[CompiledExample] = []
         self._plans: dict[Any, Plan] = {}
         self._certain: dict[Explained, bool] = {}
-        self._ready: dict[int, Lesson | Goal] | None = None
-        lazy = hasattr(examples, "__len__") and hasattr(examples, "__getitem__")
-        self._examples = examples if lazy and not isinstance(examples, tuple) else list(examples)
-        if not len(self._examples):
+        self._ready: dict[int, CompiledExample | Goal] | None = None
+        lazy = hasattr(rows, "__len__") and hasattr(rows, "__getitem__")
+        self._rows = rows if lazy and not isinstance(rows, tuple) else list(rows)
+        if not len(self._rows):
             raise NesyError("There are no examples to train on.")
 
     def __len__(self) -> int:
-        return len(self._examples)
+        return len(self._rows)
 
     def split(self, validation: Any, seed: int) -> tuple[list[int], list[Goal]]:
         """The positions to train on, and the goals of `validation`: examples, or a share."""
@@ -82,12 +82,12 @@ class Lessons:
     @gc_paused()
     def prepare(self, positions: Sequence[int]) -> None:
         """Explain the examples of a list and decode their images, so that faults show at once."""
-        if isinstance(self._examples, list):
+        if isinstance(self._rows, list):
             self._ready = self._explain(positions)
             self.check_explained(len(positions))
-            lessons = [each for each in self._ready.values() if isinstance(each, Lesson)]
-            self._read_images(lessons)
-            self._ranked = [each for each in lessons if each.goal.error is not None]
+            examples = [each for each in self._ready.values() if isinstance(each, CompiledExample)]
+            self._read_images(examples)
+            self._ranked = [each for each in examples if each.goal.error is not None]
             self.calibrate()
 
     def calibrate(self) -> None:
@@ -98,24 +98,24 @@ class Lessons:
             )
             fit_parameters(self.reasoner, goals, explained)
             assert self._ready is not None
-            for lesson, form in zip(
+            for example, form in zip(
                 self._ranked, self.reasoner.forms(goals, explained), strict=True
             ):
-                self._ready[lesson.position] = lesson._replace(form=form)
+                self._ready[example.position] = example._replace(form=form)
 
-    def at(self, positions: Sequence[int]) -> list[Lesson]:
-        """The lessons among the examples at `positions`."""
+    def at(self, positions: Sequence[int]) -> list[CompiledExample]:
+        """The examples among the examples at `positions`."""
         ready = self._explain(positions) if self._ready is None else self._ready
-        perceiver, lessons = None, []
+        perceiver, examples = None, []
         for position in positions:
-            lesson = ready.get(position)
-            if isinstance(lesson, Goal):
+            example = ready.get(position)
+            if isinstance(example, Goal):
                 perceiver = perceiver or Perceiver(self.reasoner.sources)
-                lesson = self._search(position, lesson, perceiver)
-            if lesson is not None:
-                lessons.append(lesson)
-        self.taught += len(lessons)
-        return lessons
+                example = self._search(position, example, perceiver)
+            if example is not None:
+                examples.append(example)
+        self._used += len(examples)
+        return examples
 
     def percepts_per_example(self) -> float:
         """The mean over a few examples."""
@@ -132,9 +132,11 @@ class Lessons:
                 "Check the order of the arguments, and that their types are those of the program."
             )
 
-    def uniform_weights(self, lessons: Sequence[Lesson]) -> torch.Tensor:
+    def uniform_weights(self, examples: Sequence[CompiledExample]) -> torch.Tensor:
         """[slots, width]: the log weights under which every label of a slot is as likely."""
-        counts = torch.tensor([len(w.labels) for each in lessons for w, _, _ in each.plan])[:, None]
+        counts = torch.tensor([len(w.labels) for each in examples for w, _, _ in each.plan])[
+            :, None
+        ]
         possible = torch.arange(self.reasoner.sources.width) < counts
         return torch.where(possible, -counts.double().log(), IMPOSSIBLE)
 
@@ -142,66 +144,66 @@ class Lessons:
         return range(0, len(self), math.ceil(len(self) / 50))
 
     def _goals(self, positions: Sequence[int]) -> list[Goal]:
-        rows = [self._examples[at] for at in positions]
+        rows = [self._rows[at] for at in positions]
         return self._reader.goals(self._predicate, rows, positions=positions)
 
-    def _explain(self, positions: Sequence[int]) -> dict[int, Lesson | Goal]:
-        """Each example as a lesson, or as a bare goal if it must be searched at every step."""
+    def _explain(self, positions: Sequence[int]) -> dict[int, CompiledExample | Goal]:
+        """Each example as an example, or as a bare goal if it must be searched at every step."""
         goals = self._goals(positions)
         known = self.reasoner.compiler.explain_all((g.pattern for g in goals), training=True)
-        ready: dict[int, Lesson | Goal] = {}
+        ready: dict[int, CompiledExample | Goal] = {}
         for position, goal in zip(positions, goals, strict=True):
             explained = known[goal.pattern]
-            if goal.error is not None and (
-                explained is None or not isinstance(self._examples, list)
-            ):
+            if goal.error is not None and (explained is None or not isinstance(self._rows, list)):
                 raise NesyError(
                     f"Example {position} has an error goal, so it must come in a list and be small "
                     "enough to explain exactly."
                 )
-            lesson = goal if explained is None else self._lesson(position, goal, explained)
-            if lesson is None:
+            example = goal if explained is None else self._compiled(position, goal, explained)
+            if example is None:
                 self.unexplained.add(position)
             else:
-                ready[position] = lesson
+                ready[position] = example
         return ready
 
-    def _lesson(self, position: int, goal: Goal, explained: Explained) -> Lesson | None:
+    def _compiled(self, position: int, goal: Goal, explained: Explained) -> CompiledExample | None:
         derivations = explained.derivations
         self.approximate |= derivations.approximate
         plan = self._plans.get(derivations)
         if plan is None:
             plan = plan_for(self.reasoner.sources, derivations.slots)
             self._plans[derivations] = plan
-        lesson = Lesson(position, goal, explained, plan, calls_of(goal, plan), explained.form)
+        example = CompiledExample(
+            position, goal, explained, plan, calls_of(goal, plan), explained.form
+        )
         if goal.target > 0 and not explained.answers:
             return None
-        return None if goal.target < 1 and self._always_holds(lesson) else lesson
+        return None if goal.target < 1 and self._always_holds(example) else example
 
-    def _always_holds(self, lesson: Lesson) -> bool:
-        if lesson.explained not in self._certain:
-            batch = Batch([lesson.form], self.reasoner.sources.width)
-            total = batch.expect(self.uniform_weights([lesson])).log_probability
-            self._certain[lesson.explained] = bool(total > -1e-12)
-        return self._certain[lesson.explained]
+    def _always_holds(self, example: CompiledExample) -> bool:
+        if example.explained not in self._certain:
+            batch = Batch([example.form], self.reasoner.sources.width)
+            total = batch.expect(self.uniform_weights([example])).log_probability
+            self._certain[example.explained] = bool(total > -1e-12)
+        return self._certain[example.explained]
 
-    def _search(self, position: int, goal: Goal, perceiver: Perceiver) -> Lesson | None:
+    def _search(self, position: int, goal: Goal, perceiver: Perceiver) -> CompiledExample | None:
         explained = self.reasoner.search(goal, perceiver, thorough=False)
-        lesson = self._lesson(position, goal, explained)
+        example = self._compiled(position, goal, explained)
         self._searched += 1
         self._certain.pop(explained, None)
         del self._plans[explained.derivations]
-        if lesson is not None:
-            self.taught += 1
-        elif not self.taught and self._searched >= min(_FRUITLESS_SEARCHES, len(self)):
+        if example is not None:
+            self._used += 1
+        elif not self._used and self._searched >= min(_FRUITLESS_SEARCHES, len(self)):
             raise too_large(goal.pattern)
-        return lesson
+        return example
 
-    def _read_images(self, lessons: list[Lesson]) -> None:
+    def _read_images(self, examples: list[CompiledExample]) -> None:
         pictures = {
-            (call.key, at): (lesson.position, call.weigher, value)
-            for lesson in reversed(lessons)
-            for call in lesson.calls
+            (call.key, at): (example.position, call.weigher, value)
+            for example in reversed(examples)
+            for call in example.calls
             for at, value in enumerate(call.inputs)
             if not hasattr(value, "ndim") and is_picture(value)
         }
