@@ -2,12 +2,11 @@
 
 import hashlib
 import tarfile
-import tempfile
 from pathlib import Path
 
 from nesy.datasets.sources import data_file
 from nesy.errors import LoadError, suggestion
-from nesy.files import cache_folder
+from nesy.files import cache_folder, replacing
 
 HOME = (
     "https://github.com/logic-and-learning-lab/Popper (examples/), packed with one folder a task "
@@ -30,10 +29,8 @@ def _unpacked() -> Path:
     if folder.is_dir():
         return folder
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as drafts, tarfile.open(archive) as tar:
-            tar.extractall(Path(drafts, "tasks"), filter="data")
-            Path(drafts, "tasks").rename(folder)
+        with replacing(folder) as draft, tarfile.open(archive) as tar:
+            tar.extractall(draft, filter="data")
     except (OSError, EOFError, tarfile.TarError) as error:
         if not folder.is_dir():  # otherwise another process unpacked it first
             raise LoadError(f"Cannot unpack {archive} into {folder}: {error}.") from None

@@ -4,7 +4,6 @@ import gzip
 import hashlib
 import http.client
 import os
-import tempfile
 import urllib.request
 import zlib
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from nesy.errors import LoadError
-from nesy.files import cache_folder
+from nesy.files import cache_folder, replacing
 
 GZIP_MAGIC = b"\x1f\x8b"
 
@@ -69,8 +68,5 @@ def _download(url: str, sha256: str, target: Path) -> None:
     digest = hashlib.sha256(gzip.decompress(sent) if zipped else sent).hexdigest()
     if digest != sha256:
         raise ValueError(f"its SHA-256 checksum is {digest}, not {sha256}")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as drafts:
-        draft = Path(drafts, target.name)
+    with replacing(target) as draft:
         draft.write_bytes(gzip.compress(sent) if target.suffix == ".gz" and not zipped else sent)
-        draft.replace(target)

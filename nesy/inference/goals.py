@@ -18,7 +18,7 @@ from nesy.memory import gc_paused
 from nesy.percepts import Percept, identity, is_raw_percept, names_image
 from nesy.prolog import Program, readable
 from nesy.prolog.codec import atomic
-from nesy.terms import String, Term, Var, substitute, subterms
+from nesy.terms import String, Term, Var, split_indicator, substitute, subterms
 
 HOLE = "$hole"
 
@@ -192,13 +192,12 @@ class Reader:
 
     def _arity(self, predicate: str, given: int, *, outputs: bool) -> tuple[str, int]:
         """The name and arity meant by "name" or "name/arity", for rows of `given` values."""
-        name, slash, count = predicate.rpartition("/")
-        name, count = (name, count) if slash and count.isdigit() else (predicate, "")
+        name, count = split_indicator(predicate)
         known = [arity for each, arity in self._predicates() if each == name]
         if not known:
             hint = suggestion(name, (each for each, _ in self._predicates()))
             raise NesyError(f"Unknown predicate {predicate}.{hint}")
-        allowed = [arity for arity in known if not count or arity == int(count)]
+        allowed = [arity for arity in known if count in (None, arity)]
         larger = [arity for arity in allowed if outputs and arity > given]
         if not larger and given not in allowed:
             defined = " or ".join(f"{name}/{arity}" for arity in known)

@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from nesy.errors import NesyError
+from nesy.files import replacing
 
 BATCH = 8  # percepts encoded together; fewer, as in a query, are not worth a file
 CHUNK = 256  # percepts to a file, so that an interrupted run keeps its work
@@ -43,11 +44,12 @@ class FeatureCache:
         return [self.features[key] for key in keys]
 
     def _stored(self, features: dict[str, Tensor]) -> dict[str, Tensor]:
-        draft = self.folder / f"{uuid.uuid4().hex}.draft"
+        path = self.folder / f"{uuid.uuid4().hex}.safetensors"
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # features betray the data
-            save_file(features, draft)
-            return load_file(draft.replace(draft.with_suffix(".safetensors")))
+            with replacing(path) as draft:
+                save_file(features, draft)
+            return load_file(path)
         except (OSError, SafetensorError) as error:
             advice = "Set NESY_CACHE to a folder with room that you can write to."
             raise NesyError(f"Cannot keep features in {self.folder}: {error}. {advice}") from None

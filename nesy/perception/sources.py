@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from nesy.errors import NesyError, suggestion
 from nesy.perception.signature import IMPOSSIBLE, Signature
+from nesy.terms import split_indicator
 
 if TYPE_CHECKING:
     from nesy.perception.models import Model
@@ -58,9 +59,13 @@ class Sources(dict[str, Source]):
         """The bound networks. One that predicates share is listed once."""
         return list(dict.fromkeys(s.model for s in self.values() if s.model is not None))
 
+    def named(self, predicate: str) -> Source | None:
+        """The source given as `name` or `name/arity`."""
+        return self.get(predicate) or self.get(split_indicator(predicate)[0])
+
     def bind(self, name: str, network: Any, features: Any, preprocessing: Any) -> None:
         """Let `network` weigh the labels of the neural predicate `name` or `name/arity`."""
-        source = self.get(name) or self.get(name.rpartition("/")[0])
+        source = self.named(name)
         if source is None:
             hint = suggestion(name, self) or f" Declare it with :- neural({name}/2, Labels)."
             raise NesyError(f"{name} is not a neural predicate.{hint}")

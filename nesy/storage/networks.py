@@ -158,7 +158,7 @@ def give_networks(sources: Sources, networks: Mapping[str, Any]) -> None:
     filled: dict[int, SavedNetwork] = {}
     unsaved = {}
     for name, network in networks.items():
-        source = sources.get(name) or sources.get(name.rpartition("/")[0])
+        source = sources.named(name)
         if not isinstance(source, SavedSource) or source.saved is None:
             unsaved[name] = network
             continue

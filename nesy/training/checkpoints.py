@@ -1,7 +1,6 @@
 """The state of a training run in one safetensors file, so that an interrupted run goes on."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from nesy.errors import LoadError, NesyError
-from nesy.files import PathLike
+from nesy.files import PathLike, replacing
 from nesy.training.learners import Learners
 
 FORMAT = 1
@@ -47,7 +46,8 @@ class Checkpoint:
             raise NesyError(
                 "A checkpoint cannot hold a scikit-learn classifier; use a torch module."
             )
-        self.path, self._learners = Path(path), learners
+        self.path, self._learners = Path(path).absolute(), learners
+        self._draft = self.path.with_name(f".{self.path.name}.draft")
         shapes = [list(parameter.shape) for parameter in learners.parameters]
         self._identity = identity | {"parameters": shapes}
 
@@ -67,24 +67,20 @@ class Checkpoint:
         }
         record = {"format": FORMAT, "identity": self._identity, "progress": progress}
         record |= {"choices": choices, "counts": counts}
-        with self._draft() as draft:
-            with draft.open("wb") as file:
-                file.write(save(tensors, {"nesy": json.dumps(record)}))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.path)
+        with self._writing(), replacing(self.path, self._draft) as draft:
+            draft.write_bytes(save(tensors, {"nesy": json.dumps(record)}))
 
     def check_writable(self) -> None:
         """Fail now, not after the first epoch."""
-        with self._draft() as draft:
-            draft.touch()
-            draft.unlink()
+        with self._writing():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._draft.touch()
+            self._draft.unlink()
 
     @contextmanager
-    def _draft(self) -> Iterator[Path]:
+    def _writing(self) -> Iterator[None]:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            yield self.path.with_name(f".{self.path.name}.draft")
+            yield
         except OSError as error:
             raise NesyError(f"Cannot write the checkpoint {self.path}: {error.strerror}.") from None
 
