@@ -1,4 +1,4 @@
-# `make demo` and `make test` need only Python 3.11 or newer, make and a C compiler.
+# `make demo` and `make test` need only Python 3.11.4 or newer, make and a C compiler.
 #   PYTHON=python3.13                                    the Python to build .venv from
 #   TORCH_INDEX=https://download.pytorch.org/whl/cpu     where to get torch from
 
@@ -9,7 +9,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # Changes when there is something new to install. Paths stay relative: they may hold spaces.
 RECIPE := cat pyproject.toml constraints.txt | cksum
-TOO_OLD := nesy needs Python 3.11 or newer. Name one: make PYTHON=python3.11
+TOO_OLD := nesy needs Python 3.11.4 or newer. Name one: make PYTHON=python3.13
 
 .PHONY: demo test setup install clean
 
@@ -27,7 +27,7 @@ setup:
 install:
 	@{ test ! -e .venv/unfinished && grep -qF " $$(pwd -P)/.venv" .venv/pyvenv.cfg \
 	    && $(BIN)/python -m pip --version; } >/dev/null 2>&1 || { \
-	    $(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("$(TOO_OLD)")' \
+	    $(PYTHON) -c 'import sys; sys.version_info < (3, 11, 4) and sys.exit("$(TOO_OLD)")' \
 	    && rm -rf .venv && $(PYTHON) -m venv .venv; }
 	@rm -f .venv/installed && touch .venv/unfinished
 	@echo "Installing the Python packages into .venv. The first time, this takes a few minutes."

@@ -13,6 +13,7 @@ import nesy
 from nesy.cli import asking, demo, documents, environment, learning, training  # noqa: F401
 from nesy.cli.options import COMMANDS, FAULT
 from nesy.errors import NesyError, suggestion
+from nesy.prolog import install
 
 
 def main() -> None:
@@ -23,6 +24,7 @@ def main() -> None:
     gc.set_threshold(200_000)  # importing torch makes many objects that all stay
     atexit.register(gc.freeze)  # and collecting them at exit takes a fifth of a second
     warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
+    install.on_first_use = environment.say
     try:
         try:
             status = run(sys.argv[1:])

@@ -8,17 +8,21 @@ from pathlib import Path
 
 import nesy
 from nesy.cli.options import command, flag
+from nesy.prolog import install
 
 Finding = tuple[str, str]
 """A verdict ("ok", "optional" or "MISSING"), and what it is about."""
 
 
+def say(step: str) -> None:
+    """Standard output is kept for a command's results."""
+    print(step, file=sys.stderr, flush=True)
+
+
 @command(flag("--download", "ignore a SWI-Prolog that is on PATH"))
 def setup(download: bool) -> None:
     """Install SWI-Prolog and its bridge here, without root."""
-    from nesy.prolog import install
-
-    install.install(print, download=download)
+    install.install(say, download=download)
     print(f"SWI-Prolog {install.bridged_version()} is ready.")
 
 
@@ -33,8 +37,6 @@ def doctor() -> int:
 
 
 def _prolog() -> Iterator[Finding]:
-    from nesy.prolog import install
-
     if version := install.bridged_version():
         yield "ok", f"SWI-Prolog {version}, through janus-swi"
     else:
@@ -44,16 +46,15 @@ def _prolog() -> Iterator[Finding]:
 def _packages() -> Iterator[Finding]:
     from importlib import metadata
 
-    for requirement in metadata.requires("nesy") or ():
-        wanted, _, marker = requirement.partition(";")
-        if "'dev'" in marker:
-            continue
-        name = re.split(r"[^\w.-]", wanted)[0]
-        try:
-            yield "ok", f"{name} {metadata.version(name)}"
-        except metadata.PackageNotFoundError:
-            advice = f"{name} is not installed. Run `{sys.executable} -m pip install '{wanted}'`."
-            yield "optional" if marker else "MISSING", advice
+    declared = install.requirements()
+    for extra, verdict in (("", "MISSING"), ("encoders", "optional")):
+        for wanted in declared[extra]:
+            name = re.split(r"[^\w.-]", wanted)[0]
+            try:
+                yield "ok", f"{name} {metadata.version(name)}"
+            except metadata.PackageNotFoundError:
+                command = f"{sys.executable} -m pip install '{wanted}'"
+                yield verdict, f"{name} is not installed. Run `{command}`."
 
 
 def _data() -> Iterator[Finding]:

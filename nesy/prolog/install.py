@@ -1,64 +1,107 @@
-"""Install SWI-Prolog and janus-swi into the running Python environment, without root."""
+"""Installing SWI-Prolog and janus-swi, its bridge to Python, without root."""
 
+import fcntl
+import importlib
 import os
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import IO, Any
 
 from nesy.errors import SetupError
+from nesy.files import bundled, cache_folder
 
-OLDEST = (9, 1, 12)
-SWI_PROLOG = "swi-prolog 9.2.9.*"
-JANUS = "janus-swi==1.5.3"
-SCRIPTS = Path(sysconfig.get_path("scripts"))
-PREFIX = Path(sys.prefix, "swi-prolog")
+Say = Callable[[str], object]
+
+OLDEST = (9, 2, 0)
+SWI_PROLOG = "swi-prolog >=9.2.9,<11"  # the lowest is taken: nesy's tests run on 9.2.9
+_VERSION = "current_prolog_flag(version, V)"
+
+on_first_use: Say | None = None
+"""The command line sets this. A missing bridge is then installed, with the steps said here."""
 
 
-def search_path() -> str:
-    """PATH with this environment's scripts first, whether or not it is activated."""
-    return os.pathsep.join([str(SCRIPTS), os.environ.get("PATH", "")])
+class Home:
+    """Where set-up writes: this Python environment, or the user's cache if that is read-only."""
+
+    def __init__(self) -> None:
+        paths = sysconfig.get_paths()
+        managed = sys.prefix == sys.base_prefix and (
+            Path(paths["stdlib"], "EXTERNALLY-MANAGED").exists()  # by the system: pip keeps out
+        )
+        folders = sys.prefix, paths["scripts"], paths["platlib"]
+        self.packages: Path | None = None
+        """The folder that holds janus, unless the environment does."""
+        if all(os.access(each, os.W_OK) for each in folders) and not managed:
+            self.folder, self.scripts = Path(sys.prefix), Path(paths["scripts"])
+        else:
+            key = zlib.crc32(os.fsencode(sys.prefix))
+            self.folder = cache_folder() / "prolog" / f"{sys.implementation.cache_tag}-{key:08x}"
+            self.scripts, self.packages = self.folder / "bin", self.folder / "packages"
+        self.unfinished = self.folder / "swi-prolog.unfinished"
+        """Exists from set-up's first change until the bridge has been seen to start."""
 
 
-def find_swipl() -> tuple[Path, tuple[int, ...]] | None:
-    """The `swipl` that a build of janus would use, and its version."""
-    found = shutil.which("swipl", path=search_path())
-    if found is None:
-        return None
-    banner = subprocess.run([found, "--version"], capture_output=True, text=True).stdout
-    version = re.search(r"(\d+)\.(\d+)\.(\d+)", banner)
-    return (Path(found), tuple(map(int, version.groups()))) if version else None
+def requirements() -> dict[str, list[str]]:
+    """What pyproject.toml declares, by extra. What nesy always needs is under ""."""
+    import tomllib
+
+    project = tomllib.loads(bundled("pyproject.toml").read_text(encoding="utf-8"))["project"]
+    return {"": project["dependencies"], **project["optional-dependencies"]}
+
+
+def bridge(load: Callable[[], Any]) -> Any:
+    """janus, which `load` imports. If it is missing: install it `on_first_use`, or else raise."""
+    home = Home()
+
+    def loaded() -> Any:
+        if home.unfinished.exists():  # half an install may crash the process
+            return None
+        if home.packages and home.packages.is_dir():
+            sys.path.insert(0, str(home.packages))
+        try:
+            return load()
+        except ImportError:
+            return None
+
+    if (janus := loaded()) is None and on_first_use:
+        on_first_use("This command needs SWI-Prolog, so nesy sets it up now. This happens once.")
+        install(on_first_use)
+        importlib.invalidate_caches()
+        janus = loaded()
+    if janus is None or _version(janus.query_once(_VERSION)["V"]) < OLDEST:
+        raise SetupError(diagnosis())
+    return janus
 
 
 def diagnosis() -> str:
-    """Why janus cannot be imported, and the command that mends it."""
-    found = find_swipl()
-    if found is None:
+    """Why janus cannot be used, and the command that mends it."""
+    home = Home()
+    found = _find_swipl(home)
+    if home.unfinished.exists():
+        cause = "The set-up of SWI-Prolog has not finished"
+    elif found is None:
         cause = "SWI-Prolog is not installed"
     elif found[1] < OLDEST:
         version, oldest = _dotted(found[1]), _dotted(OLDEST)
         cause = f"SWI-Prolog {version} at {found[0]} is too old: nesy needs {oldest} or newer"
     else:
         cause = "janus-swi, the bridge to SWI-Prolog, is missing or was built for another install"
-    return f"{cause}. Run `nesy setup`, which installs it into this environment without root."
+    return f"{cause}. Run `nesy setup`, which installs it without root."
 
 
 def bridged_version() -> str | None:
-    """The version of the SWI-Prolog that janus starts, if it does."""
-    digits = _start_bridge().stdout.strip()
-    if not digits.isdigit():
-        return None
-    return _dotted((int(digits[:-4]), int(digits[-4:-2]), int(digits[-2:])))
-
-
-def _start_bridge() -> subprocess.CompletedProcess[str]:
-    """Another process tries, as a broken bridge may crash."""
-    script = "import janus_swi as j; print(j.query_once('current_prolog_flag(version, V)')['V'])"
-    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    """The version of the SWI-Prolog that janus starts, if it does and that is new enough."""
+    home = Home()
+    digits = "" if home.unfinished.exists() else _start_bridge(home).stdout.strip()
+    return _dotted(found) if digits.isdigit() and (found := _version(digits)) >= OLDEST else None
 
 
 def build_faults() -> list[str]:
@@ -75,70 +118,169 @@ def build_faults() -> list[str]:
     return faults
 
 
-def install(say: Callable[[str], object], *, download: bool = False) -> None:
+def install(say: Say, *, download: bool = False) -> None:
     """Make `swipl` and janus usable from this environment. What works already is left alone.
 
     A `swipl` on PATH is used if it is new enough, unless `download` is set.
     """
-    found, link = find_swipl(), SCRIPTS / "swipl"
-    usable = found[0] if found and found[1] >= OLDEST and not download else None
-    if usable == link and bridged_version():
+    if not download and bridged_version():
         return
-    if not os.access(SCRIPTS, os.W_OK):
-        raise SetupError(
-            f"Cannot write to {SCRIPTS}. Install nesy in a virtual environment (python3 -m venv)."
-        )
     if faults := build_faults():
         raise SetupError("\n".join(faults))
-    if usable is None:
-        say(f"Downloading SWI-Prolog from conda-forge into {PREFIX}")
-        usable = _download()
-    if usable != link:
-        link.unlink(missing_ok=True)
-        link.symlink_to(usable)
-    say(f"Building janus-swi for {link.resolve()}")
-    _build_janus()
+    home = Home()
+    with _alone(home, say) as lock:
+        if not download and bridged_version():  # by the set-up that this one waited for
+            return
+        found, link = _find_swipl(home), home.scripts / "swipl"
+        swipl = found[0] if found and found[1] >= OLDEST and not download else _download(home, say)
+        home.unfinished.touch()
+        users_own = link.exists() and not link.is_symlink()
+        if swipl != link and not users_own:
+            link.unlink(missing_ok=True)
+            link.symlink_to(swipl)
+        say(f"Building janus-swi for {swipl.resolve()}")
+        _build_janus(home, swipl, lock)
+        home.unfinished.unlink()
 
 
-def _download() -> Path:
+@contextmanager
+def _alone(home: Home, say: Say) -> Iterator[IO[str]]:
+    """Hold the lock that lets one set-up run at a time. It ends with the processes that hold it."""
+    try:
+        home.scripts.mkdir(parents=True, exist_ok=True)
+        lock = (home.folder / "swi-prolog.lock").open("a")
+    except OSError as error:
+        raise SetupError(
+            f"Cannot set up SWI-Prolog in {home.folder}: {error.strerror}. Set NESY_CACHE to a "
+            "folder that you may write to, or install nesy in a virtual environment of your own."
+        ) from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say("Waiting for another nesy command, which is setting up SWI-Prolog")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield lock
+
+
+def _find_swipl(home: Home) -> tuple[Path, tuple[int, ...]] | None:
+    """The `swipl` that set-up linked, or else the one on PATH, and its version."""
+    found = shutil.which("swipl", path=_path_with(home.scripts))
+    if found is None:
+        return None
+    version = re.search(r"(\d+)\.(\d+)\.(\d+)", _run([found, "--version"]).stdout)
+    return (Path(found).absolute(), tuple(map(int, version.groups()))) if version else None
+
+
+def _download(home: Home, say: Say) -> Path:
     import asyncio
 
     import rattler
 
+    prefix, link = home.folder / "swi-prolog", home.scripts / "swipl"
+    platform = _conda_platform()
+    own = f"SWI-Prolog {_dotted(OLDEST)} or newer on PATH, and run `nesy setup`"
+
     async def fetch() -> None:
-        machine = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], [SWI_PROLOG], virtual_packages=machine)
-        shutil.rmtree(PREFIX, ignore_errors=True)  # what is there is unfinished, or was moved
-        await rattler.install(records, PREFIX, show_progress=False)
+        sources: dict[str, Any] = {"platforms": [platform, "noarch"], "specs": [SWI_PROLOG]}
+        gateway = rattler.Gateway()
+        if not any(await gateway.query(["conda-forge"], recursive=False, **sources)):
+            raise SetupError(
+                f"conda-forge has no build of SWI-Prolog for this machine ({platform}). Install it "
+                f"from https://www.swi-prolog.org or your system's packages, put {own}."
+            )
+        say(f"Downloading SWI-Prolog for {platform} from conda-forge into {prefix}")
+        records = await rattler.solve(
+            ["conda-forge"],
+            gateway=gateway,
+            virtual_packages=rattler.VirtualPackage.detect(),
+            strategy="lowest-direct",
+            **sources,
+        )
+        home.unfinished.touch()
+        if link.is_symlink():  # so that no later run takes half a download for a whole one
+            link.unlink()
+        shutil.rmtree(prefix, ignore_errors=True)
+        await rattler.install(records, prefix, show_progress=False)
 
     try:
         asyncio.run(fetch())
+    except SetupError:
+        raise
     except Exception as error:  # rattler's errors share no other base
         raise SetupError(
-            f"Cannot download SWI-Prolog from conda-forge: {error}\nCheck the network, or put "
-            f"SWI-Prolog {_dotted(OLDEST)} or newer on PATH, and run `nesy setup` again."
+            f"Cannot download SWI-Prolog from conda-forge: {error}\n"
+            f"Check the network, or put {own}."
         ) from None
-    return PREFIX / "bin" / "swipl"
+    return prefix / "bin" / "swipl"
 
 
-def _build_janus() -> None:
-    if find_spec("pip") is None:
-        subprocess.run([sys.executable, "-m", "ensurepip"], capture_output=True)
+def _conda_platform() -> str:
+    """conda-forge's name for what this Python runs on, such as linux-64 or osx-arm64."""
+    system, *_, machine = os.uname()
+    system = {"Darwin": "osx"}.get(system, system.lower())
+    return f"{system}-{'64' if machine == 'x86_64' else machine}"
+
+
+def _build_janus(home: Home, swipl: Path, lock: IO[str]) -> None:
     # A janus wheel holds SWI-Prolog's absolute path, so a cached one belongs to another install.
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--force-reinstall"]
-    environment = os.environ | {"PATH": search_path()}
-    build = subprocess.run([*pip, JANUS], env=environment, capture_output=True, text=True)
+    options = ["--quiet", "--no-cache-dir", "--force-reinstall"]
+    options += ["--upgrade", "--target", str(home.packages)] if home.packages else []
+    with _pip() as pip:
+        build = _run(
+            [*pip, "install", *options, *requirements()["prolog"]],
+            env=os.environ | {"PATH": _path_with(swipl.parent)},
+            pass_fds=[lock.fileno()],  # if nesy is killed, pip goes on, and must keep others out
+        )
     if build.returncode:
         raise SetupError(
             f"janus-swi could not be built:\n{build.stderr[-2000:]}\n"
             "If the cause is your own SWI-Prolog, `nesy setup --download` uses conda-forge's."
         )
-    if not bridged_version():
-        cause = _start_bridge().stderr.strip().rpartition("\n")[2]
+    if (start := _start_bridge(home)).returncode:
+        cause = start.stderr.strip().rpartition("\n")[2]
         raise SetupError(
             f"janus-swi was built, but does not start: {cause}\n"
             "Check that neither SWI_HOME_DIR nor LD_LIBRARY_PATH leads to another SWI-Prolog."
         )
+
+
+@contextmanager
+def _pip() -> Iterator[list[str]]:
+    """The command for pip. An environment that has none, as uv makes them, borrows one."""
+    if find_spec("pip"):
+        yield [sys.executable, "-P", "-m", "pip"]
+        return
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        if _run([sys.executable, "-m", "venv", folder]).returncode:
+            raise SetupError(
+                "janus-swi is built by pip, which this Python lacks. Install pip in this "
+                "environment, or run `sudo apt install python3-venv` (Debian, Ubuntu)."
+            )
+        yield [f"{folder}/bin/python", "-m", "pip", "--python", sys.executable]
+
+
+def _start_bridge(home: Home) -> subprocess.CompletedProcess[str]:
+    """Another process tries, as a broken bridge may crash."""
+    script = "import sys; sys.path[:0] = sys.argv[1:]; import janus_swi as janus; "
+    script += f"print(janus.query_once({_VERSION!r})['V'])"
+    return _run([sys.executable, "-P", "-c", script, *filter(None, [home.packages])])
+
+
+def _run(command: list[Any], **options: Any) -> subprocess.CompletedProcess[str]:
+    """Standard input is left to the user's command."""
+    streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "capture_output": True}
+    return subprocess.run(command, text=True, errors="replace", **streams, **options)
+
+
+def _path_with(folder: Path) -> str:
+    return os.pathsep.join([str(folder), os.environ.get("PATH", "")])
+
+
+def _version(flag: int | str) -> tuple[int, ...]:
+    return int(flag) // 10_000, int(flag) // 100 % 100, int(flag) % 100
 
 
 def _dotted(version: tuple[int, ...]) -> str:

@@ -9,8 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from nesy.errors import PrologError, SetupError
+from nesy.errors import PrologError
 from nesy.percepts import Percept, is_raw_percept
+from nesy.prolog import install
 from nesy.prolog.codec import decode, encode
 from nesy.terms import Var, substitute
 
@@ -67,14 +68,14 @@ def janus() -> ModuleType:
 
 @functools.cache
 def _start() -> ModuleType:
-    try:
+    def load() -> ModuleType:
         import janus_swi
-    except ImportError:
-        from nesy.prolog.install import diagnosis
 
-        raise SetupError(diagnosis()) from None
-    _use_module(janus_swi, Path(__file__).with_name("engine.pl"))
-    return janus_swi
+        return janus_swi
+
+    started = install.bridge(load)
+    _use_module(started, Path(__file__).with_name("engine.pl"))
+    return started
 
 
 def _use_module(bridge: ModuleType, path: Path) -> None:

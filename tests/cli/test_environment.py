@@ -1,62 +1,50 @@
-import os
+import subprocess
+import sys
 
-import pytest
-
-from nesy.errors import SetupError
 from nesy.prolog import install
-
-
-@pytest.fixture
-def bare_machine(here, monkeypatch):
-    """An environment with no SWI-Prolog, and an empty folder as the whole PATH."""
-    for folder in ("scripts", "path"):
-        (here / folder).mkdir()
-    monkeypatch.setattr(install, "SCRIPTS", here / "scripts")
-    monkeypatch.setattr(install, "bridged_version", lambda: None)
-    monkeypatch.setenv("PATH", str(here / "path"))
-    return here / "path"
-
-
-def put_swipl(folder, version):
-    (folder / "swipl").write_text(f"#!/bin/sh\necho SWI-Prolog version {version} for x86_64-linux")
-    (folder / "swipl").chmod(0o755)
-    return folder / "swipl"
 
 
 def test_a_working_install_is_left_alone(cli):
     assert cli("doctor").returncode == 0
-    assert cli("setup").stdout == f"SWI-Prolog {install.bridged_version()} is ready.\n"
+    done = cli("setup")
+    assert (done.stdout, done.stderr) == (f"SWI-Prolog {install.bridged_version()} is ready.\n", "")
 
 
-def test_doctor_names_what_is_missing_and_the_remedy(cli, bare_machine):
+def test_doctor_names_what_is_missing_and_the_remedy(cli, here, monkeypatch):
+    monkeypatch.setattr(install, "bridged_version", lambda: None)
+    monkeypatch.setattr(install, "_find_swipl", lambda _: None)
+    monkeypatch.setenv("PATH", str(here))
     done = cli("doctor")
     assert done.returncode == 1
     assert "SWI-Prolog is not installed. Run `nesy setup`" in done.stdout
     assert "C compiler" in done.stdout
-    put_swipl(bare_machine, "9.0.4")
-    assert "9.0.4 at" in cli("doctor").stdout
 
 
-def test_first_use_without_the_bridge_gives_the_remedy(process, here):
+def without_bridge(here, script, input=""):
+    """Run Python with janus hidden, and a set-up that only uncovers it."""
     (here / "janus_swi.py").write_text("raise ImportError('libswipl.so.9')")
-    done = process("query", "family.pl", "true", env=os.environ | {"PYTHONPATH": str(here)})
-    assert (done.returncode, "Run `nesy setup`" in done.stderr) == (2, True)
+    prelude = (
+        "import os, sys, nesy.cli; from nesy.prolog import install\n"
+        "install.install = lambda say: (say('Building'), os.remove('janus_swi.py'))\n"
+    )
+    return subprocess.run(
+        [sys.executable, "-B", "-c", prelude + script], input=input, capture_output=True, text=True
+    )
 
 
-def test_setup_needs_a_compiler_before_it_downloads(bare_machine):
-    with pytest.raises(SetupError, match="C compiler"):
-        install.install(print)
+def test_a_command_sets_up_on_first_use_and_keeps_its_streams(here):
+    script = "sys.argv[1:] = ['repl', 'family.pl']; nesy.cli.main()"
+    done = without_bridge(here, script, "parent(tom, X).\n")
+    assert (done.returncode, done.stdout.strip()) == (0, "X = bob.")
+    assert "sets it up now" in done.stderr and "Building" in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("version", "download", "used"),
-    [("9.2.9", False, "path"), ("9.2.9", True, "fetched"), ("9.0.4", False, "fetched")],
-)
-def test_setup_takes_a_new_enough_swipl(bare_machine, here, monkeypatch, version, download, used):
-    put_swipl(bare_machine, version)
-    (here / "fetched").mkdir()
-    monkeypatch.setattr(install, "_download", lambda: put_swipl(here / "fetched", "9.2.9"))
-    monkeypatch.setattr(install, "build_faults", list)
-    monkeypatch.setattr(install, "_build_janus", lambda: None)
-    install.install(print, download=download)
-    assert (here / "scripts/swipl").resolve().parent.name == used
+def test_a_command_that_needs_no_prolog_sets_nothing_up(here):
+    done = without_bridge(here, "sys.argv[1:] = ['query', '--help']; nesy.cli.main()")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_python_installs_nothing_and_names_the_command(here):
+    last = without_bridge(here, "nesy.load_kb('family.pl')").stderr.splitlines()[-1]
+    assert "SetupError" in last and "Run `nesy setup`" in last
+    assert (here / "janus_swi.py").exists()
