@@ -23,8 +23,8 @@ from PIL import Image
 
 import nesy
 from nesy.cli.table_examples import predict_table
-from nesy.cli.table_tasks import table_task
 from nesy.cli.table_training import train
+from nesy.induction.tasks.tables import table_task
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ROWS = 10_000
@@ -207,7 +207,7 @@ def learn(_):
         )
         yield (
             f"{count:,} rows",
-            lambda name=name: table_task(nesy.load_kb(), Path(name), "senior").learn(),
+            lambda name=name: table_task(nesy.load_kb().program, Path(name), "senior").learn(),
             process("nesy", "learn", name, "--target", "senior"),
             process("nesy", "repl", name, program, goal="learn."),
         )

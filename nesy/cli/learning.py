@@ -43,7 +43,7 @@ def learn(
     from nesy.induction import read_examples
 
     read = _task(task, target)
-    check_output(out, [task, test, *read.program.sources, *_examples_files(task)])
+    check_output(out, [task, test, *read.program.sources, *read.files])
     scores = [] if folds is None else read.cross_validate(folds, **settings)
     theory = read.learn(**settings)
     if out is not None:
@@ -65,14 +65,7 @@ def _task(path: Path, target: str | None) -> "Task":
     beside = sorted(path.iterdir()) if path.is_dir() else []
     if not is_table(path) or any(each.name.lower() == "exs.pl" for each in beside):
         return read_task(path, target)
-    from nesy.cli.table_tasks import table_task
+    from nesy.induction.tasks.tables import table_task
 
     written = [p for p in beside if p.name.lower() in ("bk.pl", "modes.pl")]
-    return table_task(nesy.load_kb(written), path, target)
-
-
-def _examples_files(task: Path) -> list[Path]:
-    if not task.is_dir():
-        return [task.with_suffix(".f"), task.with_suffix(".n")]
-    own = ("bias.pl", "exs.pl", ".csv", ".tsv")
-    return [each for each in task.iterdir() if each.name.lower().endswith(own)]
+    return table_task(nesy.load_kb(written).program, path, target)

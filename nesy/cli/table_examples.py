@@ -14,11 +14,9 @@ from nesy.files import PathLike
 from nesy.inference.goals import Example
 from nesy.knowledge_base import KnowledgeBase
 from nesy.percepts import Percept
-from nesy.tables import Table, read_table
-from nesy.tables.cells import MISSING, is_image_name, values
+from nesy.tables import Table, read_table, truths
+from nesy.tables.cells import MISSING, is_image_name, is_verdict, values
 from nesy.terms import Term, Var, subterms
-
-TRUTHS = {"true": 1, "false": 0, "yes": 1, "no": 0, "pos": 1, "neg": 0}
 
 
 @dataclass(frozen=True)
@@ -156,23 +154,6 @@ def signature(kb: KnowledgeBase, predicate: str) -> tuple[str, list[int]]:
         hint = suggestion(predicate, (f"{each}/{n}" for each, n in defined))
         raise NesyError(f"Unknown predicate {predicate}.{hint}")
     return name, arities
-
-
-def is_verdict(column: list[Any]) -> bool:
-    """Whether a column only says true or false, in words."""
-    return bool(column) and all(str(cell).lower() in TRUTHS for cell in set(column))
-
-
-def truths(table: Table, position: int) -> list[float]:
-    """How true each row is, by a column of truth values or probabilities."""
-    found = [TRUTHS.get(str(cell).lower(), cell) for cell in table.columns[position]]
-    for row, truth in enumerate(found):
-        if isinstance(truth, str) or not 0 <= truth <= 1:
-            raise LoadError(
-                f"{table.place(row)}: {table.header[position]} is true, false or a probability, "
-                f"not {truth!r}."
-            )
-    return found
 
 
 def _positions(table: Table, columns: Sequence[str] | None, but: int | None) -> list[int]:

@@ -15,7 +15,7 @@ from nesy.cli.table_examples import Examples, judged_examples, table_examples
 from nesy.discovery.rounds import Discovery
 from nesy.errors import NesyError
 from nesy.files import PathLike
-from nesy.induction.tasks import implied_target, program_examples
+from nesy.induction.examples import implied_target, program_examples
 from nesy.knowledge_base import KnowledgeBase
 from nesy.perception.images import Preprocessing
 from nesy.perception.registry import network_class

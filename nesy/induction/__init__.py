@@ -1,29 +1,18 @@
 """Learning Horn clauses with a Relational Tsetlin Machine.
 
-modes, bias     the language: which atoms a clause may hold
-template        the variables, and their bindings for each example
-herbrand        the atoms over those variables; `encoding` makes them the machine's inputs
-distil, cover   the machine's clauses, pruned into a few rules; `vote` weighs many instead
-horn, export    the Prolog text, which `theory` runs for every score
+tasks/ -> encoding/ -> search/ -> theory/, with `learner` to lead a task through them.
 
 Opening a saved theory needs neither NumPy nor torch, so those load with the learner.
 """
 
 from typing import Any
 
-from nesy.induction.tasks import Task, read_examples, read_task
+from nesy.induction.tasks.files import read_examples, read_task
+from nesy.induction.tasks.task import Task
 from nesy.induction.theory import Clause, Score, Theory
 
-__all__ = [
-    "Clause",
-    "Score",
-    "Task",
-    "Theory",
-    "cross_validate",
-    "learn",
-    "read_examples",
-    "read_task",
-]
+__all__ = ["Clause", "Score", "Task", "Theory", "read_examples", "read_task"]
+__all__ += ["cross_validate", "learn"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,116 +1,69 @@
-"""The examples of a target: given or read from the program, checked, and completed."""
+"""The target and its examples, as users give them: as arguments, or as facts of the program."""
 
 from collections.abc import Iterable
-from itertools import chain, product
-from math import prod
 from typing import Any
 
-import numpy as np
+from nesy.errors import LoadError, NesyError
+from nesy.induction.modes import arguments, indicator, name_of, read_mode
+from nesy.prolog import Program, write
+from nesy.terms import Term, Var, split_indicator
 
-from nesy.errors import NesyError
-from nesy.induction.background import Array, Background, keys
-from nesy.induction.modes import INPUT, Bias, Mode, goal_of
-from nesy.percepts import Percept
-from nesy.prolog import codec, write
-from nesy.terms import Var, subterms
-
-_RIVALS = 12  # wrong outputs for each input
-_NEGATIVES_EACH, _FEWEST_NEGATIVES = 4, 1000
+Tuples = list[tuple[Any, ...]]
+"""The arguments of each example."""
 
 
-def encode(background: Background, name: str, arity: int, examples: list[tuple]) -> Array:
-    """The distinct examples as codes, [examples, arity], in their given order."""
-    symbols = background.symbols
-    percepts: list[Percept] = []
-    arguments = codec.decode(codec.encode(list(chain.from_iterable(examples)), percepts))
-    codes = symbols.encode(arguments)
-    codes = codes.reshape(len(examples), arity)
-    for code in np.unique(codes).tolist():
-        if any(isinstance(part, Var) for part in subterms(symbols.values[code])):
-            shown = show(background, name, codes[(codes == code).any(axis=1)][0])
+def split_target(target: str) -> tuple[str, int]:
+    name, arity = split_indicator(str(target))
+    if not arity:
+        raise NesyError(f'Name the target with its arity, as in "eastbound/1", not {target!r}.')
+    return name, arity
+
+
+def as_tuples(target: str, examples: Iterable[Any]) -> Tuples:
+    """Each example as its arguments. One may also be a `Term`, or a lone argument."""
+    name, arity = split_target(target)
+    if isinstance(examples, str) or not isinstance(examples, Iterable):
+        raise NesyError(f"Give the examples of {target} as a list of tuples, not {examples!r:.40}.")
+    found = []
+    for number, example in enumerate(examples, 1):
+        if isinstance(example, Term) and example.name == name:
+            example = example.args
+        elif isinstance(example, list) and arity > 1:
+            example = tuple(example)
+        elif not isinstance(example, tuple):
+            example = (example,)
+        if len(example) != arity:
             raise NesyError(
-                f"The example {shown} holds a variable. Quote an atom that starts with a capital."
+                f"{target} takes {arity} argument{'s' * (arity > 1)}, "
+                f"but example {number} has {len(example)}."
             )
-    return distinct(codes)
+        found.append(example)
+    return found
 
 
-def distinct(examples: Array) -> Array:
-    return examples[np.sort(np.unique(_keys(examples), return_index=True)[1])]
+def _labelled(program: Program, label: str) -> list[Any]:
+    atom, defined = Var("Atom"), Term("current_predicate", Term("/", label, 1))
+    return program.findall(atom, Term(",", defined, Term(label, atom)))
 
 
-def among(examples: Array, others: Array) -> Array:
-    return np.isin(_keys(examples), _keys(others))
-
-
-def _keys(examples: Array) -> Array:
-    return keys(list(examples.T), len(examples))
-
-
-def decode(background: Background, examples: Array) -> list[tuple[Any, ...]]:
-    values = background.symbols.values
-    return list(zip(*([values[c] for c in column] for column in examples.T.tolist()), strict=True))
-
-
-def show(background: Background, name: str, example: Array) -> str:
-    return write(goal_of(name, decode(background, example[None])[0]))
-
-
-def check_disjoint(background: Background, name: str, pos: Array, neg: Array) -> None:
-    both = pos[among(pos, neg)]
-    if len(both):
-        more = f" (as are {len(both) - 1:,} more)" if len(both) > 1 else ""
-        raise NesyError(
-            f"{show(background, name, both[0])} is both a positive and a negative example{more}. "
-            "Remove it from one of the two."
-        )
-
-
-def closed_world(background: Background, bias: Bias, pos: Array, rng: np.random.Generator) -> Array:
-    """Negatives, on the assumption that whatever is not a positive example is false."""
-    inputs = list(bias.head.positions(INPUT))
-    outputs = [p for p in range(pos.shape[1]) if p not in inputs]
-    domains = [_domain(background, bias, pos, position) for position in range(pos.shape[1])]
-    if inputs and outputs:
-        seen = distinct(pos[:, outputs])
-        if len(seen) < _RIVALS:
-            seen = distinct(
-                np.concatenate([seen, _tuples([domains[p] for p in outputs], _RIVALS, rng)])
+def program_examples(program: Program, label: str, target: str) -> Tuples:
+    """The arguments of the target's atoms among the program's pos/1 or neg/1."""
+    atoms = _labelled(program, label)
+    name, _ = split_target(target)
+    for atom in atoms:
+        if indicator(atom) != target and name_of(atom) == name:
+            raise LoadError(
+                f"The example {label}({write(atom)}) does not have the arity of {target}."
             )
-        rivals = [rng.permutation(len(seen))[: _RIVALS + 1] for _ in pos]
-        drawn = pos.repeat(len(rivals[0]), axis=0)
-        drawn[:, outputs] = seen[np.concatenate(rivals)]
-    else:
-        wanted = max(_NEGATIVES_EACH * len(pos), _FEWEST_NEGATIVES)
-        near = pos[rng.integers(len(pos), size=wanted // 2)]
-        changed = rng.integers(pos.shape[1], size=len(near))
-        for position, domain in enumerate(domains):
-            near[changed == position, position] = rng.choice(domain, (changed == position).sum())
-        drawn = np.concatenate([near, _tuples(domains, wanted, rng)])
-    return distinct(drawn[~among(drawn, pos)])
+    return [arguments(atom) for atom in atoms if indicator(atom) == target]
 
 
-def _tuples(domains: list[Array], most: int, rng: np.random.Generator) -> Array:
-    """Every tuple over the domains, or a sample if they are too many."""
-    if prod(map(len, domains)) <= most:
-        return np.array(list(product(*domains)), dtype=np.int32)
-    return np.stack([rng.choice(domain, most) for domain in domains], axis=1)
-
-
-def _domain(background: Background, bias: Bias, pos: Array, position: int) -> Array:
-    """The values of a head argument's type, in the examples and in the facts."""
-    type_ = bias.head.places[position].type
-    tables = [(bias.head, pos), *((m, background.relation(m).facts) for m in bias.body)]
-
-    def values(tables: Iterable[tuple[Mode, Array | None]]) -> list[Array]:
-        return [
-            tuples[:, p]
-            for mode, tuples in tables
-            for p, place in enumerate(mode.places)
-            if tuples is not None and place.type == type_
-        ]
-
-    found = values(tables)
-    if bias.head.places[position].kind == INPUT and len(found) == len(values(tables[:1])):
-        typed = [m for m in bias.body if any(place.type == type_ for place in m.places)]
-        found += values((mode, background.sample(mode)) for mode in typed)
-    return np.unique(np.concatenate(found))
+def implied_target(program: Program) -> str:
+    """The one predicate that the program has a head mode for, or else examples of."""
+    heads = [read_mode(*declared).indicator for declared in program.declarations("modeh")]
+    targets = list(dict.fromkeys(heads or map(indicator, _labelled(program, "pos"))))
+    if not targets:
+        raise LoadError("There is nothing to learn: the program has no modeh/2 and no pos/1 facts.")
+    if len(targets) > 1:
+        raise LoadError(f"Name the target to learn; the program has {', '.join(targets[:8])}.")
+    return targets[0]

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from nesy.deadline import Deadline
 from nesy.errors import NesyError, TimeLimitError
-from nesy.induction import examples
-from nesy.induction.background import Array, Background
-from nesy.induction.bias import bias_for, grounded
-from nesy.induction.deadline import Deadline
-from nesy.induction.diagnosis import diagnosis
-from nesy.induction.export import exported
-from nesy.induction.growth import Search
+from nesy.induction.encoding.background import Array, Background
+from nesy.induction.encoding.bias import bias_for, grounded
+from nesy.induction.encoding.codes import check_disjoint, closed_world, decode, encode
+from nesy.induction.examples import as_tuples, implied_target, program_examples, split_target
 from nesy.induction.modes import Bias, arguments
-from nesy.induction.tasks import implied_target, program_examples
-from nesy.induction.theory import Score, Theory, as_tuples, split_indicator
+from nesy.induction.search.diagnosis import diagnosis
+from nesy.induction.search.growth import Search
+from nesy.induction.theory import Score, Theory
+from nesy.induction.theory.export import exported
 from nesy.prolog import Program
 
 FORMS = ("auto", "rules", "vote")
@@ -52,7 +52,7 @@ def learn(
     Without `negation`, no clause holds a negated goal or an inequality of terms.
     """
     deadline, rng = Deadline(time_limit), _generator(seed, form)
-    problem = _problem(program, target, pos, neg, modes, ground, negation, rng)
+    problem = _problem(program, target, rng, pos, neg, modes, ground, negation)
     theory = _solve(problem, form, rng, deadline)
     theory.install()
     return theory
@@ -63,21 +63,17 @@ def cross_validate(
     target: str | None = None,
     *,
     folds: int = 5,
-    pos: Iterable[Any] | None = None,
-    neg: Iterable[Any] | None = None,
-    modes: Any = None,
     form: str = "auto",
-    ground: bool = False,
-    negation: bool = True,
     seed: int = 0,
     time_limit: float | None = None,
+    **options: Any,
 ) -> list[Score]:
     """The score on each stratified fold of a theory learned from the others.
 
-    The program is left as it is. `time_limit` is for each fold.
+    The options are those of `learn`, with `time_limit` for each fold. The program is left as it is.
     """
     rng = _generator(seed, form)
-    problem = _problem(program, target, pos, neg, modes, ground, negation, rng)
+    problem = _problem(program, target, rng, **options)
     most = min(len(problem.pos), len(problem.neg))
     if not isinstance(folds, int) or not 2 <= folds <= most:
         raise NesyError(
@@ -91,7 +87,7 @@ def cross_validate(
         )
         held_out = problem.pos[pos_fold == fold], problem.neg[neg_fold == fold]
         theory = _solve(rest, form, rng, Deadline(time_limit))
-        scores.append(theory.score(*(examples.decode(problem.background, e) for e in held_out)))
+        scores.append(theory.score(*(decode(problem.background, e) for e in held_out)))
     return scores
 
 
@@ -106,15 +102,15 @@ def _generator(seed: int, form: str) -> np.random.Generator:
 def _problem(
     program: Program,
     target: str | None,
-    pos: Iterable[Any] | None,
-    neg: Iterable[Any] | None,
-    modes: Any,
-    ground: bool,
-    negation: bool,
     rng: np.random.Generator,
+    pos: Iterable[Any] | None = None,
+    neg: Iterable[Any] | None = None,
+    modes: Any = None,
+    ground: bool = False,
+    negation: bool = True,
 ) -> Problem:
     target = target or implied_target(program)
-    name, arity = split_indicator(target)
+    name, arity = split_target(target)
     background, notes = Background(program), []
     written = [clause.args for clause in background.ask("written", name, arity)]
     if neg is None:
@@ -127,16 +123,16 @@ def _problem(
             f"The theory replaces the {len(written):,} clauses that the program had for {target}."
         )
     positives, negatives = (
-        examples.encode(background, name, arity, as_tuples(target, e)) for e in (pos, neg)
+        encode(background, name, arity, as_tuples(target, e)) for e in (pos, neg)
     )
     if not len(positives):
         raise NesyError(
             f"There is no positive example of {target}. Give pos, or write pos/1 facts."
         )
-    examples.check_disjoint(background, name, positives, negatives)
+    check_disjoint(background, name, positives, negatives)
     bias = bias_for(background, target, modes, np.concatenate([positives, negatives]))
     if not len(negatives):
-        negatives = examples.closed_world(background, bias, positives, rng)
+        negatives = closed_world(background, bias, positives, rng)
         if not len(negatives):
             raise NesyError(
                 f"There is no negative example of {target}, and the background names nothing "
@@ -164,5 +160,5 @@ def _solve(problem: Problem, form: str, rng: np.random.Generator, deadline: Dead
         )
     else:
         notes += diagnosis(search)
-    background.deadline = Deadline(None)
+    background.deadline = Deadline()
     return exported(search, notes + background.refusals())

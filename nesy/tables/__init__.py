@@ -7,7 +7,7 @@ from typing import Any
 
 from nesy.errors import LoadError, suggestion
 from nesy.files import PathLike, read_text
-from nesy.tables.cells import MISSING, Ambiguous, frame_value, values
+from nesy.tables.cells import MISSING, TRUTHS, Ambiguous, frame_value, values
 from nesy.tables.layout import arrange
 
 SUFFIXES = (".csv", ".tsv")
@@ -89,6 +89,18 @@ def _without_total(table: Table) -> Table:
     if len(last) > 1:
         raise LoadError(f"{table.place(-1)}: this row may be a total. Delete it, or rename it.")
     return table
+
+
+def truths(table: Table, position: int) -> list[float]:
+    """How true each row is, by a column of truth values or probabilities."""
+    found = [TRUTHS.get(str(cell).lower(), cell) for cell in table.columns[position]]
+    for row, truth in enumerate(found):
+        if isinstance(truth, str) or not 0 <= truth <= 1:
+            raise LoadError(
+                f"{table.place(row)}: {table.header[position]} is true, false or a probability, "
+                f"not {truth!r}."
+            )
+    return found
 
 
 def frame_table(frame: Any) -> Table:

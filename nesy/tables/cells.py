@@ -11,6 +11,8 @@ from nesy.percepts import IMAGE_SUFFIXES
 MISSING = ""
 """The value of an empty cell: in Prolog, the empty atom."""
 
+TRUTHS = {"true": 1, "false": 0, "yes": 1, "no": 0, "pos": 1, "neg": 0}
+
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "#div/0!", "#value!", "#ref!"}
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,999}")  # with a leading zero it is a code, as in 007
 _CURRENCIES = "$€£¥₹"
@@ -51,6 +53,11 @@ def is_numeral(cell: str) -> bool:
 
 def is_truth(cell: str) -> bool:
     return cell.lower() in ("true", "false")
+
+
+def is_verdict(column: list[Any]) -> bool:
+    """Whether a column only says true or false, in words."""
+    return bool(column) and all(str(cell).lower() in TRUTHS for cell in set(column))
 
 
 def is_image_name(value: Any) -> bool:

@@ -16,12 +16,12 @@ from sklearn.utils.validation import validate_data
 from torch import Tensor
 
 from nesy.tsetlin import settings
+from nesy.tsetlin.description import WeightedClause, describe, read_clauses
 from nesy.tsetlin.errors import InputError, NotFittedError, input_errors
 from nesy.tsetlin.features import Features
 from nesy.tsetlin.inputs import Encoding, Sample, as_array, categorical_columns, usable_device
 from nesy.tsetlin.labels import Labels
 from nesy.tsetlin.machine import Machine
-from nesy.tsetlin.reading import Clause, describe, read_clauses
 from nesy.tsetlin.team import Team
 
 _BLOCK = 10_240  # examples encoded at once in prediction
@@ -141,7 +141,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         votes = self._votes(X)
         return self.labels_.probabilities(votes).numpy()
 
-    def clauses(self) -> list[Clause]:
+    def clauses(self) -> list[WeightedClause]:
         """The clauses in the columns' names, each with its votes, heaviest first."""
         machine = self._fitted()
         include, weights = machine.include.numpy(force=True), machine.weights.numpy(force=True)

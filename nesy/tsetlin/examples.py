@@ -1,6 +1,6 @@
 """The forms in which examples reach the machine: one row, rows of bindings, or image patches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Protocol
 
 import torch
@@ -14,7 +14,7 @@ _CHUNK_WORDS = 512
 _CHUNK_ROWS = 2048
 
 
-class Batch(Protocol):
+class Minibatch(Protocol):
     """A few examples, ready for clauses to be evaluated on them."""
 
     def match(self, clauses: Clauses) -> tuple[Tensor, Tensor]:
@@ -26,21 +26,21 @@ class Batch(Protocol):
         """A matching row for each firing pair: float [rows, literals], and an index into it."""
 
 
-class Examples(Protocol):
+class Dataset(Protocol):
     """A data set."""
 
     n_literals: int
 
     def __len__(self) -> int: ...
 
-    def take(self, index: Tensor) -> Batch:
+    def take(self, index: Tensor) -> Minibatch:
         """The examples at `index`."""
 
-    def chunks(self) -> Iterator[Batch]:
+    def chunks(self) -> Iterator[Minibatch]:
         """All the examples in order, in pieces of bounded size."""
 
 
-def fires(include: Tensor, examples: Examples) -> Tensor:
+def fires(include: Tensor, examples: Dataset) -> Tensor:
     """Where some row satisfies each of the masks [clauses, literals]: [clauses, examples]."""
     clauses = Clauses(include)
     fired = [chunk.match(clauses)[0] for chunk in examples.chunks()]
@@ -104,10 +104,6 @@ class Rows:
         padded[:, :n_literals].index_copy_(0, place, literals)
         padded[place, n_literals] = True
         return cls(pack_columns(padded)[: n_literals + 1].T.contiguous(), widths)
-
-    @classmethod
-    def cat(cls, parts: Sequence["Rows"]) -> "Rows":
-        return cls(torch.cat([p.words for p in parts]), torch.cat([p.widths for p in parts]))
 
     def __len__(self) -> int:
         return len(self.widths)

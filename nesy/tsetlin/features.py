@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nesy.tsetlin import thresholds
 from nesy.tsetlin.errors import InputError
 
 _MAX_CATEGORIES = 256
@@ -42,7 +43,7 @@ class Features:
         categorical: Collection[int],
         bits: int,
         keep_constant: bool,
-        pixels: bool = False,
+        weigh: thresholds.Weigh = thresholds.by_root,
     ) -> "Features":
         """Up to `bits` thresholds for each column of numbers, and a bit for each category."""
         features = cls(list(names), [], [], [], [])
@@ -52,12 +53,7 @@ class Features:
         for i in sorted(texts):
             common = Counter(map(_category, table[:, i].tolist())).most_common(_MAX_CATEGORIES)
             features.categories.append((i, sorted(value for value, _ in common)))
-        features._cut(features._numbers(table), texts, bits, keep_constant, pixels)
-        return features
-
-    def _cut(
-        self, numbers: np.ndarray, texts: set[int], bits: int, keep_constant: bool, pixels: bool
-    ) -> None:
+        numbers = features._numbers(table)
         low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)  # these pass over NaN
         at_ends, gaps = (numbers == low) | (numbers == high), np.isnan(numbers)
         has_gaps, two_valued = gaps.any(0), (at_ends | gaps).all(0)
@@ -69,14 +65,16 @@ class Features:
             values = np.concatenate([extremes[i], sample[:, i]])
             values = values[~np.isnan(values)]
             if varies[i]:
-                cuts = _thresholds(extremes[i] if two_valued[i] else values, bits, pixels)
+                chosen = thresholds.gaps(extremes[i] if two_valued[i] else values, bits, weigh)
+                cuts = [thresholds.between(low, high, low) for low, high in chosen]
             else:
                 cuts = _around(extremes[i, 0]) if keep_constant else []
-            self.above += [(i, c, 2 * int((values > c).sum()) > len(values)) for c in cuts]
+            features.above += [(i, c, 2 * int((values > c).sum()) > len(values)) for c in cuts]
             if has_gaps[i]:
-                self.missing.append(i)
+                features.missing.append(i)
             if two_valued[i] and extremes[i].tolist() == [0, 1]:
-                self.flags.append(i)
+                features.flags.append(i)
+        return features
 
     def __len__(self) -> int:
         return len(self.above) + len(self.missing) + sum(len(v) for _, v in self.categories)
@@ -124,32 +122,10 @@ class Features:
         return numbers
 
 
-def _thresholds(values: np.ndarray, bits: int, pixels: bool) -> list[float]:
-    """Round numbers that cut `values`, not all equal, into parts of about the same weight."""
-    distinct, counts = np.unique(values, return_counts=True)
-    gaps = np.arange(len(distinct) - 1)
-    if len(gaps) > bits:
-        # By the root of its count, a value that fills most of a column does not take every cut.
-        # Pixels have no outliers, so their distances count too, as in an optimal quantiser.
-        shares = counts[:-1] + counts[1:]
-        weight = (np.cbrt(shares * np.diff(distinct) ** 2) if pixels else np.sqrt(shares)).cumsum()
-        wanted = np.arange(1, bits + 1) / (bits + 1) * weight[-1]
-        gaps = np.unique(np.searchsorted(weight, wanted))
-    return [_between(*distinct[gap : gap + 2].tolist()) for gap in gaps]
-
-
 def _around(constant: float) -> list[float]:
     """Thresholds for a column that has not varied yet, but may in a later batch."""
     value = float(constant) if np.isfinite(constant) else 0.0
     return sorted({value - abs(value) / 2, value})
-
-
-def _between(low: float, high: float) -> float:
-    """A number of few digits near the middle, with `low <= it < high`."""
-    low, high = max(low, -np.finfo(float).max), min(high, np.finfo(float).max)
-    middle, reach = low / 2 + high / 2, high / 4 - low / 4
-    short = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
-    return float(next((cut for cut in short if abs(cut - middle) < reach and cut < high), low))
 
 
 def _cell(value: object) -> float | str | None:

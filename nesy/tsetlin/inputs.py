@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from nesy.tsetlin.description import window_tests
 from nesy.tsetlin.errors import InputError
 from nesy.tsetlin.examples import Patches, Table
 from nesy.tsetlin.features import Features, Test
-from nesy.tsetlin.reading import window_tests
+from nesy.tsetlin.thresholds import by_distance
 
 _WANTED_BITS = 1024  # over all columns, unless the columns alone outnumber them
 _MOST_THRESHOLDS = 16
@@ -100,7 +101,7 @@ class Encoding:
         pixels = _pixels(array[:: math.ceil(len(array) / _PIXEL_SAMPLE)])
         channels = pixels.shape[1]
         names = [f"channel{i}" for i in range(channels)] if channels > 1 else ["pixel"]
-        features = Features.fit(pixels, names, (), bits or 2, keep_constant, pixels=True)
+        features = Features.fit(pixels, names, (), bits or 2, keep_constant, by_distance)
         return cls(list(array.shape[1:]), window, features)
 
     def encode(self, array: np.ndarray, device: torch.device | str) -> torch.Tensor:

@@ -9,7 +9,7 @@ from torch.nn.functional import embedding_bag
 from nesy import limits
 from nesy.errors import LimitError, NesyError
 from nesy.tsetlin.bits import Clauses, as_float
-from nesy.tsetlin.examples import Batch, Examples
+from nesy.tsetlin.examples import Dataset, Minibatch
 from nesy.tsetlin.team import Team
 
 _FADING = 0.3  # the share of a run over which feedback dies away
@@ -99,7 +99,7 @@ class Machine:
         distance = firmness * (1 + self._uniform(*include.shape))
         self.states[clauses] = torch.where(include, distance, -distance)
 
-    def votes(self, examples: Examples) -> Tensor:
+    def votes(self, examples: Dataset) -> Tensor:
         """float [examples, outputs], unclipped. An empty clause has no vote."""
         clauses = Clauses(self.include)
         weights = (self.weights.T * clauses.lengths.bool()).float()
@@ -108,7 +108,7 @@ class Machine:
 
     def fit(
         self,
-        examples: Examples,
+        examples: Dataset,
         targets: Tensor,
         epochs: int = 1,
         *,
@@ -139,7 +139,7 @@ class Machine:
         n_batches = min(-(-n // batch_size), n // self.team.size)
         return list(map(self.team.part, self.team.agreed(order).tensor_split(n_batches)))
 
-    def step(self, batch: Batch, targets: Tensor, rate: float = 1.0) -> None:
+    def step(self, batch: Minibatch, targets: Tensor, rate: float = 1.0) -> None:
         """Give the feedback of a batch, every chance of it scaled by `rate`.
 
         Every example meets the machine as it was before the batch. Feedback to firing clauses is

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from nesy.tsetlin.bits import Clauses, as_float
-from nesy.tsetlin.examples import Examples
+from nesy.tsetlin.examples import Dataset
 from nesy.tsetlin.machine import Machine
 
 DEPTH = 128
@@ -108,7 +108,7 @@ def _clearly_worse(wrong: Tensor, best: Tensor) -> bool:
     return bool(difference.sum() > difference.square().sum().sqrt())
 
 
-def drop_chance_clauses(machine: Machine, examples: Examples, wanted: Tensor) -> None:
+def drop_chance_clauses(machine: Machine, examples: Dataset, wanted: Tensor) -> None:
     """Take the vote from each clause whose firing is within three standard errors of being
     independent of every output in `wanted`, bool [examples, outputs]."""
     clauses, share = Clauses(machine.include), wanted.float().mean(0)

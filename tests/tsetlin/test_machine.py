@@ -112,10 +112,11 @@ def test_no_masks_and_no_examples_give_empty_answers():
     assert fires(torch.ones(4, 5, dtype=torch.bool), examples.take(torch.arange(0))).shape == (4, 0)
 
 
-def test_rows_packed_in_parts_are_the_rows_packed_whole():
+def test_rows_taken_in_parts_are_the_rows_packed_whole():
     examples, _ = ragged([3, 70, 0, 9], 5)
-    joined = Rows.cat([examples.take(torch.tensor(part)) for part in ([0, 1], [2, 3])])
-    assert joined.words.equal(examples.words) and joined.widths.equal(examples.widths)
+    parts = [examples.take(torch.tensor(part)) for part in ([0, 1], [2, 3])]
+    assert torch.cat([part.words for part in parts]).equal(examples.words)
+    assert torch.cat([part.widths for part in parts]).equal(examples.widths)
 
 
 def test_evenly_spread_draws_choose_each_matching_row_once():

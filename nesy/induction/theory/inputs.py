@@ -4,21 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from nesy.errors import NesyError
-from nesy.induction import examples
-from nesy.induction.background import Array
-from nesy.induction.encoding import Encoding
-from nesy.induction.horn import Writer
-from nesy.induction.modes import goal_of, name_of
-from nesy.induction.theory import as_tuples
+from nesy.induction.encoding.background import Array
+from nesy.induction.encoding.codes import among, encode, show
+from nesy.induction.encoding.literals import HerbrandEncoding
+from nesy.induction.examples import as_tuples
+from nesy.induction.modes import name_of
+from nesy.induction.theory.horn import ClauseWriter
 from nesy.prolog import write
-from nesy.terms import Var
 
 
 class Inputs(Sequence[str]):
     """The inputs as Prolog goals. V0, V1, ... are the template's variables, and L0, ... local."""
 
-    def __init__(self, encoding: Encoding) -> None:
-        self._encoding, self._writer = encoding, Writer(encoding)
+    def __init__(self, encoding: HerbrandEncoding) -> None:
+        self._encoding, self._writer = encoding, ClauseWriter(encoding)
 
     def __len__(self) -> int:
         return len(self._encoding.literals)
@@ -30,8 +29,7 @@ class Inputs(Sequence[str]):
 
     @property
     def head(self) -> str:
-        mode = self._writer.head
-        return write(goal_of(name_of(mode.goal), (Var(f"V{v}") for v in range(len(mode.places)))))
+        return write(self._writer.head_goal())
 
     @property
     def steps(self) -> list[str]:
@@ -41,20 +39,16 @@ class Inputs(Sequence[str]):
     @property
     def bindings(self) -> int:
         """The number of rows, over all training examples."""
-        return self._encoding.template.table.rows
+        return self._encoding.template.bindings.rows
 
     def rows(self, example: Any) -> Array:
         """What the machine saw of a training example: bool [bindings, inputs]."""
         encoding, head = self._encoding, self._writer.head
         template, name, arity = encoding.template, name_of(head.goal), len(head.places)
-        wanted = examples.encode(
-            template.background, name, arity, as_tuples(head.indicator, [example])
-        )
-        found = examples.among(template.examples, wanted).nonzero()[0]
+        wanted = encode(template.background, name, arity, as_tuples(head.indicator, [example]))
+        found = among(template.examples, wanted).nonzero()[0]
         if not len(found):
-            raise NesyError(
-                f"{examples.show(template.background, name, wanted[0])} is no training example."
-            )
+            raise NesyError(f"{show(template.background, name, wanted[0])} is no training example.")
         return encoding.matrix(int(found[0]))
 
     def __str__(self) -> str:

@@ -1,10 +1,10 @@
 """Notes on a finished run: why a theory is empty, or cannot be right on every example."""
 
-from nesy.induction import examples
-from nesy.induction.cover import union
-from nesy.induction.encoding import Encoding, to_flags
-from nesy.induction.growth import Search
+from nesy.induction.encoding.codes import show
+from nesy.induction.encoding.literals import HerbrandEncoding, to_flags
 from nesy.induction.modes import name_of
+from nesy.induction.search.cover import union
+from nesy.induction.search.growth import Search
 
 _MOST_COMPARED = 10
 _NO_INPUTS = (
@@ -27,9 +27,7 @@ def diagnosis(search: Search) -> list[str]:
     causes = [] if encoding.literals else [_NO_INPUTS]
     if twins := _twins(search, encoding):
         name = name_of(search.bias.head.goal)
-        positive, negative = (
-            examples.show(search.background, name, search.codes[i]) for i in twins
-        )
+        positive, negative = (show(search.background, name, search.codes[i]) for i in twins)
         causes.append(
             f"The modes cannot tell the positive {positive} from the negative {negative}: every "
             "clause tried that covers the first covers the second. Add a mode for what differs, "
@@ -42,7 +40,7 @@ def diagnosis(search: Search) -> list[str]:
     )
 
 
-def _twins(search: Search, encoding: Encoding) -> tuple[int, int] | None:
+def _twins(search: Search, encoding: HerbrandEncoding) -> tuple[int, int] | None:
     """A positive, by preference a missed one, and a negative that satisfies all that it does."""
     labels = search.labels
     covered = to_flags(union(search.pool.best.rules), len(labels))

@@ -9,7 +9,7 @@ import numpy as np
 from nesy.tsetlin.features import Test
 
 
-class Clause(NamedTuple):
+class WeightedClause(NamedTuple):
     """Conditions that must all hold, and the votes that each class then gets."""
 
     conditions: tuple[str, ...]
@@ -31,7 +31,7 @@ def window_tests(pixel: Sequence[Test], window: Sequence[int], image: Sequence[i
 
 def read_clauses(
     include: np.ndarray, weights: np.ndarray, tests: Sequence[Test], classes: Sequence[Any]
-) -> list[Clause]:
+) -> list[WeightedClause]:
     """The distinct clauses that can fire, with their weights summed, heaviest first."""
     totals: dict[tuple[str, ...], np.ndarray] = {}
     for mask, weight in zip(include, weights, strict=True):
@@ -39,7 +39,9 @@ def read_clauses(
         if weight.any() and (conditions := _conditions(true, false)):
             totals[conditions] = totals.get(conditions, 0) + weight
     heaviest = sorted(totals.items(), key=lambda item: -np.abs(item[1]).max())
-    return [Clause(c, dict(zip(classes, total.tolist(), strict=True))) for c, total in heaviest]
+    return [
+        WeightedClause(c, dict(zip(classes, total.tolist(), strict=True))) for c, total in heaviest
+    ]
 
 
 def _conditions(true: list[Test], false: list[Test]) -> tuple[str, ...]:
@@ -62,10 +64,10 @@ _HOLDS = {"flag": "{0}", "missing": "{0} is missing", "=": "{0} = {2}"}
 _FAILS = {"flag": "not {0}", "missing": "{0} is present", "=": "{0} != {2}"}
 
 
-def describe(clauses: Iterable[Clause], label: Any, top: int, rivals: bool) -> str:
+def describe(clauses: Iterable[WeightedClause], label: Any, top: int, rivals: bool) -> str:
     """The clauses that do most for a class: with `rivals`, by its lead over the runner-up."""
 
-    def lead(clause: Clause) -> int:
+    def lead(clause: WeightedClause) -> int:
         others = (vote for other, vote in clause.votes.items() if other != label)
         return clause.votes[label] - (max(others) if rivals else 0)
 

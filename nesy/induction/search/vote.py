@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from nesy.induction import examples
-from nesy.induction.background import Array
-from nesy.induction.distil import relevance, rows_for, spread, visited
-from nesy.induction.encoding import Conjunction, Encoding, Literal
+from nesy.induction.encoding.background import Array
+from nesy.induction.encoding.codes import among
+from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal
+from nesy.induction.search.distil import relevance, rows_for, spread, visited
 from nesy.tsetlin import Machine
 
 _MACHINES = ((1.5, 1.5, 10), (2.5, 4, 40))  # T for each clause, the least s and the largest s
@@ -29,7 +29,7 @@ _UNITS = 20  # integer weights are in this fraction of a unit of log odds
 
 @dataclass(frozen=True)
 class Vote:
-    encoding: Encoding
+    encoding: HerbrandEncoding
     clauses: list[tuple[Conjunction, int]]
     threshold: int
     error: float
@@ -49,7 +49,7 @@ def mirrored(codes: Array, labels: Array) -> tuple[Array, Array, str] | None:
     if codes.shape[1] != 2:
         return None
     converse, proper = codes[:, ::-1], codes[:, 0] != codes[:, 1]
-    true, false = (examples.among(converse, codes[side]) & proper for side in (labels, ~labels))
+    true, false = (among(converse, codes[side]) & proper for side in (labels, ~labels))
     for kind, same in (("symmetric", True), ("antisymmetric", False)):
         agrees = np.where(labels == same, true, false)
         counts = [(agrees[side].sum(), (true | false)[side].sum()) for side in (labels, ~labels)]
@@ -59,7 +59,7 @@ def mirrored(codes: Array, labels: Array) -> tuple[Array, Array, str] | None:
     return None
 
 
-def train_vote(encoding: Encoding, n_given: int, rng: np.random.Generator) -> Vote:
+def train_vote(encoding: HerbrandEncoding, n_given: int, rng: np.random.Generator) -> Vote:
     """Choose the machine, the penalty and the size on held-out examples, then train on all.
 
     Examples past `n_given` are converses. Each is trained on only when its original is.
@@ -82,16 +82,14 @@ def train_vote(encoding: Encoding, n_given: int, rng: np.random.Generator) -> Vo
     return Vote(encoding, weighted, -weights[0], fit.error, len(held))
 
 
-def _with_converses(encoding: Encoding, n_given: int, chosen: Array) -> Array:
+def _with_converses(encoding: HerbrandEncoding, n_given: int, chosen: Array) -> Array:
     codes = encoding.template.examples
     if len(codes) == n_given:
         return chosen
-    return np.append(
-        chosen, n_given + chosen[~examples.among(codes[n_given + chosen], codes[chosen])]
-    )
+    return np.append(chosen, n_given + chosen[~among(codes[n_given + chosen], codes[chosen])])
 
 
-def _inputs(encoding: Encoding, training: Array) -> list[Literal]:
+def _inputs(encoding: HerbrandEncoding, training: Array) -> list[Literal]:
     flags = np.zeros_like(encoding.labels)
     flags[training] = True
     sides = encoding.guards(flags & encoding.labels), encoding.guards(flags & ~encoding.labels)
@@ -105,7 +103,7 @@ class _Trial:
 
     def __init__(
         self,
-        encoding: Encoding,
+        encoding: HerbrandEncoding,
         literals: list[Literal],
         setting: tuple[float, float, float],
         rng: np.random.Generator,

@@ -4,26 +4,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nesy.cli.table_examples import is_verdict, truths
 from nesy.errors import LoadError, suggestion
-from nesy.induction import Task
 from nesy.induction.modes import Signature, Signatures
-from nesy.knowledge_base import KnowledgeBase
-from nesy.tables import Table, table_files
-from nesy.tables.cells import MISSING
+from nesy.induction.tasks.task import Task
+from nesy.prolog import Program
+from nesy.tables import Table, table_files, truths
+from nesy.tables.cells import MISSING, is_verdict
 from nesy.tables.facts import add_rows, atom_for, has_key, read_beside, views_of
+from nesy.terms import split_indicator
 
 Tables = dict[str, Table]
 
 
-def table_task(kb: KnowledgeBase, path: Path, target: str | None) -> Task:
-    """The task in the tables at `path`. Those that hold no examples are added to `kb`.
+def table_task(program: Program, path: Path, target: str | None) -> Task:
+    """The task in the tables at `path`. Those that hold no examples are added to `program`.
 
     The examples are the tables `pos` and `neg`, the table named `target`, or the column of that
     name. A last column of truth values parts positives from negatives.
     """
     tables = {atom_for(file.stem): read_beside(file) for file in table_files(path)}
-    name = atom_for(target.partition("/")[0]) if target else None
+    name = atom_for(split_indicator(target)[0]) if target else None
     if "pos" in tables:
         name = name or atom_for(path.resolve().stem)
         pos, neg = tables.pop("pos").rows(), tables.pop("neg").rows() if "neg" in tables else []
@@ -32,11 +32,11 @@ def table_task(kb: KnowledgeBase, path: Path, target: str | None) -> Task:
         pos, neg = _parted(_take(tables, name, path))
     if not pos:
         raise LoadError(f"{path} has no positive example of {name}.")
-    body = [_signature(indicator) for pair in tables.items() for indicator in _usable(kb, *pair)]
+    body = [signature for pair in tables.items() for signature in _usable(program, *pair)]
     head = Signature(name, len(pos[0]))
-    written = bool(kb.program.roots)  # then its own modes or predicates count too
+    written = bool(program.roots)  # then its own modes or predicates count too
     modes = None if written else Signatures(head, tuple(body))
-    return Task(kb.program, head.indicator, pos, neg, modes)
+    return Task(program, head.indicator, pos, neg, modes, files=table_files(path))
 
 
 def _implied(tables: Tables, path: Path) -> str:
@@ -89,23 +89,19 @@ def _parted(table: Table) -> tuple[list[Any], list[Any]]:
     return [row[:-1] for row, true in pairs if true], [row[:-1] for row, true in pairs if not true]
 
 
-def _usable(kb: KnowledgeBase, name: str, table: Table) -> list[str]:
+def _usable(program: Program, name: str, table: Table) -> list[Signature]:
     """Add a table, and return the predicates to learn with: its views, if it has any.
 
     Here a view is stored as facts, which the learner reads at once and takes its entities from.
     """
-    whole = add_rows(kb.program, name, table)
+    add_rows(program, name, table)
     views = {view: _filled(table.select([0, at])) for view, at in views_of(name, table).items()}
     for view, rows in views.items():
-        add_rows(kb.program, view, rows)
-    return [f"{view}/2" for view, rows in views.items() if rows.lines] if views else whole
+        add_rows(program, view, rows)
+    filled = [Signature(view, 2) for view, rows in views.items() if rows.lines]
+    return filled if views else [Signature(name, len(table.header))]
 
 
 def _filled(table: Table) -> Table:
     """The rows whose last cell is not empty."""
     return table.take([at for at, cell in enumerate(table.columns[-1]) if cell != MISSING])
-
-
-def _signature(indicator: str) -> Signature:
-    name, _, arity = indicator.rpartition("/")
-    return Signature(name, int(arity))

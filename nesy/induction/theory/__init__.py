@@ -1,4 +1,7 @@
-"""A learned theory: its Prolog text, its clauses, and how it scores."""
+"""A learned theory: its Prolog text, its clauses, and how it scores when Prolog runs that text.
+
+`export` makes one from a finished search, with the clauses that `horn` writes.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
@@ -9,8 +12,8 @@ from typing import Any
 
 from nesy.errors import LoadError, NesyError
 from nesy.files import PathLike, write_text
+from nesy.induction.examples import Tuples, as_tuples, split_target
 from nesy.prolog import Program, library
-from nesy.terms import Term
 
 
 @dataclass(frozen=True)
@@ -181,41 +184,12 @@ class Theory:
         return f"<p>{escape(self._heading())}</p><table>{table}</table>{notes}"
 
 
-def split_indicator(target: str) -> tuple[str, int]:
-    name, _, arity = str(target).rpartition("/")
-    if not name or not arity.isdecimal() or not int(arity):
-        raise NesyError(f'Name the target with its arity, as in "eastbound/1", not {target!r}.')
-    return name, int(arity)
-
-
-def as_tuples(target: str, examples: Iterable[Any]) -> list[tuple[Any, ...]]:
-    """Each example as its arguments. One may also be a `Term`, or a lone argument."""
-    name, arity = split_indicator(target)
-    if isinstance(examples, str) or not isinstance(examples, Iterable):
-        raise NesyError(f"Give the examples of {target} as a list of tuples, not {examples!r:.40}.")
-    found = []
-    for number, example in enumerate(examples, 1):
-        if isinstance(example, Term) and example.name == name:
-            example = example.args
-        elif isinstance(example, list) and arity > 1:
-            example = tuple(example)
-        elif not isinstance(example, tuple):
-            example = (example,)
-        if len(example) != arity:
-            raise NesyError(
-                f"{target} takes {arity} argument{'s' * (arity > 1)}, "
-                f"but example {number} has {len(example)}."
-            )
-        found.append(example)
-    return found
-
-
 def proofs(
-    program: Program, target: str, text: str, clauses: list[str], examples: list[tuple[Any, ...]]
+    program: Program, target: str, text: str, clauses: list[str], examples: Tuples
 ) -> list[list[int]]:
     """The numbers of the examples that a program's text proves, then those of each clause."""
     arguments = list(chain.from_iterable(examples))
-    return _run(program, "proofs", text, *split_indicator(target), clauses, arguments)
+    return _run(program, "proofs", text, *split_target(target), clauses, arguments)
 
 
 def texts(program: Program, clauses: list[Any]) -> list[str]:
@@ -224,7 +198,7 @@ def texts(program: Program, clauses: list[Any]) -> list[str]:
 
 
 def _run(program: Program, name: str, *args: Any) -> Any:
-    library(Path(__file__).with_suffix(".pl"))
+    library(Path(__file__).with_name("running.pl"))
     return program.call("nesy_theory", name, *args)
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from nesy.induction.background import Array
-from nesy.induction.cover import Pool, Rule, union
-from nesy.induction.encoding import Conjunction, Encoding, Literal, to_flags
+from nesy.induction.encoding.background import Array
+from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal, to_flags
+from nesy.induction.search.cover import Pool, Rule, union
 from nesy.tsetlin import Machine, Rows, Table
 
 _CLAUSES = 48  # T is the same: with a lower one, most clauses got no feedback once a few fired
@@ -22,10 +22,10 @@ _PRUNED = 120  # clauses of one run
 _FEW_LITERALS = 6
 
 
-class Aim(NamedTuple):
+class Restart(NamedTuple):
     """What one run of the machine tries to explain, and how."""
 
-    aside: float
+    relearned: float
     """How many of the cover's rules to find anew."""
     specificity: float
     """The largest s. A low one keeps only patterns that most of the wanted examples share."""
@@ -33,7 +33,9 @@ class Aim(NamedTuple):
     strict: bool = False
 
 
-def rows_for(encoding: Encoding, literals: Sequence[Literal], examples: Array) -> Rows | Table:
+def rows_for(
+    encoding: HerbrandEncoding, literals: Sequence[Literal], examples: Array
+) -> Rows | Table:
     if encoding.counts.max() > 1:
         return Rows(*map(torch.from_numpy, encoding.words(literals, examples)))
     flags = [encoding.examples(encoding.covered(literal.rows))[examples] for literal in literals]
@@ -54,7 +56,7 @@ def visited(machine: Machine, literals: Sequence[Literal]) -> list[Conjunction]:
 
 
 def relevance(
-    encoding: Encoding, literals: Sequence[Literal], wanted: int, unwanted: int
+    encoding: HerbrandEncoding, literals: Sequence[Literal], wanted: int, unwanted: int
 ) -> tuple[Array, Array]:
     """How much oftener each literal holds on the wanted examples, and on how many it does."""
     covered = [encoding.covered(literal.rows) for literal in literals]
@@ -68,16 +70,16 @@ def relevance(
 class Distiller:
     """Fills a pool with rules over one encoding, a short run of the machine at a time."""
 
-    def __init__(self, encoding: Encoding, pool: Pool, rng: np.random.Generator) -> None:
+    def __init__(self, encoding: HerbrandEncoding, pool: Pool, rng: np.random.Generator) -> None:
         self.encoding, self.pool, self.rng = encoding, pool, rng
         self._pruned: set[tuple[frozenset[Literal], int]] = set()
         self._settled: set[Rule] = set()
 
-    def run(self, aim: Aim) -> None:
-        focus = self._focus(aim)
+    def run(self, restart: Restart) -> None:
+        focus = self._focus(restart)
         wanted = self.encoding.guards(focus)
-        if literals := self._inputs(wanted, aim.plain):
-            for clause in self._promising(self._visit(literals, focus, aim), wanted):
+        if literals := self._inputs(wanted, restart.plain):
+            for clause in self._promising(self._visit(literals, focus, restart), wanted):
                 self.encoding.template.background.deadline.left()
                 self._prune(self._shorten(clause), wanted)
             self.pool.choose()
@@ -101,10 +103,10 @@ class Distiller:
             if variants:
                 pool.choose()
 
-    def _focus(self, aim: Aim) -> Array:
+    def _focus(self, restart: Restart) -> Array:
         """The positives that a cover misses once its weakest rules are set aside."""
         pool = self.pool
-        strict = aim.strict and pool.strict.length < 2 * pool.best.length
+        strict = restart.strict and pool.strict.length < 2 * pool.best.length
         rules = list((pool.strict if strict else pool.best).rules)
 
         def strength(rule: Rule) -> float:
@@ -114,7 +116,7 @@ class Distiller:
         def wrong(rule: Rule) -> int:
             return (rule.covers & pool.negative).bit_count()
 
-        kept, covers = len(rules) - aim.aside, union(rules)
+        kept, covers = len(rules) - restart.relearned, union(rules)
         if (covers & pool.negative).bit_count() > (pool.positive & ~covers).bit_count():
             rules.remove(max(rules, key=wrong))  # it may be a blur of several true rules
         while rules and (len(rules) > kept or not pool.positive & ~union(rules)):
@@ -130,7 +132,9 @@ class Distiller:
         return [literals[i] for i in (*simplest, *telling)]
 
     @torch.inference_mode()
-    def _visit(self, literals: list[Literal], focus: Array, aim: Aim) -> Iterable[Conjunction]:
+    def _visit(
+        self, literals: list[Literal], focus: Array, restart: Restart
+    ) -> Iterable[Conjunction]:
         """Train a machine to tell the focus from the negatives, and note its clauses on the way."""
         rng, encoding = self.rng, self.encoding
         positives = rng.permutation(np.flatnonzero(focus))[:_EXAMPLES]
@@ -140,7 +144,7 @@ class Distiller:
             len(literals),
             n_clauses=_CLAUSES,
             threshold=_CLAUSES,
-            specificity=spread(1.1, aim.specificity, _CLAUSES),
+            specificity=spread(1.1, restart.specificity, _CLAUSES),
             weighted=False,
             signed=False,
             depth=16,

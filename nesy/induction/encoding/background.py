@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from nesy import limits
+from nesy.deadline import Deadline
 from nesy.errors import LimitError, NesyError, PrologError
-from nesy.induction.deadline import Deadline
 from nesy.induction.modes import Mode, fill, indicator, slot
 from nesy.percepts import Percept, names_image
 from nesy.prolog import Program, library, write
@@ -20,9 +20,7 @@ Array = np.ndarray
 ABSENT = -1
 """The code of a variable whose introducing atom has no answer."""
 
-_LAST_KEY = np.array(
-    [2**64 - 1], dtype=np.uint64
-)  # ends a sorted array, so a search never passes it
+_LAST_KEY = np.array([2**64 - 1], np.uint64)  # ends a sorted array, so a search never passes it
 
 
 class BackgroundError(PrologError):
@@ -97,6 +95,15 @@ def keys(columns: Sequence[Array], rows: int) -> Array:
     for position, column in enumerate(columns):
         key += column.astype(np.uint64) * _multiplier(position)
     return key
+
+
+def row_keys(tuples: Array) -> Array:
+    return keys(list(tuples.T), len(tuples))
+
+
+def distinct(tuples: Array) -> Array:
+    """The first of each set of equal rows, in their order."""
+    return tuples[np.sort(np.unique(row_keys(tuples), return_index=True)[1])]
 
 
 def spans(starts: Array, lengths: Array) -> Array:
@@ -213,7 +220,7 @@ class Background:
     """The relations of one program, over one table of symbols."""
 
     def __init__(self, program: Program) -> None:
-        self.program, self.deadline, self.symbols = program, Deadline(None), Symbols()
+        self.program, self.deadline, self.symbols = program, Deadline(), Symbols()
         self._relations: dict[str, Relation] = {}
         self._samples: dict[Relation, Array | None] = {}
         self._kinds: dict[str, str] = {}
@@ -256,8 +263,13 @@ class Background:
             return None
         arity = len(mode.places)
         count, values = self.ask("facts", mode.goal, [slot(p) for p in range(arity)]).args
-        tuples = self.symbols.encode(values).reshape(count, arity)
-        return tuples[np.sort(np.unique(keys(list(tuples.T), count), return_index=True)[1])]
+        return distinct(self.symbols.encode(values).reshape(count, arity))
+
+
+def join(mode: Mode, tuples: Array, starts: Array, counts: Array) -> tuple[Array, Array]:
+    """From what `Relation.find` gives: the row that each answer is for, and the answers."""
+    check_rows(int(counts.sum()), mode)
+    return np.repeat(np.arange(len(counts)), counts), tuples[spans(starts, counts)]
 
 
 def check_rows(rows: int, mode: Mode) -> None:

@@ -3,14 +3,14 @@
 from itertools import count
 from typing import Any
 
-from nesy.induction import examples
-from nesy.induction.background import Background
-from nesy.induction.growth import Search
-from nesy.induction.horn import Writer, conjunction
-from nesy.induction.inputs import Inputs
+from nesy.induction.encoding.background import Background
+from nesy.induction.encoding.codes import decode
 from nesy.induction.modes import Mode, arguments, goal_of, name_of
+from nesy.induction.search.growth import Search
+from nesy.induction.search.vote import Vote
 from nesy.induction.theory import Clause, Score, Theory, proofs, texts
-from nesy.induction.vote import Vote
+from nesy.induction.theory.horn import ClauseWriter, conjunction
+from nesy.induction.theory.inputs import Inputs
 from nesy.terms import Term, Var
 
 
@@ -18,19 +18,17 @@ def exported(search: Search, notes: list[str]) -> Theory:
     background, head, vote = search.background, search.bias.head, search.winner()
     weights: list[int | None]
     if vote:
-        writer, weights = Writer(vote.encoding), [weight for _, weight in vote.clauses]
+        writer, weights = ClauseWriter(vote.encoding), [weight for _, weight in vote.clauses]
         clauses = [writer.clause(literals, bound=True) for literals, _ in vote.clauses]
         program = _voting(background, vote, clauses)
     else:
         rules = sorted(search.pool.best.rules, key=lambda rule: -rule.covers.bit_count())
-        clauses, weights = (
-            [Writer(r.encoding).clause(r.literals) for r in rules],
-            [None] * len(rules),
-        )
+        clauses = [ClauseWriter(rule.encoding).clause(rule.literals) for rule in rules]
+        weights = [None] * len(rules)
         nothing = goal_of(name_of(head.goal), [Var()] * len(head.places)), "fail"
         program = clauses or [nothing]
     text = "".join(f"{source}\n" for source in _sources(background, program))
-    sources, tuples = _sources(background, clauses), examples.decode(background, search.codes)
+    sources, tuples = _sources(background, clauses), decode(background, search.codes)
     n_pos = int(search.labels.sum())
     proved = proofs(background.program, head.indicator, text, sources, tuples)
     training, *scores = (Score.of(numbers, n_pos, len(tuples) - n_pos) for numbers in proved)
@@ -58,8 +56,8 @@ def _voting(
     background: Background, vote: Vote, clauses: list[tuple[Any, Any]]
 ) -> list[tuple[Any, Any]]:
     """The target as a sum over `NAME_vote(Number, Weight, Arguments...)`, and those clauses."""
-    writer = Writer(vote.encoding)
-    args = [Var(f"V{v}") for v in range(len(writer.head.places))]
+    writer = ClauseWriter(vote.encoding)
+    args = arguments(target := writer.head_goal())
     helper = _helper_name(background, writer.head)
     number, weight, total = Var("Number"), Var("Weight"), Var("Total")
     body = [writer.generator(v) or Term("must_be", "nonvar", arg) for v, arg in enumerate(args)]
@@ -74,7 +72,7 @@ def _voting(
         for n, (_, w), (head, tests) in zip(count(1), vote.clauses, clauses)
     ]
     silent = Term(helper, *[Var()] * (len(args) + 2)), "fail"
-    return [(goal_of(name_of(writer.head.goal), args), conjunction(body)), *(voters or [silent])]
+    return [(target, conjunction(body)), *(voters or [silent])]
 
 
 def _helper_name(background: Background, head: Mode) -> str:

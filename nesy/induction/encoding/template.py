@@ -2,7 +2,7 @@
 
 step      an atom that introduces variables; *determinate* if it never has two answers
 needs     the steps that must come before a variable, as a bit mask
-table     one row a binding; a variable whose step has no answer is ABSENT in that row
+bindings  one row each; a variable whose step has no answer is ABSENT in that row
 """
 
 import heapq
@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nesy.induction.background import (
+from nesy.induction.encoding.background import (
     ABSENT,
     Array,
     Background,
     BackgroundError,
     check_rows,
+    join,
     keys,
     spans,
 )
@@ -48,21 +49,21 @@ class Atom(NamedTuple):
         return [arg for arg in self.args if arg is not None and arg >= 0]
 
 
-class Table:
+class Bindings:
     """Bindings of variables. `owner` is each row's example, or SHARED."""
 
     def __init__(self, columns: dict[int, Array], owner: Array) -> None:
         self.columns, self.owner, self.rows = columns, owner, len(owner)
-        self._projections: dict[tuple[int, ...], tuple[Table, Array]] = {}
+        self._projections: dict[tuple[int, ...], tuple[Bindings, Array]] = {}
 
-    def take(self, rows: Array) -> "Table":
-        return Table({v: column[rows] for v, column in self.columns.items()}, self.owner[rows])
+    def take(self, rows: Array) -> "Bindings":
+        return Bindings({v: column[rows] for v, column in self.columns.items()}, self.owner[rows])
 
-    def project(self, variables: Iterable[int]) -> tuple["Table", Array]:
+    def project(self, variables: Iterable[int]) -> tuple["Bindings", Array]:
         """The distinct bindings of some variables, and which is each row's; -1 if one is absent."""
         chosen = tuple(sorted(set(variables)))
         if chosen not in self._projections:
-            part = Table({v: self.columns[v] for v in chosen}, self.owner)
+            part = Bindings({v: self.columns[v] for v in chosen}, self.owner)
             present = np.ones(self.rows, dtype=bool)
             for column in part.columns.values():
                 present &= column != ABSENT
@@ -74,24 +75,23 @@ class Table:
             inverse = np.full(self.rows, -1, dtype=np.int32)
             inverse[rows] = group[np.cumsum(starts) - 1]
             distinct = part.take(rows[starts][first])
-            distinct.owner[inverse[rows[distinct.owner[inverse[rows]] != self.owner[rows]]]] = (
-                SHARED
-            )
+            mixed = rows[distinct.owner[inverse[rows]] != self.owner[rows]]
+            distinct.owner[inverse[mixed]] = SHARED
             self._projections[chosen] = distinct, inverse
         return self._projections[chosen]
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class JoinStep:
     mode: Mode
     relation: Any
     inputs: tuple[int, ...]
     needs: int
 
-    def find(self, table: Table) -> tuple[Array, Array, Array]:
-        columns = [table.columns[v] for v in self.inputs]
+    def find(self, bindings: Bindings) -> tuple[Array, Array, Array]:
+        columns = [bindings.columns[v] for v in self.inputs]
         return self.relation.find(
-            self.mode.positions(INPUT), columns, table.rows, self.mode.guessed
+            self.mode.positions(INPUT), columns, bindings.rows, self.mode.guessed
         )
 
     def atom(self, first: int) -> Atom:
@@ -110,17 +110,17 @@ class Template:
 
     def __init__(self, background: Background, bias: Bias, examples: Array) -> None:
         self.background, self.bias, self.examples = background, bias, examples
-        self.table = Table(dict(enumerate(examples.T)), np.arange(len(examples)))
+        self.bindings = Bindings(dict(enumerate(examples.T)), np.arange(len(examples)))
         self.places = list(bias.head.places)
         self.needs = [0] * len(self.places)
-        self.origins: list[Step | None] = [None] * len(self.places)
+        self.origins: list[JoinStep | None] = [None] * len(self.places)
         self.atoms: list[Atom] = []
-        self.foldable: list[Step] = []
+        self.foldable: list[JoinStep] = []
         """Steps that a literal may take for itself."""
         self.branchable = False
         """Whether a branching step was left out."""
-        self._untried: list[tuple[int, int, Step]] = []
-        self._branching: list[tuple[int, float, int, Step]] = []
+        self._untried: list[tuple[int, int, JoinStep]] = []
+        self._branching: list[tuple[int, float, int, JoinStep]] = []
         self._ranks = [0] * len(self.places)
         self._seen: set[Any] = set()
         self._serial = count()
@@ -135,7 +135,7 @@ class Template:
 
         crowded = len({entry[3].relation for entry in self._branching}) > 2
 
-        def priority(entry: tuple[int, float, int, Step]) -> tuple[float, int, float]:
+        def priority(entry: tuple[int, float, int, JoinStep]) -> tuple[float, int, float]:
             rank, reach, _, step = entry
             idle = crowded and step.relation not in useful
             return rank + 1.5 * idle + 2 * (reach < _RARE), step.needs.bit_count(), -reach
@@ -182,7 +182,7 @@ class Template:
             for inputs in islice(product(*choices), 20_000):
                 needs = self.needs_of(inputs)
                 if (initial or any(v in fresh for v in inputs)) and needs.bit_count() < _DEEPEST:
-                    step = Step(mode, self.background.relation(mode), inputs, needs)
+                    step = JoinStep(mode, self.background.relation(mode), inputs, needs)
                     heapq.heappush(self._untried, (needs.bit_count(), next(self._serial), step))
 
     def _settle(self, room: int) -> None:
@@ -196,7 +196,7 @@ class Template:
             if counts is None:
                 continue
             rank = 1 + max((self._ranks[v] for v in step.inputs), default=0)
-            reach = np.count_nonzero(self._lookup(step)[2]) / self.table.rows
+            reach = np.count_nonzero(self._lookup(step)[2]) / self.bindings.rows
             if counts.max() > 1:
                 self._branching.append((rank, reach, 1, step))
                 self.foldable.append(step)
@@ -208,9 +208,9 @@ class Template:
             else:
                 self.foldable.append(step)
 
-    def _probe(self, step: Step) -> Array | None:
+    def _probe(self, step: JoinStep) -> Array | None:
         """The number of answers for each distinct input; None for a step that adds nothing."""
-        inputs = self.table.project(step.inputs)[0]
+        inputs = self.bindings.project(step.inputs)[0]
         if step.mode.guessed and self._leaves_example(step):
             return None
         try:
@@ -222,9 +222,8 @@ class Template:
         total = int(counts.sum())
         if not total or (step.mode.guessed and total > _GUESSED_FAN_OUT * np.count_nonzero(counts)):
             return None
-        check_rows(total, step.mode)
-        answers = tuples[spans(starts, counts)]
-        pairs = [np.repeat(np.arange(inputs.rows), counts), *answers.T[list(step.outputs)]]
+        origin, answers = join(step.mode, tuples, starts, counts)
+        pairs = [origin, *answers.T[list(step.outputs)]]
         kinds = tuple(step.mode.places[p] for p in step.outputs)
         signature = (frozenset(step.inputs), kinds, np.sort(keys(pairs, total)).tobytes())
         if signature in self._seen:  # the converse of a symmetric relation, say
@@ -232,11 +231,11 @@ class Template:
         self._seen.add(signature)
         return counts
 
-    def _leaves_example(self, step: Step) -> bool:
+    def _leaves_example(self, step: JoinStep) -> bool:
         """Whether a step leads from what examples share, such as a size, to the parts of others."""
 
         def shared(variables: Iterable[int]) -> float:
-            owner = self.table.project(variables)[0].owner
+            owner = self.bindings.project(variables)[0].owner
             return float(np.mean(owner == SHARED)) if len(owner) else 1
 
         types = {step.mode.places[p].type for p in step.outputs}
@@ -244,37 +243,37 @@ class Template:
         private = (not shared([v]) for v, place in enumerate(self.places) if place.type in types)
         return any(private) and shared(step.inputs) > 0.5
 
-    def _lookup(self, step: Step) -> tuple[Array, Array, Array]:
-        """The step's answers, with a start and a count for each row of the table."""
-        inputs, inverse = self.table.project(step.inputs)
+    def _lookup(self, step: JoinStep) -> tuple[Array, Array, Array]:
+        """The step's answers, with a start and a count for each row of the bindings."""
+        inputs, inverse = self.bindings.project(step.inputs)
         tuples, starts, counts = step.find(inputs)
         return tuples, np.append(starts, 0)[inverse], np.append(counts, 0)[inverse]
 
-    def _repeats_variables(self, step: Step) -> bool:
+    def _repeats_variables(self, step: JoinStep) -> bool:
         tuples, starts, counts = self._lookup(step)
         rows = np.flatnonzero(counts)
         return all(
             any(
-                np.array_equal(tuples[starts[rows], position], self.table.columns[v][rows])
+                np.array_equal(tuples[starts[rows], position], self.bindings.columns[v][rows])
                 for v in self.variables_for(step.mode.places[position].type)
                 if not self.needs[v] & ~step.needs
             )
             for position in step.outputs
         )
 
-    def _take(self, step: Step, rank: int) -> None:
+    def _take(self, step: JoinStep, rank: int) -> None:
         tuples, starts, counts = self._lookup(step)
         widths = np.maximum(counts, 1)
         check_rows(int(widths.sum()), step.mode)
-        rows = np.repeat(np.arange(self.table.rows), widths)
-        if len(rows) > self.table.rows:
-            self.table = self.table.take(rows)
+        rows = np.repeat(np.arange(self.bindings.rows), widths)
+        if len(rows) > self.bindings.rows:
+            self.bindings = self.bindings.take(rows)
         answered, first = counts[rows] > 0, len(self.places)
         answers = tuples[spans(starts, counts)]
         for position in step.outputs:
             column = np.full(len(rows), ABSENT, dtype=np.int32)
             column[answered] = answers[:, position]
-            self.table.columns[len(self.places)] = column
+            self.bindings.columns[len(self.places)] = column
             self.places.append(step.mode.places[position])
             self.needs.append(step.needs | 1 << len(self.atoms))
             self._ranks.append(rank)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from math import e, log2
 
-from nesy.induction.background import Array
-from nesy.induction.encoding import Conjunction, Encoding, Literal, to_bits
-from nesy.induction.herbrand import BITS_PER_ATOM
+from nesy.induction.encoding.background import Array
+from nesy.induction.encoding.herbrand import BITS_PER_ATOM
+from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal, to_bits
 
 _SHORTLIST = 300
 _MOST_RULES = 60  # in a greedy start
@@ -18,7 +18,7 @@ _NOISE = 3.5  # in atoms: to admit that some labels are wrong at all
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Rule:
-    encoding: Encoding
+    encoding: HerbrandEncoding
     literals: Conjunction
     cost: float
     covers: int
@@ -64,7 +64,7 @@ class Pool:
         self.strict = self.best
         """The cover that avoids errors at almost any length. It is a way out of local optima."""
 
-    def add(self, encoding: Encoding, literals: Conjunction, guards: int) -> None:
+    def add(self, encoding: HerbrandEncoding, literals: Conjunction, guards: int) -> None:
         rule = Rule(encoding, literals, cost_of(literals), to_bits(encoding.examples(guards)))
         if rule.cost < self._rules.setdefault(rule.covers, rule).cost:
             self._rules[rule.covers] = rule

@@ -8,9 +8,9 @@ The first argument of each entry point is the module of the program.
 
 :- use_module(library(apply)).
 :- use_module(library(lists)).
-:- use_module('../prolog/clauses', [learned/3]).
-:- use_module('../prolog/dependencies', [definition/2, reachable/2]).
-:- use_module('../prolog/modules', [own_predicate/2]).
+:- use_module('../../prolog/clauses', [learned/3]).
+:- use_module('../../prolog/dependencies', [definition/2, reachable/2]).
+:- use_module('../../prolog/modules', [own_predicate/2]).
 
 %!  kind(+M, +Goal, -Kind) is det.
 %

@@ -1,8 +1,8 @@
 """The variable Herbrand base of a template: its well-typed atoms, and where each is true.
 
-A *question* stands for a few atoms that one pass over the bindings decides: `colour(C, #)` for
-every colour, or `X >= #` for every threshold. A *folded* question first takes a step of its own,
-as in `has_car(T, Local), long(Local)`, and asks whether any answer of the step passes.
+A *schema* stands for a few atoms that one pass over the bindings decides: `colour(C, #)` for
+every colour, or `X >= #` for every threshold. A *folded* schema first takes a step of its own, as
+in `has_car(T, Local), long(Local)`, and asks whether any answer of the step passes.
 """
 
 from collections.abc import Iterator
@@ -15,17 +15,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nesy.induction import thresholds
-from nesy.induction.background import Array, BackgroundError, Relation, check_rows, keys, spans
+from nesy.induction.encoding.background import Array, BackgroundError, Relation, join, row_keys
+from nesy.induction.encoding.template import LOCAL, SHARED, Atom, Bindings, JoinStep, Template, fits
 from nesy.induction.modes import CONSTANT, INPUT, OUTPUT, Mode, Place
-from nesy.induction.template import LOCAL, SHARED, Atom, Step, Table, Template, fits
 from nesy.terms import Term
+from nesy.tsetlin.thresholds import Gap, between, by_count, gaps, gaps_around
 
 BITS_PER_ATOM = 3.3
 """Costs are in atoms; this converts the bits that name a constant or an exception."""
 
-_QUESTIONS = 2500
+_SCHEMAS = 2500
 _CONSTANTS = 5000
+_CUTS = 16
 _CHECKED_CALLS = 100_000
 
 
@@ -45,9 +46,9 @@ class Comparison:
 EQUALS, LESS = Comparison("="), Comparison("<")
 
 
-class Question(NamedTuple):
+class Schema(NamedTuple):
     size: int
-    step: Step | None
+    step: JoinStep | None
     about: Mode | Comparison
     args: tuple[int | None, ...]
     """None stands for `_`, or for the constants."""
@@ -57,46 +58,46 @@ class Question(NamedTuple):
     """The template's variables that the answer depends on."""
 
 
-class Truth(NamedTuple):
-    """An atom, its cost, and the rows of a table where it holds."""
+class Extension(NamedTuple):
+    """An atom, its cost, and the rows where it holds."""
 
     atom: Atom
     cost: float
     rows: Array
 
 
-class Base:
+class HerbrandBase:
     def __init__(self, template: Template) -> None:
         self.template, self.symbols = template, template.background.symbols
-        self._extended: dict[Any, tuple[Table, Array]] = {}
+        self._extended: dict[Any, tuple[Bindings, Array]] = {}
         body, head = template.bias.body, template.bias.head
         self._key_types = {mode.places[p].type for mode in body for p in mode.positions(INPUT)}
         self._head_types = {place.type for place in head.places}
 
-    def questions(self) -> list[Question]:
-        """The simplest questions, simplest first."""
+    def schemas(self) -> list[Schema]:
+        """The simplest schemas, simplest first."""
         template = self.template
         places = dict(enumerate(template.places))
-        found = list(self._questions(None, places, template.table))
+        found = list(self._schemas(None, places, template.bindings))
         for step in sorted(template.foldable, key=lambda step: step.needs.bit_count()):
-            found = sorted(found, key=attrgetter("size"))[:_QUESTIONS]
-            if len(found) == _QUESTIONS and found[-1].size <= step.needs.bit_count() + 1:
+            found = sorted(found, key=attrgetter("size"))[:_SCHEMAS]
+            if len(found) == _SCHEMAS and found[-1].size <= step.needs.bit_count() + 1:
                 break
             own = {LOCAL + i: step.mode.places[p] for i, p in enumerate(step.outputs)}
-            found += self._questions(step, places | own, self.table(step, step.inputs)[0])
-        return sorted(found, key=attrgetter("size"))[:_QUESTIONS]
+            found += self._schemas(step, places | own, self.joined(step, step.inputs)[0])
+        return sorted(found, key=attrgetter("size"))[:_SCHEMAS]
 
-    def _questions(
-        self, step: Step | None, places: dict[int, Place], table: Table
-    ) -> Iterator[Question]:
+    def _schemas(
+        self, step: JoinStep | None, places: dict[int, Place], bindings: Bindings
+    ) -> Iterator[Schema]:
         template, seen = self.template, set()
 
-        def question(about: Any, args: tuple[int | None, ...], plain: bool = False) -> Question:
+        def schema(about: Any, args: tuple[int | None, ...], plain: bool = False) -> Schema:
             mentioned = [v for v in args if v is not None and v < LOCAL]
             outer = tuple(sorted({*mentioned, *(step.inputs if step else ())}))
             closes = min(mentioned, default=LOCAL) < len(template.bias.head.places)
             size = template.needs_of(outer).bit_count() + 1 + bool(step) - closes
-            return Question(size, step, about, args, plain, outer)
+            return Schema(size, step, about, args, plain, outer)
 
         @cache
         def choices(place: Place) -> list[int | None]:
@@ -111,36 +112,38 @@ class Base:
             for args in _combinations([choices(place) for place in mode.places], own):
                 if (mode.key, args, constants) not in seen:
                     seen.add((mode.key, args, constants))
-                    yield question(mode, args, plain=not (mode.guessed and constants))
-        quantities = {v for v in own if self._is_quantity(v, places[v], step, table)}
+                    yield schema(mode, args, plain=not (mode.guessed and constants))
+        quantities = {v for v in own if self._is_quantity(v, places[v], step, bindings)}
         for v in own:
             if places[v].kind == CONSTANT or self._may_be_named(v, places[v], step):
-                yield question(EQUALS, (v, None), plain=places[v].kind == CONSTANT)
+                yield schema(EQUALS, (v, None), plain=places[v].kind == CONSTANT)
             if v in quantities:
-                yield question(LESS, (v, None))
+                yield schema(LESS, (v, None))
         for u, v in combinations(places, 2):
             if v in own and places[u].type == places[v].type and not template.bias.ground:
-                yield question(EQUALS, (u, v))
+                yield schema(EQUALS, (u, v))
                 if v in quantities:
-                    yield question(LESS, (u, v))
-                    yield question(LESS, (v, u))
+                    yield schema(LESS, (u, v))
+                    yield schema(LESS, (v, u))
 
-    def _may_be_named(self, variable: int, place: Place, step: Step | None) -> bool:
+    def _may_be_named(self, variable: int, place: Place, step: JoinStep | None) -> bool:
         """Whether to try constants for a variable that no # mode stands in for."""
         if place.type not in self.template.bias.constant_types:
             return False
         step = step or self.template.origins[variable]
         return step is None or len(step.outputs) > 1
 
-    def _is_quantity(self, variable: int, place: Place, step: Step | None, table: Table) -> bool:
+    def _is_quantity(
+        self, variable: int, place: Place, step: JoinStep | None, bindings: Bindings
+    ) -> bool:
         """Whether a variable holds numbers that measure something, rather than name it."""
         template = self.template
         if step:
-            codes = table.columns[variable]
+            codes = bindings.columns[variable]
         else:
             origin = template.origins[variable]
             related = [variable, *(origin.inputs if origin else ())]
-            codes = table.project(related)[0].columns[variable]
+            codes = bindings.project(related)[0].columns[variable]
         values = self.symbols.numbers(codes)
         values = values[~np.isnan(values)]
         if 2 * len(values) <= len(codes) or len(distinct := np.unique(values)) < 2:
@@ -155,61 +158,62 @@ class Base:
             )
         return len(distinct) < len(values)
 
-    def table(self, step: Step | None, outer: tuple[int, ...]) -> tuple[Table, Array]:
+    def joined(self, step: JoinStep | None, outer: tuple[int, ...]) -> tuple[Bindings, Array]:
         """The distinct bindings of `outer` joined with a step, and the binding behind each row."""
         key = (step, tuple(sorted(set(outer))))
         if key not in self._extended:
-            table = self.template.table.project(outer)[0]
-            origin = np.arange(table.rows)
+            bindings = self.template.bindings.project(outer)[0]
+            origin = np.arange(bindings.rows)
             if step:
-                tuples, starts, counts = step.find(table)
-                check_rows(int(counts.sum()), step.mode)
-                origin, answers = np.repeat(origin, counts), tuples[spans(starts, counts)]
-                table = table.take(origin)
-                table.columns |= {LOCAL + i: answers[:, p] for i, p in enumerate(step.outputs)}
-            self._extended[key] = table, origin
+                origin, answers = join(step.mode, *step.find(bindings))
+                bindings = bindings.take(origin)
+                bindings.columns |= {LOCAL + i: answers[:, p] for i, p in enumerate(step.outputs)}
+            self._extended[key] = bindings, origin
         return self._extended[key]
 
-    def truths(self, question: Question, table: Table) -> list[Truth]:
-        about, args = question.about, question.args
+    def extensions(self, schema: Schema, bindings: Bindings) -> list[Extension]:
+        about, args = schema.about, schema.args
         if isinstance(about, Comparison):
-            return list(self._compared(about, args, table))
+            return list(self._compared(about, args, bindings))
         try:
-            return list(self._asked(about, args, table))
+            return list(self._asked(about, args, bindings))
         except BackgroundError:
             if about.guessed:
                 return []
             raise
 
-    def _asked(self, mode: Mode, args: tuple[int | None, ...], table: Table) -> Iterator[Truth]:
+    def _asked(
+        self, mode: Mode, args: tuple[int | None, ...], bindings: Bindings
+    ) -> Iterator[Extension]:
         relation, constants = self.template.background.relation(mode), mode.positions(CONSTANT)
-        bound = {p: table.columns[v] for p, v in enumerate(args) if v is not None}
+        bound = {p: bindings.columns[v] for p, v in enumerate(args) if v is not None}
         tuples, starts, counts = relation.find(
-            tuple(bound), list(bound.values()), table.rows, mode.guessed
+            tuple(bound), list(bound.values()), bindings.rows, mode.guessed
         )
         if not constants:
-            yield Truth(Atom(relation, args), 1, np.flatnonzero(counts))
+            yield Extension(Atom(relation, args), 1, np.flatnonzero(counts))
             return
-        check_rows(int(counts.sum()), mode)
-        values = tuples[spans(starts, counts)][:, list(constants)]
-        groups = self._groups(values, np.repeat(np.arange(table.rows), counts), table)
+        origin, answers = join(mode, tuples, starts, counts)
+        groups = self._groups(answers[:, list(constants)], origin, bindings)
         if relation.facts is None:
-            groups = _checked(relation, mode, bound, groups, table.rows)
+            groups = _checked(relation, mode, bound, groups, bindings.rows)
         for codes, rows in groups:
             named = dict(zip(constants, codes, strict=True))
             filled = tuple(~named[p] if p in named else arg for p, arg in enumerate(args))
-            yield Truth(Atom(relation, filled), 1 + _choice(len(groups)), rows)
+            yield Extension(Atom(relation, filled), 1 + _choice(len(groups)), rows)
 
-    def _groups(self, values: Array, rows: Array, table: Table) -> list[tuple[list[int], Array]]:
+    def _groups(
+        self, values: Array, rows: Array, bindings: Bindings
+    ) -> list[tuple[list[int], Array]]:
         """The commonest tuples of constants among `values`, each with its `rows`.
 
         A constant that one example alone has would only name that example.
         """
-        key = keys(list(values.T), len(values))
+        key = row_keys(values)
         order = np.argsort(key, kind="stable")
         _, starts, counts = np.unique(key[order], return_index=True, return_counts=True)
         rows = rows[order]
-        owner = table.owner[rows]
+        owner = bindings.owner[rows]
         low, high = np.minimum.reduceat(owner, starts), np.maximum.reduceat(owner, starts)
         kept = np.flatnonzero((low != high) | (low == SHARED))
         kept = kept[np.argsort(-counts[kept], kind="stable")[:_CONSTANTS]]
@@ -221,40 +225,46 @@ class Base:
         ]
 
     def _compared(
-        self, comparison: Comparison, args: tuple[int | None, ...], table: Table
-    ) -> Iterator[Truth]:
-        columns = [table.columns[v] for v in args if v is not None]
+        self, comparison: Comparison, args: tuple[int | None, ...], bindings: Bindings
+    ) -> Iterator[Extension]:
+        columns = [bindings.columns[v] for v in args if v is not None]
         if comparison is EQUALS and len(columns) == 2:
-            yield Truth(Atom(EQUALS, args), 1.5, np.flatnonzero(columns[0] == columns[1]))
+            yield Extension(Atom(EQUALS, args), 1.5, np.flatnonzero(columns[0] == columns[1]))
         elif comparison is EQUALS:
-            groups = self._groups(columns[0][:, None], np.arange(table.rows), table)
+            groups = self._groups(columns[0][:, None], np.arange(bindings.rows), bindings)
             for (code,), rows in groups:
-                yield Truth(Atom(EQUALS, (args[0], ~code)), _choice(len(groups)), rows)
+                yield Extension(Atom(EQUALS, (args[0], ~code)), _choice(len(groups)), rows)
         elif len(columns) == 2:
             left, right = map(self.symbols.numbers, columns)
             if not np.isnan(left + right).any():
-                yield Truth(Atom(LESS, args), 2, np.flatnonzero(left < right))
+                yield Extension(Atom(LESS, args), 2, np.flatnonzero(left < right))
         else:
             values = self.symbols.numbers(columns[0])
-            guarded, cuts = bool(np.isnan(values).any()), thresholds.spread(values)
+            guarded, cuts = bool(np.isnan(values).any()), _cuts(gaps(values, _CUTS, by_count))
             for operator in (">=", "<"):
                 yield from self._cut(Comparison(operator, guarded), args[0], values, cuts)
 
-    def shifted(self, question: Question, atom: Atom, table: Table) -> Iterator[Truth]:
+    def shifted(self, schema: Schema, atom: Atom, bindings: Bindings) -> Iterator[Extension]:
         """For a threshold's atom, the same test at cuts that the encoding may lack."""
         variable, cut = (*atom.args, None)[:2]
-        if question.about is LESS and variable is not None and cut is not None and cut < 0:
-            values = self.symbols.numbers(table.columns[variable])
-            cuts = thresholds.around(values, self.symbols.values[~cut])
+        if schema.about is LESS and variable is not None and cut is not None and cut < 0:
+            values = self.symbols.numbers(bindings.columns[variable])
+            cuts = _cuts(gaps_around(values, _CUTS, self.symbols.values[~cut]))
             yield from self._cut(atom.relation, variable, values, cuts)
 
     def _cut(
         self, comparison: Comparison, variable: int | None, values: Array, cuts: list[float]
-    ) -> Iterator[Truth]:
+    ) -> Iterator[Extension]:
         for cut, code in zip(cuts, self.symbols.encode(cuts).tolist(), strict=True):
             holds = values < cut if comparison.operator == "<" else values >= cut
             atom = Atom(comparison, (variable, ~code))
-            yield Truth(atom, 1 + _choice(2 * len(cuts)), np.flatnonzero(holds))
+            yield Extension(atom, 1 + _choice(2 * len(cuts)), np.flatnonzero(holds))
+
+
+def _cuts(gaps: list[Gap]) -> list[float]:
+    """The numbers for `X >= Cut`: integers where they can be, so 4 and not 3.5 between 3 and 4."""
+    cuts = (hi if hi == lo + 1 and hi.is_integer() else between(lo, hi, hi) for lo, hi in gaps)
+    return [int(cut) if cut.is_integer() else cut for cut in cuts]
 
 
 def _choice(options: int) -> float:
@@ -275,7 +285,7 @@ def _combinations(choices: list[list[int | None]], own: list[int]) -> Iterator[t
         for first, option in enumerate(options):
             if here := [v for v in option if v in wanted]:
                 before = [[v for v in other if v not in wanted] for other in options[:first]]
-                yield from islice(product(*before, here, *options[first + 1 :]), 2 * _QUESTIONS)
+                yield from islice(product(*before, here, *options[first + 1 :]), 2 * _SCHEMAS)
 
 
 def _checked(

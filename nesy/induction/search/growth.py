@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from nesy.induction.background import Array, Background
-from nesy.induction.cover import Pool
-from nesy.induction.distil import Aim, Distiller
-from nesy.induction.encoding import Encoding
+from nesy.induction.encoding.background import Array, Background
+from nesy.induction.encoding.literals import HerbrandEncoding
+from nesy.induction.encoding.template import Template
 from nesy.induction.modes import Bias
-from nesy.induction.template import Template
-from nesy.induction.vote import Vote, mirrored, train_vote
+from nesy.induction.search.cover import Pool
+from nesy.induction.search.distil import Distiller, Restart
+from nesy.induction.search.vote import Vote, mirrored, train_vote
 
 _STAGES = ((0, 1), (3, 48), (6, 320))
 """The branching steps of each template, and its bindings for a mean example."""
@@ -19,19 +19,23 @@ _MOST_ROWS = 3_000_000
 _GAIN = 0.97  # a description must shrink to this share to count as progress
 _CLEARLY = 0.025  # what a vote must gain in accuracy, at least
 _MOST_RUNS = 40
-_AIMS = (
-    Aim(0, 3),
-    Aim(0, 10, plain=False),
-    Aim(inf, 10, plain=False),
-    Aim(1, 2),
-    Aim(1, 2, strict=True),
-    Aim(0, 10),
-    Aim(2, 3, strict=True),
-    Aim(0, 2),
-    Aim(1, 3, plain=False),
-    Aim(3, 6, strict=True),
+_RESTARTS = (
+    Restart(0, 3),
+    Restart(0, 10, plain=False),
+    Restart(inf, 10, plain=False),
+    Restart(1, 2),
+    Restart(1, 2, strict=True),
+    Restart(0, 10),
+    Restart(2, 3, strict=True),
+    Restart(0, 2),
+    Restart(1, 3, plain=False),
+    Restart(3, 6, strict=True),
 )
-_FIRST_AIMS = 3, 4, 3  # that each template gets; the last gets them all while errors remain
+_PATIENCE = (
+    3,
+    4,
+    3,
+)  # restarts without gain for each template; the last gets all while errors remain
 
 
 class Search:
@@ -46,12 +50,12 @@ class Search:
     ) -> None:
         self.background, self.bias, self.codes, self.labels = background, bias, codes, labels
         self.form, self.rng, self.pool = form, rng, Pool(labels)
-        self.encoding: Encoding | None = None
+        self.encoding: HerbrandEncoding | None = None
         """The largest so far."""
         self.vote: Vote | None = None
         self.symmetry: str | None = None
         self._rarer = int(min(labels.sum(), (~labels).sum()))
-        self._unvoted: tuple[Encoding, int, set[Any]] | None = None
+        self._unvoted: tuple[HerbrandEncoding, int, set[Any]] | None = None
 
     def run(self) -> None:
         pool = self.pool
@@ -59,7 +63,7 @@ class Search:
             before, useful = pool.best.length, self._useful()
             self.encoding = self._encode(self.codes, self.labels, stage, useful)
             last = stage == len(_STAGES) - 1 or not self.encoding.template.branchable
-            self._distil(self.encoding, _FIRST_AIMS[stage], last)
+            self._distil(self.encoding, _PATIENCE[stage], last)
             gained = not stage or pool.best.length < _GAIN**3 * before
             if gained:
                 self._unvoted = self.encoding, stage, useful
@@ -81,11 +85,13 @@ class Search:
         to_beat = min(expected - luck, best.errors / n - _CLEARLY)
         return self.vote if self.vote.error < to_beat else None
 
-    def _encode(self, codes: Array, labels: Array, stage: int, useful: set[Any]) -> Encoding:
+    def _encode(
+        self, codes: Array, labels: Array, stage: int, useful: set[Any]
+    ) -> HerbrandEncoding:
         branches, rows = _STAGES[stage]
         template = Template(self.background, self.bias, codes)
         template.grow(branches, min(rows, max(16, _MOST_ROWS / len(codes))), useful)
-        return Encoding(template, labels)
+        return HerbrandEncoding(template, labels)
 
     def _useful(self) -> set[Any]:
         """The relations in the best rules so far."""
@@ -103,15 +109,15 @@ class Search:
         """Whether the rules are right on far more examples than they could fit by chance."""
         return not self.pool.best.errors and self._supported(8)
 
-    def _distil(self, encoding: Encoding, patience: int, last: bool) -> None:
-        """Go through the aims, from the top after each gain, and further on the last template."""
+    def _distil(self, encoding: HerbrandEncoding, patience: int, last: bool) -> None:
+        """Go through the restarts, from the top after a gain, and further on the last template."""
         distiller, pool, idle = Distiller(encoding, self.pool, self.rng), self.pool, 0
-        distiller.run(Aim(inf, 8))
+        distiller.run(Restart(inf, 8))
         for _ in range(_MOST_RUNS):
             before = pool.best.length
-            distiller.run(_AIMS[idle])
+            distiller.run(_RESTARTS[idle])
             idle = 0 if pool.best.length < _GAIN * before else idle + 1
-            if idle >= (len(_AIMS) if last and pool.best.errors else patience):
+            if idle >= (len(_RESTARTS) if last and pool.best.errors else patience):
                 break
 
     def _try_vote(self) -> None:

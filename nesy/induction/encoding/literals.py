@@ -11,9 +11,9 @@ from itertools import compress
 
 import numpy as np
 
-from nesy.induction.background import Array, spans
-from nesy.induction.herbrand import LESS, Base, Question, Truth
-from nesy.induction.template import LOCAL, Atom, Template
+from nesy.induction.encoding.background import Array, spans
+from nesy.induction.encoding.herbrand import LESS, Extension, HerbrandBase, Schema
+from nesy.induction.encoding.template import LOCAL, Atom, Template
 
 _NEGATION = 1.0  # its cost in atoms
 _MOST_BYTES = 2**29  # of all literals together; the simplest are kept
@@ -31,7 +31,7 @@ class Literal:
     plain: bool
     """Positive, and spelt out by the modes."""
     rows: int
-    question: Question
+    schema: Schema
 
     @property
     def price(self) -> float:
@@ -51,12 +51,12 @@ def to_flags(bits: int, length: int) -> Array:
     return np.unpackbits(octets, count=length, bitorder="little").view(bool)
 
 
-class Encoding:
+class HerbrandEncoding:
     def __init__(self, template: Template, labels: Array) -> None:
         self.template, self.labels = template, labels
-        self.counts = np.bincount(template.table.owner, minlength=len(labels))
+        self.counts = np.bincount(template.bindings.owner, minlength=len(labels))
         self._guard_at = np.cumsum(self.counts + 1) - 1
-        self._row_at = np.arange(len(template.table.owner)) + template.table.owner
+        self._row_at = np.arange(len(template.bindings.owner)) + template.bindings.owner
         self._length = int(self._guard_at[-1]) + 1
         self._guards = self.guards(np.ones_like(labels))
         self.every_row = (1 << self._length) - 1 & ~self._guards
@@ -117,27 +117,27 @@ class Encoding:
 
     def shifted(self, literal: Literal) -> list[Literal]:
         """A threshold's literal at other cuts, near and far. Other literals have none."""
-        question, base = literal.question, Base(self.template)
-        table, origin = base.table(question.step, question.outer)
-        truths = base.shifted(question, literal.atoms[-1], table)
-        variants = (self._both_signs(question, t, self._holds(question, t, origin)) for t in truths)
+        schema, base = literal.schema, HerbrandBase(self.template)
+        bindings, origin = base.joined(schema.step, schema.outer)
+        extensions = base.shifted(schema, literal.atoms[-1], bindings)
+        variants = (self._both_signs(schema, t, self._holds(schema, t, origin)) for t in extensions)
         cheap = [v for both in variants for v in both if v.negated == literal.negated]
         return [replace(variant, cost=literal.cost) for variant in cheap]
 
     def _literals(self) -> list[Literal]:
         """The cheapest literal for each set of rows, cheapest first."""
-        base, best = Base(self.template), dict[int, Literal]()
+        base, best = HerbrandBase(self.template), dict[int, Literal]()
         costs: dict[tuple[tuple[int, ...], bytes], float] = {}
-        for question in base.questions():
+        for schema in base.schemas():
             self.template.background.deadline.left()
-            table, origin = base.table(question.step, question.outer)
-            for truth in base.truths(question, table):
-                holds = self._holds(question, truth, origin)
-                key, cost = (question.outer, holds.tobytes()), truth.cost + bool(question.step)
-                if not len(truth.rows) or costs.get(key, np.inf) <= cost:
+            bindings, origin = base.joined(schema.step, schema.outer)
+            for extension in base.extensions(schema, bindings):
+                holds = self._holds(schema, extension, origin)
+                key, cost = (schema.outer, holds.tobytes()), extension.cost + bool(schema.step)
+                if not len(extension.rows) or costs.get(key, np.inf) <= cost:
                     continue
                 costs[key] = cost
-                for literal in self._both_signs(question, truth, holds):
+                for literal in self._both_signs(schema, extension, holds):
                     rival = best.setdefault(literal.rows, literal)
                     if rival is not literal:
                         cheaper = literal if literal.price < rival.price else rival
@@ -147,26 +147,26 @@ class Encoding:
         self._layouts.clear()
         return sorted(best.values(), key=lambda literal: literal.price)
 
-    def _holds(self, question: Question, truth: Truth, origin: Array) -> Array:
-        """A flag for each binding of the question's variables, and a last one for none."""
-        holds = np.zeros(self.template.table.project(question.outer)[0].rows + 1, dtype=bool)
-        holds[origin[truth.rows]] = True
+    def _holds(self, schema: Schema, extension: Extension, origin: Array) -> Array:
+        """A flag for each binding of the schema's variables, and a last one for none."""
+        holds = np.zeros(self.template.bindings.project(schema.outer)[0].rows + 1, dtype=bool)
+        holds[origin[extension.rows]] = True
         return holds
 
     def _layout(self, variables: tuple[int, ...]) -> tuple[Array, int]:
         """Which binding of some variables each bit has, and the rows that have one."""
         if variables not in self._layouts:
             binding = np.full(self._length, -1, dtype=np.int32)
-            binding[self._row_at] = self.template.table.project(variables)[1]
+            binding[self._row_at] = self.template.bindings.project(variables)[1]
             self._layouts[variables] = binding, to_bits(binding >= 0)
         return self._layouts[variables]
 
-    def _both_signs(self, question: Question, truth: Truth, holds: Array) -> Iterator[Literal]:
-        binding, present = self._layout(question.outer)
-        rows, needs = to_bits(holds.take(binding)), self.template.needs_of(question.outer)
-        atoms = (question.step.atom(LOCAL), truth.atom) if question.step else (truth.atom,)
-        cost = len(atoms) - 1 + truth.cost
+    def _both_signs(self, schema: Schema, extension: Extension, holds: Array) -> Iterator[Literal]:
+        binding, present = self._layout(schema.outer)
+        rows, needs = to_bits(holds.take(binding)), self.template.needs_of(schema.outer)
+        atoms = (schema.step.atom(LOCAL), extension.atom) if schema.step else (extension.atom,)
+        cost = len(atoms) - 1 + extension.cost
         if rows != self.every_row:
-            yield Literal(atoms, False, needs, cost, question.plain, rows, question)
-        if rows != present and (self.template.bias.negation or question.about is LESS):
-            yield Literal(atoms, True, needs, cost + _NEGATION, False, present & ~rows, question)
+            yield Literal(atoms, False, needs, cost, schema.plain, rows, schema)
+        if rows != present and (self.template.bias.negation or schema.about is LESS):
+            yield Literal(atoms, True, needs, cost + _NEGATION, False, present & ~rows, schema)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from nesy.induction.background import Array, Symbols
+from nesy.induction.encoding.background import Array, Symbols
 from nesy.induction.modes import ANY
 
 _SMALL_SCALE = 30  # distinct numbers

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from nesy.induction.background import Array
-from nesy.induction.encoding import Encoding, Literal
-from nesy.induction.herbrand import EQUALS, Comparison
+from nesy.induction.encoding.background import Array
+from nesy.induction.encoding.herbrand import EQUALS, Comparison
+from nesy.induction.encoding.literals import HerbrandEncoding, Literal
+from nesy.induction.encoding.template import LOCAL, Atom
 from nesy.induction.modes import INPUT, Mode, goal_of, name_of
-from nesy.induction.template import LOCAL, Atom
 from nesy.terms import Term, Var
 
 _COMPLEMENTS = {"=": "\\=", "<": ">=", ">=": "<"}
 
 
 @dataclass(frozen=True, eq=False)
-class Goal:
+class BodyLiteral:
     """One atom, or the negation of some, with the variables that it introduces."""
 
     atoms: tuple[Atom, ...]
@@ -34,12 +34,12 @@ class Goal:
     def binds(self) -> bool:
         return not self.negated and not isinstance(self.atoms[0].relation, Comparison)
 
-    def substitute(self, old: int, new: int) -> "Goal":
+    def substitute(self, old: int, new: int) -> "BodyLiteral":
         atoms = tuple(
             Atom(atom.relation, tuple(new if arg == old else arg for arg in atom.args))
             for atom in self.atoms
         )
-        return Goal(atoms, frozenset(new if v == old else v for v in self.own), self.negated)
+        return BodyLiteral(atoms, frozenset(new if v == old else v for v in self.own), self.negated)
 
 
 def conjunction(goals: Sequence[Any]) -> Any:
@@ -54,10 +54,10 @@ def _is_pair(goal: Any) -> bool:
     return isinstance(goal, Term) and goal.name == "," and len(goal.args) == 2
 
 
-class Writer:
+class ClauseWriter:
     """Writes clauses over one encoding."""
 
-    def __init__(self, encoding: Encoding) -> None:
+    def __init__(self, encoding: HerbrandEncoding) -> None:
         self.encoding, self.template = encoding, encoding.template
         self.head = self.template.bias.head
 
@@ -72,7 +72,12 @@ class Writer:
         variables = {arg for arg in args if arg >= 0}
         inputs = variables if bound else variables & set(self.head.positions(INPUT))
         body = self._ordered(goals, inputs, variables - inputs, safe=bound)
-        return goal_of(name_of(self.head.goal), map(self._argument, args)), conjunction(body)
+        return self.head_goal(args), conjunction(body)
+
+    def head_goal(self, args: Sequence[int] = ()) -> Any:
+        """The head over `args`, or else over its own variables."""
+        args = args or range(len(self.head.places))
+        return goal_of(name_of(self.head.goal), map(self._argument, args))
 
     def literal(self, literal: Literal) -> Any:
         """One input of the machine, as a goal over the template's variables."""
@@ -127,33 +132,36 @@ class Writer:
         partial = len(sources) == 1 and len(sources[0].args) == 1
         return [] if partial else sources
 
-    def _goals(self, literals: Iterable[Literal]) -> list[Goal]:
+    def _goals(self, literals: Iterable[Literal]) -> list[BodyLiteral]:
         needs, tests, fresh = 0, [], count(LOCAL + 100)
         for literal in literals:
             needs |= literal.needs
-            goal = Goal(
+            goal = BodyLiteral(
                 literal.atoms, frozenset(v for v in literal.atoms[0].variables if v >= LOCAL)
             )
             for local in sorted(goal.own):
                 goal = goal.substitute(local, next(fresh))
             if literal.negated:
-                tests.append(Goal(goal.atoms, goal.own, negated=True))
+                tests.append(BodyLiteral(goal.atoms, goal.own, negated=True))
             else:
-                tests += [Goal(goal.atoms[:1], goal.own), *(Goal((a,)) for a in goal.atoms[1:])]
+                tests += [
+                    BodyLiteral(goal.atoms[:1], goal.own),
+                    *(BodyLiteral((a,)) for a in goal.atoms[1:]),
+                ]
         steps, known = [], set(range(len(self.head.places)))
         for atom in self.template.introducing(needs):
-            steps.append(Goal((atom,), frozenset(atom.variables) - known))
+            steps.append(BodyLiteral((atom,), frozenset(atom.variables) - known))
             known.update(atom.variables)
         return steps + tests
 
     def _ordered(
-        self, goals: list[Goal], inputs: set[int], outputs: set[int], safe: bool
+        self, goals: list[BodyLiteral], inputs: set[int], outputs: set[int], safe: bool
     ) -> list[Any]:
         """Each test as early as its variables allow, and each step just before it is needed."""
         body, bound = [], set(inputs)
         mentioned = set(inputs) if safe else set()
 
-        def rank(goal: Goal) -> tuple[int, int]:
+        def rank(goal: BodyLiteral) -> tuple[int, int]:
             if not goal.waits_for <= bound:
                 if not self._can_bind(goal, bound):
                     return 6, 0
@@ -186,7 +194,7 @@ class Writer:
         generate(outputs - bound)
         return body
 
-    def _can_bind(self, goal: Goal, bound: set[int]) -> bool:
+    def _can_bind(self, goal: BodyLiteral, bound: set[int]) -> bool:
         """Whether some mode lets a goal be called now, ahead of what would bind its variables."""
         if not goal.binds:
             return False
@@ -202,5 +210,5 @@ class Writer:
         return Term("\\+", conjunction([self.atom(atom) for atom in atoms]))
 
 
-def _is_equation(goal: Goal) -> bool:
+def _is_equation(goal: BodyLiteral) -> bool:
     return not goal.negated and goal.atoms[0].relation is EQUALS and bool(goal.waits_for)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from nesy.errors import LoadError, suggestion
-from nesy.induction.background import Array, Background
-from nesy.induction.columns import Column, column_types
+from nesy.induction.encoding.background import Array, Background
+from nesy.induction.encoding.types import Column, column_types
+from nesy.induction.examples import split_target
 from nesy.induction.modes import (
     ANY,
     CONSTANT,
@@ -23,10 +24,8 @@ from nesy.induction.modes import (
     Signatures,
     declared_modes,
     indicator,
-    name_of,
 )
-from nesy.induction.theory import split_indicator
-from nesy.terms import Term
+from nesy.terms import Term, split_indicator
 
 RECURSION = "nesy learns clauses without recursion"
 _PERCEPT, _LABEL = Term("+", "percept"), Term("-", "label")
@@ -45,11 +44,10 @@ def bias_for(background: Background, target: str, modes: Any, examples: Array) -
     if isinstance(modes, Signatures):
         return _completed(background, modes, examples)
     head, body = declared_modes(background.program, target, modes)
-    name, arity = split_indicator(target)
+    name, arity = split_target(target)
     if not body:
-        found = Signatures(
-            _signature(head) if head else Signature(name, arity), *_own(background, target)
-        )
+        kinds = tuple(place.kind for place in head.places) if head else None
+        found = Signatures(Signature(name, arity, kinds=kinds), *_own(background, target))
         return _completed(background, found, examples)
     for mode in body:
         if mode.indicator != target and background.kind(mode) == "undefined":
@@ -74,26 +72,25 @@ def grounded(bias: Bias) -> Bias:
 
 
 def _undefined(background: Background, mode: Mode) -> str:
-    near = suggestion(mode.indicator, _predicates(background))
+    near = suggestion(mode.indicator, (s.indicator for s in _predicates(background, "predicates")))
     return f"for {mode.indicator}, which the background does not define.{near}"
 
 
-def _predicates(background: Background) -> list[str]:
-    return ["{}/{}".format(*term.args) for term in background.ask("predicates")]
-
-
-def _reached(background: Background, predicate: str) -> set[str]:
-    name, _, arity = predicate.rpartition("/")
-    found = background.ask("reaches", name, int(arity))
-    return {"{}/{}".format(*term.args) for term in found}
+def _predicates(background: Background, goal: str, *args: Any) -> list[Signature]:
+    """The Name/Arity terms that a predicate of background.pl gives."""
+    return [Signature(*term.args) for term in background.ask(goal, *args)]
 
 
 def _without_target(
     background: Background, target: str, body: list[Mode]
 ) -> tuple[list[Mode], list[str]]:
     """The modes that cannot call the target, whose old theory would otherwise leak in."""
-    indicators = dict.fromkeys(mode.indicator for mode in body)
-    circular = [p for p in indicators if target in _reached(background, p)]
+    circular = [
+        p
+        for p in dict.fromkeys(mode.indicator for mode in body)
+        if Signature(*split_target(target))
+        in _predicates(background, "reaches", *split_indicator(p))
+    ]
     notes = [
         f"The body mode for {p} was ignored: {RECURSION}."
         if p == target
@@ -103,22 +100,17 @@ def _without_target(
     return [mode for mode in body if mode.indicator not in circular], notes
 
 
-def _signature(head: Mode) -> Signature:
-    kinds = tuple(place.kind for place in head.places)
-    return Signature(name_of(head.goal), len(kinds), kinds=kinds)
-
-
 def _own(background: Background, target: str) -> tuple[tuple[Signature, ...], tuple[str, ...]]:
     """The program's predicates that are safe to try, and a note of it."""
     found, skipped = [], []
-    for predicate in _predicates(background):
-        if predicate in _NOT_BACKGROUND or predicate == target or predicate.endswith("/0"):
+    for own in _predicates(background, "predicates"):
+        if own.indicator in (*_NOT_BACKGROUND, target) or not own.arity:
             continue
-        reached = _reached(background, predicate)
-        if reached & {"pos/1", "neg/1"} or _EFFECTS & {p.rpartition("/")[0] for p in reached}:
-            skipped.append(predicate)
+        reached = _predicates(background, "reaches", own.name, own.arity)
+        if any(s.indicator in ("pos/1", "neg/1") or s.name in _EFFECTS for s in reached):
+            skipped.append(own.indicator)
         else:
-            found.append(Signature(*split_indicator(predicate)))
+            found.append(own)
     notes = ["No body modes were given, so the types were inferred from the facts."]
     if skipped:
         notes.append(
@@ -221,10 +213,7 @@ def _directed(background: Background, signature: Signature, types: tuple[str, ..
     mode = signature.mode(types)
     if signature.kinds:
         return [mode if signature.types else replace(mode, guessed=True)]
-    facts, positions = (
-        background.relation(mode).facts,
-        range(signature.arity),
-    )
+    facts, positions = background.relation(mode).facts, range(signature.arity)
     if facts is None and ANY in types:
         choices = [tuple(positions), tuple(positions[:-1])][: 1 + (signature.arity > 1)]
     else:

@@ -6,15 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from nesy.induction import examples
-from nesy.induction.background import Background
-from nesy.induction.bias import bias_for, grounded
-from nesy.induction.distil import rows_for
-from nesy.induction.encoding import Encoding
-from nesy.induction.horn import Writer
-from nesy.induction.template import Template
+from nesy.induction.encoding.background import Background
+from nesy.induction.encoding.bias import bias_for, grounded
+from nesy.induction.encoding.codes import encode
+from nesy.induction.encoding.literals import HerbrandEncoding
+from nesy.induction.encoding.template import Template
+from nesy.induction.search.distil import rows_for
 from nesy.induction.theory import proofs, texts
-from nesy.induction.thresholds import between
+from nesy.induction.theory.horn import ClauseWriter
 from nesy.terms import Term
 from nesy.tsetlin import fires
 
@@ -64,11 +63,11 @@ def test_machine_bits_and_prolog_agree_on_random_clauses(program_of, head, branc
     rng = random.Random(f"{head}{branches}")
     background = Background(program_of(world(rng)))
     tuples = [(f"t{thing}", kind) for thing in range(14) for kind in "abc"]
-    codes = examples.encode(background, "f", 2, tuples)
+    codes = encode(background, "f", 2, tuples)
     bias = bias_for(background, "f/2", [f"modeh(1, {head})", *BODY] if head else None, codes)
     template = Template(background, grounded(bias) if ground else bias, codes)
     template.grow(branches, 300, set())
-    encoding = Encoding(template, np.arange(len(codes)) % 2 == 0)
+    encoding = HerbrandEncoding(template, np.arange(len(codes)) % 2 == 0)
     literals = encoding.literals
     masks = torch.zeros(150, len(literals), dtype=torch.bool)
     for mask in masks:
@@ -78,20 +77,12 @@ def test_machine_bits_and_prolog_agree_on_random_clauses(program_of, head, branc
     clauses = [[literals[i] for i in mask.nonzero()] for mask in masks]
 
     machine = fires(masks, rows_for(encoding, literals, np.arange(len(codes)))).numpy()
-    sources = texts(background.program, [Term(":-", *Writer(encoding).clause(c)) for c in clauses])
+    sources = texts(
+        background.program, [Term(":-", *ClauseWriter(encoding).clause(c)) for c in clauses]
+    )
     proved = proofs(background.program, "f/2", "f(_, _).", sources, tuples)[1:]
 
     assert 0.05 < machine.mean() < 0.95
     for clause, fired, source, numbers in zip(clauses, machine, sources, proved, strict=True):
         assert np.flatnonzero(fired).tolist() == numbers, source
         assert (encoding.examples(encoding.covered(encoding.satisfying(clause))) == fired).all()
-
-
-def test_a_cut_lies_between_its_neighbours():
-    rng = random.Random(0)
-    pairs = [
-        sorted(rng.uniform(-1, 1) * 10 ** rng.randint(-9, 9) for _ in "ab") for _ in range(500)
-    ]
-    for low, high in [*pairs, (3, 4), (-1, 0), (0, 2), (0.1, 0.1 + 1e-17 * 2)]:
-        assert low < between(low, high) <= high
-    assert (between(3, 4), between(17, 42), between(0.31, 0.48)) == (4, 30, 0.4)

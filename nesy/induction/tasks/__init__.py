@@ -1,0 +1,1 @@
+"""Tasks on disk: a Prolog file, a Popper folder, Aleph's files or tables."""
