@@ -14,7 +14,7 @@ from nesy.files import PathLike
 from nesy.inference.goals import Example
 from nesy.knowledge_base import KnowledgeBase
 from nesy.percepts import Percept
-from nesy.tables import Table, read_table, truths
+from nesy.tables import DataTable, read_table, truths
 from nesy.tables.cells import MISSING, is_image_name, is_verdict, values
 from nesy.terms import Term, Var, subterms
 
@@ -156,24 +156,24 @@ def signature(kb: KnowledgeBase, predicate: str) -> tuple[str, list[int]]:
     return name, arities
 
 
-def _positions(table: Table, columns: Sequence[str] | None, but: int | None) -> list[int]:
+def _positions(table: DataTable, columns: Sequence[str] | None, but: int | None) -> list[int]:
     if columns is None:
         return [at for at in range(len(table.header)) if at != but]
     return list(map(table.position, columns))
 
 
-def _places(table: Table) -> list[str]:
+def _places(table: DataTable) -> list[str]:
     return list(map(table.place, range(len(table.lines))))
 
 
-def _misfit(table: Table, name: str, arities: list[int]) -> LoadError:
+def _misfit(table: DataTable, name: str, arities: list[int]) -> LoadError:
     return LoadError(
         f"The {len(table.header)} column(s) of {table.source} ({', '.join(table.header)}) do not "
         f"fit {' or '.join(f'{name}/{n}' for n in arities)}. Name its arguments with --columns."
     )
 
 
-def _arguments(table: Table, chosen: list[int], text: Sequence[str]) -> list[tuple[Any, ...]]:
+def _arguments(table: DataTable, chosen: list[int], text: Sequence[str]) -> list[tuple[Any, ...]]:
     texts, folder = set(map(table.position, text)), str(Path(table.source).parent)
     columns = []
     for at in chosen:

@@ -15,7 +15,7 @@ _TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """Named columns of numbers and text. An empty cell is `MISSING`."""
 
     source: str
@@ -40,15 +40,15 @@ class Table:
             raise LoadError(f"{self.source} has no column {name}.{hint}")
         return folded.index(name.strip().casefold())
 
-    def select(self, positions: list[int]) -> "Table":
+    def select(self, positions: list[int]) -> "DataTable":
         """The same rows with only these columns."""
         header = [self.header[at] for at in positions]
-        return Table(self.source, header, [self.columns[at] for at in positions], self.lines)
+        return DataTable(self.source, header, [self.columns[at] for at in positions], self.lines)
 
-    def take(self, rows: list[int]) -> "Table":
+    def take(self, rows: list[int]) -> "DataTable":
         """The same columns with only these rows."""
         lines, *columns = ([each[at] for at in rows] for each in (self.lines, *self.columns))
-        return Table(self.source, self.header, columns, lines)
+        return DataTable(self.source, self.header, columns, lines)
 
 
 def table_files(path: PathLike) -> list[Path]:
@@ -63,7 +63,7 @@ def is_table(path: PathLike) -> bool:
     return bool(table_files(path))
 
 
-def read_table(path: PathLike) -> Table:
+def read_table(path: PathLike) -> DataTable:
     """The table in a file whose cells are parted by commas, semicolons, tabs or bars."""
     separator, header, lines, texts = arrange(read_text(path), str(path))
     columns = []
@@ -73,10 +73,10 @@ def read_table(path: PathLike) -> Table:
         except Ambiguous as doubt:
             line = lines[column.index(doubt.cell)]
             raise LoadError(f"{path}:{line}: in the column {name}, {doubt}") from None
-    return _without_total(Table(str(path), header, columns, lines))
+    return _without_total(DataTable(str(path), header, columns, lines))
 
 
-def _without_total(table: Table) -> Table:
+def _without_total(table: DataTable) -> DataTable:
     """Drop a last row that is called a total and does add up the rows above it."""
     last = [(cells, cells[-1]) for cells in table.columns if cells and cells[-1] != MISSING]
     words = [cell.lower().rstrip(":") for _, cell in last if isinstance(cell, str)]
@@ -91,7 +91,7 @@ def _without_total(table: Table) -> Table:
     return table
 
 
-def truths(table: Table, position: int) -> list[float]:
+def truths(table: DataTable, position: int) -> list[float]:
     """How true each row is, by a column of truth values or probabilities."""
     found = [TRUTHS.get(str(cell).lower(), cell) for cell in table.columns[position]]
     for row, truth in enumerate(found):
@@ -103,7 +103,7 @@ def truths(table: Table, position: int) -> list[float]:
     return found
 
 
-def frame_table(frame: Any) -> Table:
+def frame_table(frame: Any) -> DataTable:
     """The table in a pandas DataFrame. An index that has a name is its first column."""
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index()
@@ -114,4 +114,4 @@ def frame_table(frame: Any) -> Table:
         pairs = zip(whole.tolist(), gaps.tolist(), strict=True)
         columns.append([MISSING if gap else frame_value(value) for value, gap in pairs])
     header = list(map(str, frame.columns))
-    return Table("the DataFrame", header, columns, list(range(1, len(frame) + 1)))
+    return DataTable("the DataFrame", header, columns, list(range(1, len(frame) + 1)))

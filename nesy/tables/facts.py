@@ -12,7 +12,7 @@ from typing import Any
 
 from nesy.errors import LoadError, NesyError, PrologError
 from nesy.prolog import Program
-from nesy.tables import Table, frame_table, read_table, table_files
+from nesy.tables import DataTable, frame_table, read_table, table_files
 from nesy.tables.cells import MISSING, is_image_name
 from nesy.terms import Term, Var
 
@@ -28,7 +28,7 @@ def add_table(program: Program, source: Any, name: str | None) -> list[str]:
     ]
 
 
-def _named_tables(source: Any, name: str | None) -> list[tuple[str, Table]]:
+def _named_tables(source: Any, name: str | None) -> list[tuple[str, DataTable]]:
     """All are read before any is added, so that a faulty one leaves the program as it was."""
     if isinstance(source, str | os.PathLike):
         paths = table_files(source) if Path(source).is_dir() else [Path(source)]
@@ -42,7 +42,7 @@ def _named_tables(source: Any, name: str | None) -> list[tuple[str, Table]]:
     return [(name, frame_table(source))]
 
 
-def read_beside(path: Path) -> Table:
+def read_beside(path: Path) -> DataTable:
     """The table in a file. If that is in another folder, its images get their full paths."""
     table, folder = read_table(path), path.parent.resolve()
     for column in table.columns if folder != Path.cwd() else ():
@@ -52,7 +52,9 @@ def read_beside(path: Path) -> Table:
     return table
 
 
-def add_rows(program: Program, name: str, table: Table, views: Mapping[str, int] = {}) -> list[str]:
+def add_rows(
+    program: Program, name: str, table: DataTable, views: Mapping[str, int] = {}
+) -> list[str]:
     """Add a fact for each row, and a rule for each view. Returns the indicators of them all."""
     width = len(table.header)
     rules = [_rule(name, width, view, at) for view, at in views.items()]
@@ -69,7 +71,7 @@ def add_rows(program: Program, name: str, table: Table, views: Mapping[str, int]
     return [f"{name}/{width}", *(f"{view}/2" for view in views)]
 
 
-def has_key(table: Table) -> bool:
+def has_key(table: DataTable) -> bool:
     """Whether the first column names each row."""
     keys = table.columns[0]
     named = all(type(key) in (int, str) and key != MISSING for key in keys)
@@ -81,7 +83,7 @@ def atom_for(title: str) -> str:
     return re.sub(r"\W+", "_", title).strip("_").lower() or "unnamed"
 
 
-def views_of(name: str, table: Table) -> dict[str, int]:
+def views_of(name: str, table: DataTable) -> dict[str, int]:
     """The position of each view's column, by the view's name."""
     views: dict[str, int] = {}
     if len(table.header) > 2 and has_key(table):

@@ -8,12 +8,12 @@ from nesy.errors import LoadError, suggestion
 from nesy.induction.modes import Signature, Signatures
 from nesy.induction.tasks.task import Task
 from nesy.prolog import Program
-from nesy.tables import Table, table_files, truths
+from nesy.tables import DataTable, table_files, truths
 from nesy.tables.cells import MISSING, is_verdict
 from nesy.tables.facts import add_rows, atom_for, has_key, read_beside, views_of
 from nesy.terms import split_indicator
 
-Tables = dict[str, Table]
+Tables = dict[str, DataTable]
 
 
 def table_task(program: Program, path: Path, target: str | None) -> Task:
@@ -53,7 +53,7 @@ def _implied(tables: Tables, path: Path) -> str:
     return name if len(tables) > 1 else atom_for(table.header[-1])
 
 
-def _take(tables: Tables, name: str, path: Path) -> Table:
+def _take(tables: Tables, name: str, path: Path) -> DataTable:
     """Remove the examples from `tables`: a whole table, or a column along with its table's key."""
     if name in tables and len(tables) > 1:
         return tables.pop(name)
@@ -79,7 +79,7 @@ def _take(tables: Tables, name: str, path: Path) -> Table:
     return table.select([0, at])
 
 
-def _parted(table: Table) -> tuple[list[Any], list[Any]]:
+def _parted(table: DataTable) -> tuple[list[Any], list[Any]]:
     """The positive and the negative examples. A row whose last cell is empty is neither."""
     table = _filled(table)
     last = table.columns[-1]
@@ -89,7 +89,7 @@ def _parted(table: Table) -> tuple[list[Any], list[Any]]:
     return [row[:-1] for row, true in pairs if true], [row[:-1] for row, true in pairs if not true]
 
 
-def _usable(program: Program, name: str, table: Table) -> list[Signature]:
+def _usable(program: Program, name: str, table: DataTable) -> list[Signature]:
     """Add a table, and return the predicates to learn with: its views, if it has any.
 
     Here a view is stored as facts, which the learner reads at once and takes its entities from.
@@ -102,6 +102,6 @@ def _usable(program: Program, name: str, table: Table) -> list[Signature]:
     return filled if views else [Signature(name, len(table.header))]
 
 
-def _filled(table: Table) -> Table:
+def _filled(table: DataTable) -> DataTable:
     """The rows whose last cell is not empty."""
     return table.take([at for at, cell in enumerate(table.columns[-1]) if cell != MISSING])

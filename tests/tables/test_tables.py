@@ -13,6 +13,12 @@ ROWS = [("ann", 31, 1200.5), ("bob", 7, 3), ("cat", 45, 0.25)]
 
 
 @pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
 def table(here):
     def read(text):
         (here / "t.csv").write_bytes(text.encode())
