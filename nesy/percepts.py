@@ -1,5 +1,6 @@
 """Percepts: the raw inputs that networks read and Prolog only passes around."""
 
+import hashlib
 import itertools
 import os
 import sys
@@ -17,12 +18,16 @@ class Percept:
 
     Two are one object when they hold one object, one view of the same memory, one file or one
     text. `value` is what it was made of; for a file, that is its resolved `Path`.
+
+    A percept stays as it was given. Once the caller overwrites the tensor, array or image, `value`
+    is a copy of what that held, and the overwritten object is another percept.
     """
 
-    __slots__ = ("__weakref__", "key", "serial", "value")
+    __slots__ = ("__weakref__", "_copy", "key", "serial", "value")
     key: Hashable
     serial: int
     value: Any
+    _copy: Any
 
     _by_key: ClassVar[WeakValueDictionary[Hashable, "Percept"]] = WeakValueDictionary()
     _by_serial: ClassVar[WeakValueDictionary[int, "Percept"]] = WeakValueDictionary()
@@ -31,30 +36,48 @@ class Percept:
 
     def __new__(cls, value: Any) -> "Percept":
         if isinstance(value, Percept):
-            return value
+            return value._checked()
         if isinstance(value, os.PathLike) or names_image(value):
             value = Path(os.path.realpath(value))
         key = identity(value)
         with cls._lock:
-            percept = cls._by_key.get(key)
+            percept = cls.keyed(key)
             if percept is None:
                 percept = super().__new__(cls)
                 percept.value, percept.key, percept.serial = value, key, next(cls._serials)
+                percept._copy = snapshot(value)
                 cls._by_key[key] = cls._by_serial[percept.serial] = percept
         return percept
 
     @classmethod
     def numbered(cls, serial: int) -> "Percept | None":
         """The percept with this serial number, if anything still holds it."""
-        return cls._by_serial.get(serial)
+        percept = cls._by_serial.get(serial)
+        return percept and percept._checked()
+
+    @classmethod
+    def keyed(cls, key: Hashable) -> "Percept | None":
+        """The percept with this `identity`, if anything still holds it."""
+        percept = cls._by_key.get(key)
+        return percept if percept and percept._checked().key == key else None
+
+    def _checked(self) -> "Percept":
+        """This percept, moved to its copy if the original has been overwritten."""
+        with self._lock:
+            copy = getattr(self, "_copy", None)
+            if copy is not None and not unchanged(self.value, copy):
+                del self._by_key[self.key]
+                self.value, self.key, self._copy = copy, identity(copy), snapshot(copy)
+                self._by_key[self.key] = self
+        return self
 
     def bare(self) -> Any:
         """What users get back: the tensor, array or image itself; otherwise this percept."""
-        wrapped = isinstance(self.value, Path) or not is_raw_percept(self.value)
-        return self if wrapped else self.value
+        value = self._checked().value
+        return self if isinstance(value, Path) or not is_raw_percept(value) else value
 
     def __reduce__(self) -> tuple[type["Percept"], tuple[Any]]:
-        return Percept, (self.value,)
+        return Percept, (self._checked().value,)
 
     def __repr__(self) -> str:
         if isinstance(self.value, Path | str):
@@ -73,10 +96,7 @@ def is_raw_percept(value: Any) -> bool:
     """Whether `value` is a percept unwrapped: a tensor, an array, an image or a path."""
     if hasattr(value, "ndim"):
         return bool(value.ndim)
-    images = sys.modules.get("PIL.Image")
-    return isinstance(value, os.PathLike) or (
-        images is not None and isinstance(value, images.Image)
-    )
+    return isinstance(value, os.PathLike) or _is_image(value)
 
 
 def identity(value: Any) -> Hashable:
@@ -88,3 +108,65 @@ def identity(value: Any) -> Hashable:
     if hasattr(value, "strides"):
         return value.__array_interface__["data"][0], value.shape, value.strides, value.dtype.str
     return id(value)
+
+
+def snapshot(value: Any) -> Any:
+    """A copy of a tensor, an array or an image, which its owner may overwrite; otherwise None.
+
+    A tensor that takes gradients is meant to change, and a file mapped read-only is not.
+    """
+    if hasattr(value, "data_ptr"):
+        return None if value.requires_grad or value.is_sparse or value.is_meta else value.clone()
+    if hasattr(value, "strides"):
+        return None if getattr(value, "mode", None) == "r" else value.copy()
+    if not _is_image(value):
+        return None
+    try:
+        copy = value.copy()
+    except (OSError, SyntaxError, ValueError, EOFError):  # named when a network is to read it
+        return None
+    copy.format, copy.filename = value.format, getattr(value, "filename", "")
+    return copy
+
+
+def unchanged(value: Any, copy: Any) -> bool:
+    """Whether `value` still holds what its `snapshot` does."""
+    if hasattr(value, "data_ptr") and value.device == copy.device and value.equal(copy):
+        return True
+    try:
+        return _content(value) == _content(copy)  # where NaN equals NaN
+    except ValueError:  # the image has been closed
+        return False
+
+
+def digest(value: Any) -> bytes | None:
+    """A hash of what a percept holds, alike in every process. None if nesy cannot look inside."""
+    value = value._checked().value if isinstance(value, Percept) else value
+    if isinstance(value, os.PathLike):
+        try:
+            with Path(value).open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+        except OSError:
+            return None
+    if isinstance(value, str):
+        return hashlib.sha256(value.encode(errors="surrogatepass")).digest()
+    if not (hasattr(value, "data_ptr") or hasattr(value, "strides") or _is_image(value)):
+        return None
+    layout, content = _content(value)
+    return hashlib.sha256(repr(layout).encode() + content).digest()
+
+
+def _content(value: Any) -> tuple[Any, bytes]:
+    """The layout and the bytes of a tensor, an array or an image."""
+    if _is_image(value):
+        content = value.tobytes()
+        return (value.mode, value.size, value.getpalette()), content
+    if hasattr(value, "data_ptr"):
+        plain = value.float() if str(value.dtype) == "torch.bfloat16" else value
+        value = plain.to_dense().numpy(force=True)
+    return (value.shape, value.dtype.str), value.tobytes()
+
+
+def _is_image(value: Any) -> bool:
+    images = sys.modules.get("PIL.Image")
+    return images is not None and isinstance(value, images.Image)

@@ -6,6 +6,7 @@ from typing import Any
 from nesy.errors import LoadError, NesyError
 from nesy.induction.modes import arguments, indicator, name_of, read_mode
 from nesy.prolog import Program, write
+from nesy.streams import collected
 from nesy.terms import Term, Var, split_indicator
 
 Tuples = list[tuple[Any, ...]]
@@ -25,7 +26,7 @@ def as_tuples(target: str, examples: Iterable[Any]) -> Tuples:
     if isinstance(examples, str) or not isinstance(examples, Iterable):
         raise NesyError(f"Give the examples of {target} as a list of tuples, not {examples!r:.40}.")
     found = []
-    for number, example in enumerate(examples, 1):
+    for number, example in enumerate(collected(examples), 1):
         if isinstance(example, Term) and example.name == name:
             example = example.args
         elif isinstance(example, list) and arity > 1:

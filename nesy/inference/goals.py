@@ -18,6 +18,7 @@ from nesy.memory import gc_paused
 from nesy.percepts import Percept, identity, is_raw_percept, names_image
 from nesy.prolog import Program, readable
 from nesy.prolog.codec import atomic
+from nesy.streams import collected
 from nesy.terms import String, Term, Var, split_indicator, substitute, subterms
 
 HOLE = "$hole"
@@ -52,7 +53,7 @@ class Example:
         if error is not None and value != 1:
             raise NesyError(f"{goal} has an error goal, so its target must be True.")
         self.error = error
-        self.facts = [facts] if isinstance(facts, str | Term) else list(facts)
+        self.facts = [facts] if isinstance(facts, str | Term) else collected(facts)
 
     def __repr__(self) -> str:
         return f"Example({self.goal!r}, target={self.target}, {', '.join(self.bindings)})"
@@ -152,7 +153,6 @@ class Reader:
         self, program: Program, predicates: Callable[[], Any], file_names: Callable[[], str]
     ) -> None:
         self._program, self._predicates, self._file_names = program, predicates, file_names
-        self._mentioned = {percept.key: percept for percept in program.percepts}
         self._patterns: dict[Hashable, Pattern] = {}
         self._parsed: dict[str, Any] = {}
         self._percepts: list[Any] = []
@@ -173,7 +173,7 @@ class Reader:
         """
         goals = []
         missing: dict[int, tuple[str, list[Var]]] = {}
-        for position, row in zip(positions or itertools.count(), rows, strict=False):
+        for position, row in zip(positions or itertools.count(), collected(rows), strict=False):
             try:
                 if isinstance(row, Example):
                     goals.append(self.example(row))
@@ -262,7 +262,7 @@ class Reader:
             return ("as is", percept) if named else self._hole(value, percept.key)
         if names_image(value) and self._file_names() == "opaque":
             percept = Percept(value)
-            if percept.key not in self._mentioned:
+            if percept not in self._program.percepts:
                 return self._hole(value, percept.key)
         if isinstance(value, Var | String):
             return ("as is", value)
@@ -276,8 +276,9 @@ class Reader:
         )
 
     def _hole(self, value: Any, key: Hashable) -> Hashable:
-        if self._mentioned and key in self._mentioned:
-            return ("as is", self._mentioned[key])
+        mentioned = self._program.percepts
+        if mentioned and (percept := Percept.keyed(key)) in mentioned:
+            return ("as is", percept)
         code = self._holes.get(key)
         if code is None:
             code = self._holes[key] = (HOLE, len(self._percepts))

@@ -140,7 +140,7 @@ def is_picture(value: Any) -> bool:
 
 def _unwrapped(value: Any) -> Any:
     if isinstance(value, Percept):
-        return value.value
+        return Percept(value).value
     return Path(value) if names_image(value) else value
 
 

@@ -31,6 +31,8 @@ class EstimatorModel(Model):
         self._classes = self.labels if kinds in ({int}, {str}) else list(range(len(self.labels)))
         self._training = False
         self._noted: dict[Hashable, tuple[Sequence[Any], int]] = {}
+        self._earlier: dict[Hashable, tuple[Sequence[Any], int]] = {}
+        """What the last epoch noted. Older notes go, as a data set gives new percepts each time."""
         self._due = 0.0
 
     @staticmethod
@@ -48,7 +50,7 @@ class EstimatorModel(Model):
         finally:
             self._training = before
             if not before:
-                self._noted = {}
+                self._noted, self._earlier = {}, {}
 
     def read(self, inputs: Inputs, *, features: bool = False) -> Prediction:
         batches, rows = self._rows(inputs)
@@ -79,14 +81,18 @@ class EstimatorModel(Model):
 
         One that memorises, as a forest does, would never revise a label that it was fitted on.
         """
-        noted = list(self._noted.values())
+        noted = list((self._earlier | self._noted).values())
         if not whole:
             noted = [noted[at] for at in torch.randperm(len(noted))[::2].tolist()]
         labels = [self._classes[label] for _, label in noted]
         if len(set(labels)) > 1:
             rows = self._rows([inputs for inputs, _ in noted])[1]
             self._guarded(self.network.fit, rows, np.array(labels))
-        self._due = max(_FIRST_FIT, len(self._noted) // 2)
+        self._due = max(_FIRST_FIT, len(self._earlier | self._noted) // 2)
+
+    def end_epoch(self, *, last: bool) -> None:
+        self.refit(whole=last)
+        self._noted, self._earlier = {}, self._noted
 
     def _rows(self, inputs: Inputs) -> tuple[list[Any], Any]:
         batches = [self.collate(column, torch.float32) for column in zip(*inputs, strict=True)]

@@ -21,6 +21,7 @@ from nesy.memory import gc_paused
 from nesy.perception.collation import is_picture
 from nesy.perception.models import Model
 from nesy.perception.sources import IMPOSSIBLE
+from nesy.streams import collected
 from nesy.training.parameters import fit_parameters
 
 _FRUITLESS_SEARCHES = 24  # with no example explained so far, training gives up after these
@@ -55,7 +56,7 @@ class TrainingSet:
         self._certain: dict[Explained, bool] = {}
         self._ready: dict[int, CompiledExample | Goal] | None = None
         lazy = hasattr(rows, "__len__") and hasattr(rows, "__getitem__")
-        self._rows = rows if lazy and not isinstance(rows, tuple) else list(rows)
+        self._rows = rows if lazy and not isinstance(rows, tuple) else collected(rows)
         if not len(self._rows):
             raise NesyError("There are no examples to train on.")
 
@@ -66,7 +67,7 @@ class TrainingSet:
         """The positions to train on, and the goals of `validation`: examples, or a share."""
         positions = list(range(len(self)))
         if not isinstance(validation, float):
-            rows = [] if validation is None else list(validation)
+            rows = [] if validation is None else validation
             return positions, self._reader.goals(self._predicate, rows)
         random.Random(seed).shuffle(positions)
         held = math.ceil(validation * len(self))
@@ -144,7 +145,8 @@ class TrainingSet:
         return range(0, len(self), math.ceil(len(self) / 50))
 
     def _goals(self, positions: Sequence[int]) -> list[Goal]:
-        rows = [self._rows[at] for at in positions]
+        rows: Any = (self._rows[at] for at in positions)
+        rows = list(rows) if isinstance(self._rows, list) else collected(rows, copied=True)
         return self._reader.goals(self._predicate, rows, positions=positions)
 
     def _explain(self, positions: Sequence[int]) -> dict[int, CompiledExample | Goal]:

@@ -67,7 +67,7 @@ class Learners:
 
     def end_epoch(self, *, last: bool) -> None:
         for estimator in self.estimators:
-            estimator.refit(whole=last)
+            estimator.end_epoch(last=last)
         self.group.average(
             [b for net in self.networks for b in net.buffers() if b.is_floating_point()]
         )

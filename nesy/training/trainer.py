@@ -16,6 +16,7 @@ from nesy.errors import NesyError
 from nesy.inference.goals import Reader
 from nesy.inference.reasoner import Reasoner
 from nesy.perception.estimators import EstimatorModel
+from nesy.streams import collected
 from nesy.training.abducer import Abduced, abduce, weigh
 from nesy.training.checkpoints import Checkpoint, restore, snapshot
 from nesy.training.clues import Clues
@@ -271,7 +272,7 @@ def _labelled(reasoner: Reasoner, reader: Reader, options: Options) -> Sequence[
     labelled: list[CompiledExample] = []
     for name, rows in options.labelled.items():
         try:
-            data = TrainingSet(reasoner, reader, name, list(rows))
+            data = TrainingSet(reasoner, reader, name, collected(rows))
             data.prepare(range(len(data)))
         except NesyError as error:
             raise type(error)(f"In labelled[{name!r}]: {error}") from None
