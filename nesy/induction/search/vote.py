@@ -193,14 +193,16 @@ def _strongest(fired: Array, truth: Array) -> Array:
     return np.append(0, 1 + np.argsort(-sway[1:], kind="stable"))
 
 
-def logistic(
-    fired: Array, truth: Array, penalty: float, start: Array | None = None, steps: int = 8
-) -> Array:
-    """Ridge logistic regression by Newton's method. The first column is the intercept."""
+def logistic(fired: Array, truth: Array, penalty: float, start: Array | None = None) -> Array:
+    """Ridge logistic regression by Newton's method. The first column is the intercept.
+
+    scikit-learn's takes 0.65 s to import. All the fits of noisy-alzheimer_amine take 0.07 s here,
+    of 3.6 s for `nesy learn`.
+    """
     weights = np.zeros(fired.shape[1], dtype=np.float32) if start is None else start
     ridge = np.full_like(weights, penalty)
     ridge[0] = 0.01
-    for _ in range(steps):
+    for _ in range(8):
         chance = (1 + np.tanh(fired @ weights / 2)) / 2
         scaled = fired * np.sqrt(chance * (1 - chance))[:, None]
         gradient = fired.T @ (truth - chance) - ridge * weights
