@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,9 @@ class Grammar:
     LALR. Any other reads characters, by Earley, and each class of its word lists is a terminal.
     """
 
-    def __init__(self, source: Path, lists: Sequence[Path], extra: Sequence[Path]) -> None:
+    def __init__(
+        self, source: Path, lists: Sequence[Path], extra: Sequence[Path], rules: Path | None
+    ) -> None:
         text = read_text(source)
         self.tagged = re.search(r"^%declare\b.*\bNOUN\b", text, re.MULTILINE) is not None
         english = sorted(bundled("grammars/english").glob("*.txt"))
@@ -47,10 +49,15 @@ class Grammar:
         except (lark.LarkError, OSError, re.error) as error:
             raise LoadError(f"{source}: {str(error).strip()}") from None
         self._rules: Program | None = None
-        rules = source.with_name("facts.pl")
-        if source.name == "grammar.lark" and rules.exists():
+        if rules:
             self._rules = Program()
             self._rules.load(rules)
+        loaded = self._rules.sources if self._rules else ()
+        self._stamps = _stamps([source, *lists, *extra, *loaded])
+
+    def edited(self) -> bool:
+        """Whether a file has changed since it was read."""
+        return _stamps(self._stamps) != self._stamps
 
     def read(self, sentence: str) -> list[Statement]:
         """The statements of a sentence; there is at least one, or `Unreadable` is raised."""
@@ -168,16 +175,21 @@ def load_grammar(name: PathLike, extra: Sequence[PathLike] = ()) -> Grammar:
     in_folder = source.name == "grammar.lark"
     lists = _lists(source.parent) if in_folder else []
     added = [path for each in extra for path in _lists(Path(each), required=True)]
-    files = [source, *lists, *added, *(source.parent.glob("*.pl") if in_folder else ())]
-    stamps = tuple(path.stat().st_mtime_ns if path.exists() else 0 for path in files)
-    return _cached(source, tuple(lists), tuple(added), stamps)
+    rules = source.with_name("facts.pl")
+    parts = source, tuple(lists), tuple(added), rules if in_folder and rules.exists() else None
+    if re.search(r"^\s*%import\s+\.", read_text(source), re.MULTILINE):
+        return Grammar(*parts)  # lark does not tell which files it read, so none can be watched
+    if _cached(*parts).edited():
+        _cached.cache_clear()
+    return _cached(*parts)
 
 
-@functools.lru_cache(maxsize=8)
-def _cached(
-    source: Path, lists: tuple[Path, ...], extra: tuple[Path, ...], _stamps: tuple[int, ...]
-) -> Grammar:
-    return Grammar(source, lists, extra)
+_cached = functools.lru_cache(maxsize=8)(Grammar)
+
+
+def _stamps(files: Iterable[Path]) -> dict[Path, int]:
+    """The time of change, which unlike that of modification no copy or archive can set back."""
+    return {path: path.stat().st_ctime_ns for path in files if path.exists()}
 
 
 def _lists(path: Path, required: bool = False) -> list[Path]:

@@ -1,5 +1,6 @@
 """Documents, files and folders; text that cannot be read; grammars and word lists of users."""
 
+import os
 import random
 import subprocess
 import sys
@@ -237,3 +238,24 @@ def test_parsing_needs_no_tensors():
     code = "import nesy, sys; nesy.parse('Men beat men.'); print({'torch'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
     assert nesy.parse is parse
+
+
+@pytest.mark.parametrize("file", ["words.lark", "parts/name.pl", "noun.txt"])
+def test_an_edit_to_any_file_of_a_grammar_is_seen(tmp_path, file):
+    imports = "%import .words.WORD" if file == "words.lark" else 'WORD: "one" | "two"'
+    texts = {
+        "grammar.lark": f'start: NOUN WORD\n{imports}\n%ignore " "',
+        "words.lark": 'WORD: "one"',
+        "noun.txt": "one",
+        "facts.pl": ":- include('parts/name').\nstatements(_, _, [[said(X)]]) :- name_is(X).",
+        "parts/name.pl": "name_is(one).",
+    }
+    (tmp_path / "parts").mkdir()
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    assert parse("one one", tmp_path).facts[0].args[1] == "one"
+    times = (tmp_path / file).stat()
+    (tmp_path / file).write_text(texts[file].replace("one", "two"))
+    os.utime(tmp_path / file, ns=(times.st_atime_ns, times.st_mtime_ns))  # as an archive does
+    after = parse("one one", tmp_path)
+    assert after.facts[0].args[1] == "two" if file.endswith(".pl") else after.unread
