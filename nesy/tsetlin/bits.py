@@ -41,6 +41,11 @@ def as_float(bits: Tensor) -> Tensor:
     return bits.view(torch.uint8).float()  # eight times as fast as casting the bools
 
 
+def select(tensor: Tensor, places: Tensor) -> Tensor:
+    """`torch.take`, which MPS lacks."""
+    return tensor.reshape(-1).index_select(0, places)
+
+
 def pick_bits(words: Tensor, widths: Tensor, draws: Tensor) -> tuple[Tensor, Tensor]:
     """One set bit from each run of `widths` words, by `draws` in [0, 1): its word and its place."""
     octets = words.view(torch.uint8).int()

@@ -117,7 +117,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
         if self.__sklearn_is_fitted__():
             array, y = self._validate(X, y, reset=False)
             self.labels_.check_classes(classes)
-            sample = self._encode(array, y)
+            sample = self._encode(array, y, self.machine_.device)
         else:
             sample = self._begin(X, y, classes, streaming=True)
             self.settings_ = self._settings(self._usual_style(), settings.STREAM)
@@ -220,9 +220,7 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
 
     def _begin(self, X: Any, y: Any, classes: Any, streaming: bool) -> Sample:
         """Fix the encoding, the classes and the seed from the first data."""
-        self.__dict__.pop(
-            "machine_", None
-        )  # a failed fit must not leave the old model half replaced
+        self.__dict__.pop("machine_", None)  # a failed fit must not leave half of the old model
         array, y = self._validate(X, y, reset=True)
         self.labels_ = Labels.of(y, classes, streaming)
         if self.patch is not None:
@@ -234,11 +232,11 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             self.encoding_ = Encoding.of_table(array, names, categorical, self.bits, streaming)
         seed = torch.tensor(check_random_state(self.random_state).randint(2**31))
         self.seed_ = int(Team(self.distributed).agreed(seed.to(usable_device(self.device))))
-        return self._encode(array, y)
+        return self._encode(array, y, self.device)
 
-    def _encode(self, array: np.ndarray, y: np.ndarray) -> Sample:
-        bits = self.encoding_.encode(array, self.device)
-        targets = self.labels_.encode(y).to(self.device)
+    def _encode(self, array: np.ndarray, y: np.ndarray, device: torch.device | str) -> Sample:
+        bits = self.encoding_.encode(array, device)
+        targets = self.labels_.encode(y).to(device)
         Team(self.distributed).check_same_data(bits, targets)
         return Sample(bits, targets, self.labels_.frequencies(targets, self.class_weight))
 

@@ -131,7 +131,7 @@ class Rows:
     ) -> tuple[Tensor, Tensor]:
         widths = self.widths[example]
         place = spans(clause * len(self.words) + self.starts[example], widths)
-        chosen, bit = pick_bits(matches.take(place), widths, draws)
+        chosen, bit = pick_bits(matches.view(-1).index_select(0, place), widths, draws)
         rows = self.words[:, :-1].index_select(0, place[chosen] % len(self.words))
         rows.bitwise_and_(1 << bit[:, None])
         return as_float(rows.bool()), torch.arange(len(rows), device=rows.device)

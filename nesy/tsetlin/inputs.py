@@ -59,6 +59,7 @@ class Sample(NamedTuple):
     frequencies: torch.Tensor | None
 
     def part(self, index: torch.Tensor) -> "Sample":
+        index = index.to(self.bits.device)
         frequencies = None if self.frequencies is None else self.frequencies[index]
         return Sample(self.bits[index], self.targets[index], frequencies)
 

@@ -8,7 +8,7 @@ from torch.nn.functional import embedding_bag
 
 from nesy import limits
 from nesy.errors import LimitError, NesyError
-from nesy.tsetlin.bits import Clauses, as_float
+from nesy.tsetlin.bits import Clauses, as_float, select
 from nesy.tsetlin.examples import Dataset, Minibatch
 from nesy.tsetlin.team import Team
 
@@ -68,16 +68,17 @@ class Machine:
                 f"nesy.limits.AUTOMATA, {limits.AUTOMATA:,}. Use fewer clauses or features."
             )
         self.threshold = threshold or 0.4 * n_clauses
-        self.specificity = torch.as_tensor(specificity, device=device).expand(n_clauses)
         self.budget = budget
         self.boost = boost
         self.weighted = weighted
         self.signed = signed
         self.depth = depth
         self.stride = stride
-        self.device = torch.device(device)
-        self.team = Team(distributed)
-        self.generator = torch.Generator(device)
+        self.team = Team(distributed)  # first: under torchrun, it settles which GPU "cuda" means
+        self.specificity = torch.as_tensor(specificity, dtype=torch.float32, device=device)
+        self.specificity = self.specificity.expand(n_clauses)
+        self.device = self.specificity.device
+        self.generator = torch.Generator(self.device)
         self.seed(seed)
         # [clauses, literals]; a literal is included while its state is above zero
         self.states = self.team.agreed(self._uniform(n_clauses, n_literals).mul_(-start))
@@ -176,9 +177,8 @@ class Machine:
         offered, met = chances.sum(0), firing @ chances
         self.team.total(offered, met)
         raising, lowering = (offered - met * grows[:, None]).chunk(2, 1)
-        forgetting = (lowering + (raising - lowering) * (self.weights >= 0)).sum(
-            1
-        ) / self.specificity
+        type_1 = lowering + (raising - lowering) * (self.weights >= 0)
+        forgetting = type_1.sum(1) / self.specificity
         return forgetting, self.stride / (met.sum(1) + forgetting).clamp_(min=self.stride)
 
     def _draw(self, fired: Tensor, push: Tensor, outputs: Tensor, pace: Tensor) -> Feedback:
@@ -188,7 +188,7 @@ class Machine:
         pair, slot = (self._uniform(*chance.shape) < chance).nonzero().unbind(1)
         clause, example = clause.index_select(0, pair), example.index_select(0, pair)
         place = example * push.shape[1] + slot
-        return Feedback(clause, example, outputs.take(place), push.take(place) > 0)
+        return Feedback(clause, example, select(outputs, place), select(push, place) > 0)
 
     def _apply(
         self, feedback: Feedback, rows: Tensor, row: Tensor, grows: Tensor, forgetting: Tensor
@@ -200,8 +200,8 @@ class Machine:
         """
         clause = feedback.clause
         place = clause * self.weights.shape[1] + feedback.output
-        type_1 = (self.weights.take(place) >= 0) == feedback.raises
-        forget, grow = 1 / self.specificity.index_select(0, clause), grows.take(clause)
+        type_1 = (select(self.weights, place) >= 0) == feedback.raises
+        forget, grow = 1 / self.specificity.index_select(0, clause), select(grows, clause)
         slope = torch.where(type_1, (1 + self.boost * forget) * grow, -1.0)
         constant = torch.where(type_1, -forget * grow, 1.0)
         starts = torch.searchsorted(clause, torch.arange(len(grows), device=self.device))
