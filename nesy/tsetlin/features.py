@@ -141,6 +141,8 @@ def _cell(value: object) -> float | str | None:
 
 def _parse(column: np.ndarray, name: str) -> tuple[list[float], list[str]]:
     """A column as numbers, and the texts in it that spell none."""
+    if column.dtype.kind in "mM":  # as a list, those in nanoseconds would pass for integers
+        raise InputError(f"Column {name} holds dates or durations. Make numbers of them first.")
     numbers, words = [], []
     for value in column.tolist():
         cell = value if type(value) is float else _cell(value)

@@ -247,6 +247,7 @@ STRAY = np.array([[*range(49), "?"]], object).T
         (lambda: small().fit([[1, 2], [3]], [0, 1]), "inhomogeneous"),
         (lambda: small().fit(STRAY, [0, 1] * 25), r"x0 holds numbers, and also '\?'"),
         (lambda: small().fit(pd.DataFrame({"day": pd.date_range("2020", periods=4)}), Y4), "day"),
+        (lambda: small().fit(np.arange(4).astype("M8[ns]")[:, None], Y4), "x0 holds dates"),
         (lambda: small().fit(X4, Y4).predict(X4[:, :3]), "3 features"),
         (lambda: small().fit(X4, Y4).predict([["a", 0, 0, 0]]), "x0 held numbers"),
         (lambda: small().fit(X4[:, None], Y4).predict(X4[:, None, :3]), r"shape \[1, 4\]"),
