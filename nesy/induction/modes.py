@@ -76,7 +76,7 @@ class Bias:
 
 
 @dataclass(frozen=True)
-class Signature:
+class Predicate:
     """A predicate, with what is known of its arguments' types and directions."""
 
     name: str
@@ -95,11 +95,11 @@ class Signature:
 
 
 @dataclass(frozen=True)
-class Signatures:
+class PartialBias:
     """A language as Popper's bias files give it, to be completed from the facts."""
 
-    head: Signature
-    body: tuple[Signature, ...]
+    head: Predicate
+    body: tuple[Predicate, ...]
     notes: tuple[str, ...] = ()
     closed_types: frozenset[str] = frozenset()
 

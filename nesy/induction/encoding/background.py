@@ -11,10 +11,10 @@ import numpy as np
 from nesy import limits
 from nesy.deadline import Deadline
 from nesy.errors import LimitError, NesyError, PrologError
-from nesy.induction.modes import Mode, fill, indicator, slot
+from nesy.induction.modes import Mode, Predicate, fill, indicator, slot
 from nesy.percepts import Percept, names_image
 from nesy.prolog import Program, library, write
-from nesy.terms import Term, subterms
+from nesy.terms import Term, split_indicator, subterms
 
 Array = np.ndarray
 ABSENT = -1
@@ -229,6 +229,11 @@ class Background:
         """The last argument of a predicate of background.pl, given the others."""
         library(Path(__file__).with_suffix(".pl"))
         return self.program.call("nesy_background", name, *args, time_limit=self.deadline.left())
+
+    def predicates(self, caller: str | None = None) -> dict[str, Predicate]:
+        """By indicator: the program's own predicates, or all that a call of `caller` can reach."""
+        found = self.ask("reaches", *split_indicator(caller)) if caller else self.ask("predicates")
+        return {p.indicator: p for p in (Predicate(*term.args) for term in found)}
 
     def relation(self, mode: Mode) -> Relation:
         if mode.key not in self._relations:

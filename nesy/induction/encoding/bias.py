@@ -19,13 +19,13 @@ from nesy.induction.modes import (
     OUTPUT,
     Bias,
     Mode,
+    PartialBias,
     Place,
-    Signature,
-    Signatures,
+    Predicate,
     declared_modes,
     indicator,
 )
-from nesy.terms import Term, split_indicator
+from nesy.terms import Term
 
 RECURSION = "nesy learns clauses without recursion"
 _PERCEPT, _LABEL = Term("+", "percept"), Term("-", "label")
@@ -40,14 +40,14 @@ _EFFECTS = {
 
 
 def bias_for(background: Background, target: str, modes: Any, examples: Array) -> Bias:
-    """The language from Popper's signatures, from modes, or else from the program itself."""
-    if isinstance(modes, Signatures):
+    """The language from Popper's bias, from modes, or else from the program itself."""
+    if isinstance(modes, PartialBias):
         return _completed(background, modes, examples)
     head, body = declared_modes(background.program, target, modes)
     name, arity = split_target(target)
     if not body:
         kinds = tuple(place.kind for place in head.places) if head else None
-        found = Signatures(Signature(name, arity, kinds=kinds), *_own(background, target))
+        found = PartialBias(Predicate(name, arity, kinds=kinds), *_own(background, target))
         return _completed(background, found, examples)
     for mode in body:
         if mode.indicator != target and background.kind(mode) == "undefined":
@@ -62,35 +62,26 @@ def bias_for(background: Background, target: str, modes: Any, examples: Array) -
 def grounded(bias: Bias) -> Bias:
     """The paper's ground encoding: a constant wherever a clause would have a new variable."""
 
-    def ground(mode: Mode, kinds: tuple[str, ...]) -> Mode:
-        places = (Place(CONSTANT, p.type) if p.kind in kinds else p for p in mode.places)
+    def ground(mode: Mode) -> Mode:
+        places = (Place(CONSTANT, p.type) if p.kind == OUTPUT else p for p in mode.places)
         return replace(mode, places=tuple(places))
 
-    body = dict.fromkeys(ground(mode, (OUTPUT,)) for mode in bias.body)
+    body = dict.fromkeys(map(ground, bias.body))
     types = frozenset(place.type for place in bias.head.places)
     return replace(bias, body=tuple(body), constant_types=types, ground=True)
 
 
 def _undefined(background: Background, mode: Mode) -> str:
-    near = suggestion(mode.indicator, (s.indicator for s in _predicates(background, "predicates")))
+    near = suggestion(mode.indicator, background.predicates())
     return f"for {mode.indicator}, which the background does not define.{near}"
-
-
-def _predicates(background: Background, goal: str, *args: Any) -> list[Signature]:
-    """The Name/Arity terms that a predicate of background.pl gives."""
-    return [Signature(*term.args) for term in background.ask(goal, *args)]
 
 
 def _without_target(
     background: Background, target: str, body: list[Mode]
 ) -> tuple[list[Mode], list[str]]:
     """The modes that cannot call the target, whose old theory would otherwise leak in."""
-    circular = [
-        p
-        for p in dict.fromkeys(mode.indicator for mode in body)
-        if Signature(*split_target(target))
-        in _predicates(background, "reaches", *split_indicator(p))
-    ]
+    indicators = dict.fromkeys(mode.indicator for mode in body)
+    circular = [p for p in indicators if target in background.predicates(p)]
     notes = [
         f"The body mode for {p} was ignored: {RECURSION}."
         if p == target
@@ -100,14 +91,14 @@ def _without_target(
     return [mode for mode in body if mode.indicator not in circular], notes
 
 
-def _own(background: Background, target: str) -> tuple[tuple[Signature, ...], tuple[str, ...]]:
+def _own(background: Background, target: str) -> tuple[tuple[Predicate, ...], tuple[str, ...]]:
     """The program's predicates that are safe to try, and a note of it."""
     found, skipped = [], []
-    for own in _predicates(background, "predicates"):
+    for own in background.predicates().values():
         if own.indicator in (*_NOT_BACKGROUND, target) or not own.arity:
             continue
-        reached = _predicates(background, "reaches", own.name, own.arity)
-        if any(s.indicator in ("pos/1", "neg/1") or s.name in _EFFECTS for s in reached):
+        reached = background.predicates(own.indicator)
+        if any(p in ("pos/1", "neg/1") or s.name in _EFFECTS for p, s in reached.items()):
             skipped.append(own.indicator)
         else:
             found.append(own)
@@ -134,28 +125,26 @@ def _head_among(background: Background, name: str, body: list[Mode], examples: A
     return Mode.flat(name, places)
 
 
-def _completed(background: Background, signatures: Signatures, examples: Array) -> Bias:
-    head, notes = signatures.head, list(signatures.notes)
-    untyped = {s: s.mode([ANY] * s.arity) for s in signatures.body}
-    for signature, mode in list(untyped.items()):
+def _completed(background: Background, partial: PartialBias, examples: Array) -> Bias:
+    head, notes = partial.head, list(partial.notes)
+    untyped = {s: s.mode([ANY] * s.arity) for s in partial.body}
+    for predicate, mode in list(untyped.items()):
         if background.kind(mode) == "undefined" and mode.indicator != head.indicator:
-            notes.append(f"{signature.where}: body_pred is {_undefined(background, mode)}")
-            del untyped[signature]
+            notes.append(f"{predicate.where}: body_pred is {_undefined(background, mode)}")
+            del untyped[predicate]
     usable, circular = _without_target(background, head.indicator, list(untyped.values()))
-    body = [signature for signature, mode in untyped.items() if mode in usable]
+    body = [predicate for predicate, mode in untyped.items() if mode in usable]
     types = _types(background, head, body, examples)
-    taken = {type_ for signature in body for type_ in types[signature]}
+    taken = {type_ for predicate in body for type_ in types[predicate]}
     head_mode = _with_classes(head.mode(types[head]), taken, examples, background)
     constant_types = frozenset(taken - {ANY, *types[head]})
     modes = [
         variant
-        for signature in body
-        for mode in _directed(background, signature, types[signature])
+        for predicate in body
+        for mode in _directed(background, predicate, types[predicate])
         for variant in _with_constants(mode, constant_types)
     ]
-    return Bias(
-        head_mode, tuple(modes), signatures.closed_types, constant_types, (*notes, *circular)
-    )
+    return Bias(head_mode, tuple(modes), partial.closed_types, constant_types, (*notes, *circular))
 
 
 def _with_classes(head: Mode, taken: set[str], examples: Array, background: Background) -> Mode:
@@ -170,28 +159,28 @@ def _with_classes(head: Mode, taken: set[str], examples: Array, background: Back
 
 
 def _types(
-    background: Background, head: Signature, body: list[Signature], examples: Array
-) -> dict[Signature, tuple[str, ...]]:
+    background: Background, head: Predicate, body: list[Predicate], examples: Array
+) -> dict[Predicate, tuple[str, ...]]:
     """The declared types, and for the rest those that the values suggest."""
-    if all(signature.types for signature in (head, *body)):
-        return {signature: signature.types or () for signature in (head, *body)}
+    if all(predicate.types for predicate in (head, *body)):
+        return {predicate: predicate.types or () for predicate in (head, *body)}
     tables = {s: background.sample(s.mode([ANY] * s.arity)) for s in body} | {head: examples}
     neural, columns = dict(_neural_arguments(background)), {}
-    for signature in (head, *body):
-        tuples = tables[signature]
-        unknown = neural.get(signature.indicator, [None] * signature.arity)
+    for predicate in (head, *body):
+        tuples = tables[predicate]
+        unknown = neural.get(predicate.indicator, [None] * predicate.arity)
         values = unknown if tuples is None else list(tuples.T)
-        columns[signature] = [
+        columns[predicate] = [
             Column(
-                f"{signature.name}_{p + 1}",
-                signature.types[p] if signature.types else None,
+                f"{predicate.name}_{p + 1}",
+                predicate.types[p] if predicate.types else None,
                 codes,
-                joins=signature is head or signature.arity == 1,
+                joins=predicate is head or predicate.arity == 1,
             )
             for p, codes in enumerate(values)
         ]
     types = column_types([c for group in columns.values() for c in group], background.symbols)
-    return {signature: tuple(types[c] for c in group) for signature, group in columns.items()}
+    return {predicate: tuple(types[c] for c in group) for predicate, group in columns.items()}
 
 
 def _neural_arguments(background: Background) -> Iterator[tuple[str, list[Any]]]:
@@ -208,17 +197,17 @@ def _neural_arguments(background: Background) -> Iterator[tuple[str, list[Any]]]
         yield indicator(spec), [known.get(a) if isinstance(a, Term) else None for a in spec.args]
 
 
-def _directed(background: Background, signature: Signature, types: tuple[str, ...]) -> list[Mode]:
+def _directed(background: Background, predicate: Predicate, types: tuple[str, ...]) -> list[Mode]:
     """The declared direction, or each that the predicate may be able to run in."""
-    mode = signature.mode(types)
-    if signature.kinds:
-        return [mode if signature.types else replace(mode, guessed=True)]
-    facts, positions = background.relation(mode).facts, range(signature.arity)
+    mode = predicate.mode(types)
+    if predicate.kinds:
+        return [mode if predicate.types else replace(mode, guessed=True)]
+    facts, positions = background.relation(mode).facts, range(predicate.arity)
     if facts is None and ANY in types:
-        choices = [tuple(positions), tuple(positions[:-1])][: 1 + (signature.arity > 1)]
+        choices = [tuple(positions), tuple(positions[:-1])][: 1 + (predicate.arity > 1)]
     else:
         fewest = int(facts is None or len(facts) > 1)  # a lone fact names a constant
-        sizes = range(fewest, min(max(signature.arity - 1, 1), 2) + 1)
+        sizes = range(fewest, min(max(predicate.arity - 1, 1), 2) + 1)
         choices = [inputs for size in sizes for inputs in combinations(positions, size)]
         if facts is None:
             choices += [tuple(positions[:-1]), tuple(positions)]

@@ -33,11 +33,8 @@ def diagnosis(search: Search) -> list[str]:
             "clause tried that covers the first covers the second. Add a mode for what differs, "
             "or check the labels."
         )
-    return (
-        causes
-        if best.rules
-        else [" ".join(["Nothing was learned.", *(causes or [_NO_COMPRESSION])])]
-    )
+    nothing = " ".join(["Nothing was learned.", *(causes or [_NO_COMPRESSION])])
+    return causes if best.rules else [nothing]
 
 
 def _twins(search: Search, encoding: HerbrandEncoding) -> tuple[int, int] | None:

@@ -1,6 +1,6 @@
 """Running the machine over the bindings, and pruning the clauses that it visits into rules."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import and_
 from typing import NamedTuple
@@ -47,12 +47,26 @@ def spread(least: float, most: float, n_clauses: int) -> torch.Tensor:
     return torch.from_numpy(np.geomspace(least, most, n_clauses, dtype=np.float32))
 
 
-def visited(machine: Machine, literals: Sequence[Literal]) -> list[Conjunction]:
-    """The machine's clauses as they stand."""
-    include = machine.include.numpy()
-    included = [literals[i] for i in (np.flatnonzero(include) % len(literals)).tolist()]
-    ends = np.count_nonzero(include, axis=1).cumsum().tolist()
-    return [tuple(included[start:end]) for start, end in pairwise([0, *ends])]
+@torch.inference_mode()
+def visit(
+    machine: Machine,
+    encoding: HerbrandEncoding,
+    literals: Sequence[Literal],
+    examples: Array,
+    batches: Array,
+    snapshots: int,
+) -> Iterator[Conjunction]:
+    """Train on `batches`, [steps, size] places in `examples`, and yield the clauses on the way."""
+    rows = rows_for(encoding, literals, examples)
+    targets = torch.from_numpy(encoding.labels[examples])
+    for step, batch in enumerate(torch.from_numpy(batches), 1):
+        encoding.template.background.deadline.left()
+        machine.step(rows.take(batch), targets[batch])
+        if step % (len(batches) // snapshots) == 0:
+            include = machine.include.numpy(force=True)
+            included = [literals[i] for i in (np.flatnonzero(include) % len(literals)).tolist()]
+            ends = np.count_nonzero(include, axis=1).cumsum().tolist()
+            yield from (tuple(included[start:end]) for start, end in pairwise([0, *ends]))
 
 
 def relevance(
@@ -131,15 +145,13 @@ class Distiller:
         telling = rest[np.argsort(-scores[rest], kind="stable")[: _INPUTS // 2]]
         return [literals[i] for i in (*simplest, *telling)]
 
-    @torch.inference_mode()
     def _visit(
         self, literals: list[Literal], focus: Array, restart: Restart
     ) -> Iterable[Conjunction]:
         """Train a machine to tell the focus from the negatives, and note its clauses on the way."""
-        rng, encoding = self.rng, self.encoding
+        rng = self.rng
         positives = rng.permutation(np.flatnonzero(focus))[:_EXAMPLES]
-        negatives = self._negatives()
-        rows = rows_for(encoding, literals, np.concatenate([positives, negatives]))
+        examples = np.concatenate([positives, self._negatives()])
         machine = Machine(
             len(literals),
             n_clauses=_CLAUSES,
@@ -151,18 +163,9 @@ class Distiller:
             start=2,
             seed=int(rng.integers(2**31)),
         )
-        targets = torch.arange(2 * _HALF_BATCH) < _HALF_BATCH
-        shape = _STEPS, _HALF_BATCH
-        draws = (
-            rng.integers(len(positives), size=shape),
-            rng.integers(len(positives), len(rows), shape),
-        )
-        clauses: dict[Conjunction, None] = {}
-        for step, batch in enumerate(torch.from_numpy(np.hstack(draws)), 1):
-            machine.step(rows.take(batch), targets)
-            if step % (_STEPS // _SNAPSHOTS) == 0:
-                clauses |= dict.fromkeys(visited(machine, literals))
-        return clauses
+        halves = (0, len(positives)), (len(positives), len(examples))
+        batches = np.hstack([rng.integers(*half, (_STEPS, _HALF_BATCH)) for half in halves])
+        return dict.fromkeys(visit(machine, self.encoding, literals, examples, batches, _SNAPSHOTS))
 
     def _negatives(self) -> Array:
         """A sample of the negatives, up to half of it those that the best rules wrongly cover."""

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from nesy.induction.encoding.background import Array
 from nesy.induction.encoding.codes import among
 from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal
-from nesy.induction.search.distil import relevance, rows_for, spread, visited
+from nesy.induction.search.distil import relevance, spread, visit
 from nesy.tsetlin import Machine
 
 _MACHINES = ((1.5, 1.5, 10), (2.5, 4, 40))  # T for each clause, the least s and the largest s
@@ -120,19 +119,12 @@ class _Trial:
         )
         self._clauses: dict[int, Conjunction] = {encoding.covered(encoding.every_row): ()}
 
-    @torch.inference_mode()
     def train(self, training: Array) -> None:
-        encoding = self.encoding
-        rows = rows_for(encoding, self.literals, training)
-        labels = encoding.labels[training]
-        targets, chances = torch.from_numpy(labels), np.bincount(labels)[labels.astype(int)] ** -0.5
+        labels = self.encoding.labels[training]
+        chances = np.bincount(labels)[labels.astype(int)] ** -0.5
         batches = self.rng.choice(len(training), (_STEPS, _BATCH), p=chances / chances.sum())
-        for step, batch in enumerate(torch.from_numpy(batches), 1):
-            encoding.template.background.deadline.left()
-            self.machine.step(rows.take(batch), targets[batch])
-            if step % (_STEPS // 2) == 0:
-                for clause in visited(self.machine, self.literals):
-                    self._add(clause)
+        for clause in visit(self.machine, self.encoding, self.literals, training, batches, 2):
+            self._add(clause)
 
     def _add(self, literals: Iterable[Literal]) -> None:
         """File a clause without its redundant literals, and the most selective literal alone."""

@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from clingo import ast
 
 from nesy.errors import LoadError
 from nesy.files import read_text
-from nesy.induction.modes import INPUT, OUTPUT, Signature, Signatures
+from nesy.induction.modes import INPUT, OUTPUT, PartialBias, Predicate
 
 _KINDS = {"in": INPUT, "out": OUTPUT}
 _NEEDS = {"enable_recursion": "recursion", "enable_pi": "invented predicates"}
@@ -19,7 +21,7 @@ _ONE_VARIABLE = re.compile(
 )
 
 
-def read_bias(path: Path) -> Signatures:
+def read_bias(path: Path) -> PartialBias:
     rules, others = _statements(path)
     facts = _facts(path, rules)
     heads = facts.pop("head_pred", [])
@@ -27,7 +29,7 @@ def read_bias(path: Path) -> Signatures:
         raise LoadError(f"{path} must have one head_pred(Name, Arity), and has {len(heads)}.")
     types, directions = (_per_argument(path, facts, name) for name in ("type", "direction"))
 
-    def signature(fact: Any) -> Signature:
+    def declared(fact: Any) -> Predicate:
         if len(fact.arguments) != 2 or fact.arguments[1].type != clingo.SymbolType.Number:
             raise LoadError(f"{path}: write {fact} as {fact.name}(Name, Arity).")
         name, arity = str(fact.arguments[0]), fact.arguments[1].number
@@ -35,9 +37,9 @@ def read_bias(path: Path) -> Signatures:
         if words and not _KINDS.keys() >= set(words):
             raise LoadError(f"{path}: each direction of {name} must be in or out.")
         kinds = tuple(_KINDS[word] for word in words) if words else None
-        return Signature(name, arity, types.get((name, arity)), kinds, str(path))
+        return Predicate(name, arity, types.get((name, arity)), kinds, str(path))
 
-    body = tuple(map(signature, facts.pop("body_pred", [])))
+    body = tuple(map(declared, facts.pop("body_pred", [])))
     notes = [
         f"This task asks for {need}. nesy learns non-recursive clauses over the given "
         "predicates only, so the theory may miss what the task intends."
@@ -54,19 +56,14 @@ def read_bias(path: Path) -> Signatures:
     ignored += [f"the statement at line {s.location.begin.line}" for s in others if s not in closed]
     if ignored:
         notes.append(f"Ignored in {path.name}: {', '.join(ignored)}.")
-    return Signatures(signature(heads[0]), body, tuple(notes), frozenset(closed.values()))
+    return PartialBias(declared(heads[0]), body, tuple(notes), frozenset(closed.values()))
 
 
 def _statements(path: Path) -> tuple[list[Any], list[Any]]:
     """The statements that derive facts, and the constraints and directives."""
     statements: list[Any] = []
-    messages: list[str] = []
-    try:
-        ast.parse_string(
-            _ascii(read_text(path)), statements.append, logger=lambda _, m: messages.append(m)
-        )
-    except RuntimeError:
-        raise _failure(path, messages) from None
+    with _errors(path) as logger:
+        ast.parse_string(_ascii(read_text(path)), statements.append, logger=logger)
     rules, others = [], []
     for statement in statements:
         kind = statement.ast_type
@@ -85,23 +82,26 @@ def _ascii(text: str) -> str:
 
 
 def _facts(path: Path, rules: list[Any]) -> dict[str, list[Any]]:
-    messages: list[str] = []
-    control = clingo.Control(["--warn=none"], logger=lambda _, message: messages.append(message))
-    try:
+    with _errors(path) as logger:
+        control = clingo.Control(["--warn=none"], logger=logger)
         with ast.ProgramBuilder(control) as builder:
             for rule in rules:
                 builder.add(rule)
         control.ground([("base", [])])
-    except RuntimeError:
-        raise _failure(path, messages) from None
     facts = defaultdict(list)
     for symbol in sorted(atom.symbol for atom in control.symbolic_atoms if atom.is_fact):
         facts[symbol.name].append(symbol)
     return facts
 
 
-def _failure(path: Path, messages: list[str]) -> LoadError:
-    return LoadError("".join(messages[:1]).replace("<string>", str(path)).strip())
+@contextmanager
+def _errors(path: Path) -> Iterator[Any]:
+    """A logger for clingo, whose first message becomes the error if it fails."""
+    messages: list[str] = []
+    try:
+        yield lambda _, message: messages.append(message)
+    except RuntimeError:
+        raise LoadError("".join(messages[:1]).replace("<string>", str(path)).strip()) from None
 
 
 def _per_argument(

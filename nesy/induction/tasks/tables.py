@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from nesy.errors import LoadError, suggestion
-from nesy.induction.modes import Signature, Signatures
+from nesy.induction.modes import PartialBias, Predicate
 from nesy.induction.tasks.task import Task
 from nesy.prolog import Program
 from nesy.tables import DataTable, table_files, truths
@@ -32,10 +32,10 @@ def table_task(program: Program, path: Path, target: str | None) -> Task:
         pos, neg = _parted(_take(tables, name, path))
     if not pos:
         raise LoadError(f"{path} has no positive example of {name}.")
-    body = [signature for pair in tables.items() for signature in _usable(program, *pair)]
-    head = Signature(name, len(pos[0]))
+    body = [predicate for pair in tables.items() for predicate in _usable(program, *pair)]
+    head = Predicate(name, len(pos[0]))
     written = bool(program.roots)  # then its own modes or predicates count too
-    modes = None if written else Signatures(head, tuple(body))
+    modes = None if written else PartialBias(head, tuple(body))
     return Task(program, head.indicator, pos, neg, modes, files=table_files(path))
 
 
@@ -89,7 +89,7 @@ def _parted(table: DataTable) -> tuple[list[Any], list[Any]]:
     return [row[:-1] for row, true in pairs if true], [row[:-1] for row, true in pairs if not true]
 
 
-def _usable(program: Program, name: str, table: DataTable) -> list[Signature]:
+def _usable(program: Program, name: str, table: DataTable) -> list[Predicate]:
     """Add a table, and return the predicates to learn with: its views, if it has any.
 
     Here a view is stored as facts, which the learner reads at once and takes its entities from.
@@ -98,8 +98,8 @@ def _usable(program: Program, name: str, table: DataTable) -> list[Signature]:
     views = {view: _filled(table.select([0, at])) for view, at in views_of(name, table).items()}
     for view, rows in views.items():
         add_rows(program, view, rows)
-    filled = [Signature(view, 2) for view, rows in views.items() if rows.lines]
-    return filled if views else [Signature(name, len(table.header))]
+    filled = [Predicate(view, 2) for view, rows in views.items() if rows.lines]
+    return filled if views else [Predicate(name, len(table.header))]
 
 
 def _filled(table: DataTable) -> DataTable:

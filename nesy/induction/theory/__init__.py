@@ -137,21 +137,16 @@ class Theory:
 
     def to_dict(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in ("target", "text", "notes", "threshold")}
-        return plain | {
-            "clauses": list(map(asdict, self.clauses)),
-            "training": asdict(self.training),
-        }
+        clauses = list(map(asdict, self.clauses))
+        return plain | {"clauses": clauses, "training": asdict(self.training)}
 
     @classmethod
     def from_dict(cls, program: Program, saved: dict[str, Any]) -> "Theory":
         """Restore a theory from `to_dict`, and install it."""
         try:
             clauses = [Clause(**clause) for clause in saved["clauses"]]
-            parts: dict[str, Any] = saved | {
-                "clauses": clauses,
-                "training": Score(**saved["training"]),
-            }
-            theory = cls(program, **parts)
+            parts: dict[str, Any] = {"clauses": clauses, "training": Score(**saved["training"])}
+            theory = cls(program, **saved | parts)
         except (KeyError, TypeError) as error:
             raise LoadError(f"A saved theory is damaged: {error}.") from None
         theory.install()
