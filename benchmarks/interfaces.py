@@ -22,9 +22,9 @@ import torch
 from PIL import Image
 
 import nesy
-from nesy.cli.table_examples import predict_table
-from nesy.cli.table_training import train
+from nesy.cli.fitting import train
 from nesy.induction.tasks.tables import table_task
+from nesy.tables.examples import predict_table
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ROWS = 10_000
@@ -144,10 +144,15 @@ def predict(_):
         goal = f"pairs{count}(X, Y), addition(X, Y, Sum)."
         yield (
             f"{count:,} rows",
-            lambda name=name: predict_table(nesy.load_kb("model"), "addition", name),
+            lambda name=name: predict_rows(name),
             process("nesy", "predict", "model", name, "--predicate", "addition"),
             process("nesy", "repl", "model", name, goal=goal),
         )
+
+
+def predict_rows(table):
+    kb = nesy.load_kb("model")
+    return predict_table(kb.program, kb.predict, "addition", table)
 
 
 def sums(labels):

@@ -1,10 +1,12 @@
 """Write what you know in Prolog; nesy learns the rest.
 
-A name is imported when it is first used, so that `import nesy` costs nothing.
+A name is imported when it is first used, so that `import nesy` costs little.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from nesy import terms
 
 if TYPE_CHECKING:
     from nesy import datasets as datasets
@@ -53,11 +55,14 @@ _MODULES = {
     "tsetlin.classifier": ["TsetlinClassifier"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
+_SUBMODULES = ["datasets", "files", "induction", "limits", "report", "tsetlin"]
 __all__ = list(_HOMES)
+
+terms.Term.writer = lambda term: import_module("nesy.prolog").write(term)
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("datasets", "limits"):
+    if name in _SUBMODULES:
         return import_module(f"{__name__}.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -66,4 +71,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "datasets", "limits"]
+    return [*__all__, *_SUBMODULES]

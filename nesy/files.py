@@ -1,6 +1,7 @@
 """Reading and writing users' files, and finding the ones that ship with nesy."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -90,6 +91,23 @@ def _remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def digest(content: bytes) -> str:
+    """The SHA-256 of `content`, in hexadecimal."""
+    import hashlib
+
+    return hashlib.sha256(content).hexdigest()
+
+
+def marked_name(stem: str, content: bytes, suffix: str) -> str:
+    """A name for a copy of `content` that no other content gets."""
+    return f"{stem}.{digest(content)[:16]}{suffix}"
+
+
+def original_name(name: str) -> str:
+    """A file's name without the mark of `marked_name`."""
+    return re.sub(r"\.[0-9a-f]{16}(?=(\.[^.]*)?$)", "", name)
 
 
 def bundled(name: str) -> Path:

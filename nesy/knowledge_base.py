@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from nesy import storage
+from nesy import report, storage
 from nesy.errors import NesyError, suggestion
 from nesy.files import PathLike, bundled
 from nesy.inference.goals import Example, Goal
@@ -36,17 +36,20 @@ class KnowledgeBase:
 
     def __init__(self) -> None:
         self.program = Program()
-        self.theories: dict[str, Theory] = {}
-        """The learned theory of each predicate, by its indicator."""
-        self.history: History | None = None
-        """That of the last `fit`."""
-        self.trained_on: tuple[str | None, Any] | None = None
-        """The predicate and the examples of the last `fit`, which the report draws on."""
-        self.saved_sample: dict[str, Any] | None = None
-        """What a saved model kept of its examples, for the report."""
-        self.saved_error_scale = 1.0
-        """The scale of numeric errors that a saved model gave, for when there is a reasoner."""
         self._likeliest = Likeliest(self.program)
+        self._reasoner: Reasoner | None = None
+        self._learned = storage.Learned()
+        self._trained_on: tuple[str | None, Any] | None = None
+
+    @property
+    def theories(self) -> "dict[str, Theory]":
+        """The learned theory of each predicate, by its indicator."""
+        return self._learned.theories
+
+    @property
+    def history(self) -> "History | None":
+        """That of the last `fit`."""
+        return self._learned.history
 
     @property
     def sources(self) -> Sources:
@@ -157,14 +160,19 @@ class KnowledgeBase:
         Give a predicate's name and tuples of its arguments, or just a list of `Example`s.
         `nesy.training.options.Options` lists the options.
         """
-        from nesy.training.options import Options
-        from nesy.training.trainer import fit
+        history = self._fit(predicate, examples, **options)
+        self.review(report.BRIEF)
+        return history
 
-        reasoner = self.reasoner
-        name, examples = _named(predicate, examples)
-        self.history = fit(reasoner, reasoner.reader(), name, examples, Options.given(options))
-        self.trained_on = name, examples
-        return self.history
+    def review(self, seconds: float = 30) -> None:
+        """Score the examples of the last `fit` for the report, as many as `seconds` allow.
+
+        A saved model keeps the result. `fit` ends with a very brief review, so call this before
+        `save` to have the least consistent examples sought among more of them.
+        """
+        if self._trained_on is not None:
+            sample = report.take_sample(self.reasoner, *self._trained_on, seconds)
+            self._learned.sample = sample or self._learned.sample
 
     def learn(self, target: str | None = None, **options: Any) -> "Theory":
         """Learn Horn clauses for `target`, such as "eastbound/1", which then answers in queries.
@@ -182,29 +190,33 @@ class KnowledgeBase:
         """The proof of the first answer of `query`; failing that, the nearest relabelling."""
         from nesy.proofs import explain
 
-        return explain(self, self._likeliest.weights, goal, bindings, time_limit)
+        parts = self.program, self._likeliest, self.theories
+        return explain(*parts, self.abduce, goal, bindings, time_limit)
 
     def save(self, folder: PathLike, *, sample: bool = True) -> None:
         """Write the sources, facts, theories and weights as a model that `load_kb` opens.
 
         Without `sample`, the model holds none of the examples that `fit` saw.
         """
-        storage.save(self, folder, sample=sample)
+        storage.save(folder, self.program, self.sources, self._results(sample=sample))
 
     def report(self, path: PathLike) -> Path:
         """Write one self-contained HTML page about what was learned."""
-        from nesy.report import write_report
-
-        return write_report(self, path)
+        self.review()
+        return report.write_page(path, self.program, self.sources, self._results(sample=True))
 
     def discover(self, target: str, **options: Any) -> "Discovery":
         """Learn the clauses of `target` and the networks beneath them, by turns.
 
         The options are those of `nesy.discovery.rounds.discover`: `pos`, `neg`, `labelled`...
         """
-        from nesy.discovery.rounds import discover
+        from nesy.discovery.rounds import Parts, discover
 
-        return discover(self, target, **options)
+        found = discover(
+            Parts(self.program, self.reasoner, self.learn, self._fit), target, **options
+        )
+        self.review(report.BRIEF)
+        return found
 
     def close(self) -> None:
         """Free the Prolog program now. Otherwise that happens once nothing refers to it."""
@@ -222,16 +234,31 @@ class KnowledgeBase:
     @property
     def reasoner(self) -> "Reasoner":
         """What finds explanations, up to date with the program's declarations."""
-        self._likeliest.sources()
+        sources = self.sources
+        if self._reasoner is None:
+            from nesy.inference.reasoner import Reasoner
+
+            self._reasoner = Reasoner(self.program, sources)
+            self._reasoner.residuals.scale = self._learned.error_scale
         return self._reasoner
 
-    @cached_property
-    def _reasoner(self) -> "Reasoner":
-        from nesy.inference.reasoner import Reasoner
+    def _fit(self, predicate: Any, examples: Any = None, **options: Any) -> "History":
+        from nesy.training.options import Options
+        from nesy.training.trainer import fit
 
-        reasoner = Reasoner(self.program, self.sources)
-        reasoner.residuals.scale = self.saved_error_scale
-        return reasoner
+        reasoner = self.reasoner
+        name, examples = _named(predicate, examples)
+        history = fit(reasoner, reasoner.reader(), name, examples, Options.given(options))
+        self._learned.history, self._learned.sample = history, None
+        self._trained_on = name, examples
+        return history
+
+    def _results(self, *, sample: bool) -> storage.Learned:
+        if self._reasoner is not None:
+            self._learned.error_scale = float(self._reasoner.residuals.scale)
+        return replace(
+            self._learned, sample=report.pictured(self._learned.sample) if sample else None
+        )
 
     def _goal(self, text: str, facts: Any, bindings: dict[str, Any]) -> Goal:
         return self.reasoner.reader().example(Example(text, facts=facts, **bindings))
@@ -277,7 +304,7 @@ def load_kb(
     kb = KnowledgeBase()
     for path in found:
         if path in models:
-            storage.restore(kb, path)
+            kb._learned = storage.restore(path, kb.program, kb._likeliest.sources)
         elif is_table(path):
             kb.add_table(path)
         else:

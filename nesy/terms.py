@@ -6,7 +6,7 @@ here are the rest. `nesy.prolog.write` turns any of them into Prolog text.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from nesy.percepts import Percept, identity, is_raw_percept
 
@@ -38,6 +38,8 @@ class Term:
 
     __slots__ = ("args", "name")
     __match_args__ = ("name", "args")
+    writer: ClassVar[Callable[[Any], str]] = repr
+    """What `str` uses. Only Prolog knows its syntax, so the package sets this to Prolog's."""
 
     def __init__(self, name: str, *args: Any) -> None:
         self.name = name
@@ -53,9 +55,7 @@ class Term:
         return f"Term({', '.join(map(repr, (self.name, *self.args)))})"
 
     def __str__(self) -> str:
-        from nesy.prolog import write
-
-        return write(self)
+        return Term.writer(self)
 
 
 def split_indicator(predicate: str) -> tuple[str, int | None]:
@@ -76,6 +76,11 @@ def subterms(value: Any) -> Iterator[Any]:
             pending += value[::-1]
         elif isinstance(value, dict):
             pending += sorted(value.items(), key=lambda item: str(item[0]), reverse=True)
+
+
+def variables(value: Any) -> list[Var]:
+    """The variables in `value`, each once, in order."""
+    return list(dict.fromkeys(part for part in subterms(value) if isinstance(part, Var)))
 
 
 def substitute(value: Any, replace: Callable[[Any], Any]) -> Any:

@@ -12,6 +12,7 @@ import nesy
 from nesy.cli import options
 from nesy.cli.options import NOTHING_FOUND, argument, command, flag
 from nesy.cli.shell import check_output
+from nesy.terms import variables
 
 Rows = tuple[list[str], Iterator[list[Any]]]
 """A header, and the rows beneath it."""
@@ -82,10 +83,7 @@ def _explanations(kb: "nesy.KnowledgeBase", goal: str, time_limit: float | None)
 
 
 def _variables(kb: "nesy.KnowledgeBase", goal: str) -> list[str]:
-    from nesy.terms import Var, subterms
-
-    found = (part.name for part in subterms(kb.program.parse(goal)) if isinstance(part, Var))
-    return [name for name in dict.fromkeys(found) if not name.startswith("_")]
+    return [var.name for var in variables(kb.program.parse(goal)) if not var.name.startswith("_")]
 
 
 @command(("sources", options.SOURCES[1] | {"nargs": "*"}))
@@ -136,12 +134,13 @@ def predict(
 ) -> None:
     """Add a predicate's answer to each row of a table."""
     from nesy.cli.output import write_rows
-    from nesy.cli.table_examples import predict_table
     from nesy.files import write_text
+    from nesy.tables.examples import predict_table
 
     check_output(out, [table, *sources])
     with redirect_stdout(sys.stderr):
-        header, rows = predict_table(nesy.load_kb(sources), predicate, table, columns)
+        kb = nesy.load_kb(sources)
+        header, rows = predict_table(kb.program, kb.predict, predicate, table, columns)
     form = form or ("json" if out and out.suffix.lower() == ".json" else "csv")
     if out is None:
         write_rows(sys.stdout, form, header, rows)

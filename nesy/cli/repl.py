@@ -71,7 +71,7 @@ class Commands:
         return String(self._kb.explain("Goal", Goal=_named(goal)))
 
     def fit(self, name: Any, examples: Any, options: Any) -> None:
-        from nesy.cli.table_training import train
+        from nesy.cli.fitting import train
 
         train(self._kb, _text(name), examples, **_keywords(options))
 

@@ -62,9 +62,7 @@ _NETWORK = argument(
     argument("--epochs", "N", "by default 2, or more for a small table", type=number),
     argument("--batch-size", "N", "rows a step", type=number),
     argument("--learning-rate", "RATE", "at its peak", type=float),
-    argument(
-        "--consistency", "MEASURE", "soft, similarity, confidence or revisions", default="soft"
-    ),
+    argument("--consistency", "MEASURE", "balanced, soft, similarity, confidence or revisions"),
     argument("--device", "NAME", "such as cuda"),
     options.SEED,
     _NO_SAMPLE,
@@ -81,13 +79,13 @@ def train(
 
     check_target(out)
     kb = nesy.load_kb(sources)
-    settings |= {name: dict(settings[name]) for name in ("labelled", "network")}
+    settings = _given(settings)
     facts = [file for source in sources for file in table_files(source)]
     tables = [table, *facts, *settings["labelled"].values()]
     checkpoint = _checkpoint(out, kb, tables, predicate, settings)
     if checkpoint.exists():
         print("Going on from where the same command stopped.", file=sys.stderr)
-    from nesy.cli.table_training import train
+    from nesy.cli.fitting import train
 
     train(kb, predicate, table, checkpoint=checkpoint, **settings)
     _save(kb, out, sample=not no_sample)
@@ -95,15 +93,19 @@ def train(
         finished.unlink(missing_ok=True)
 
 
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user gave, so that the others have the defaults of Python's calls."""
+    tables = {name: dict(settings[name]) for name in ("labelled", "network")}
+    return {name: value for name, value in settings.items() if value is not None} | tables
+
+
 def _checkpoint(out: Path, kb: "nesy.KnowledgeBase", tables: list[Any], *settings: Any) -> Path:
     """A file beside the model that only a run with the same program, rows and settings finds."""
-    import hashlib
-
-    from nesy.files import read_text
+    from nesy.files import digest, read_text
 
     run = repr((kb.program.sources, [read_text(table) for table in tables], settings))
-    digest, model = hashlib.sha256(run.encode()).hexdigest()[:12], out.resolve()
-    return model.with_name(f".{model.name}.{digest}.checkpoint")
+    model = out.resolve()
+    return model.with_name(f".{model.name}.{digest(run.encode())[:12]}.checkpoint")
 
 
 @command(
@@ -114,8 +116,8 @@ def _checkpoint(out: Path, kb: "nesy.KnowledgeBase", tables: list[Any], *setting
     options.COLUMNS,
     _TARGET,
     _NETWORK,
-    argument("--rounds", "N", "the most turns to take", type=number, default=8),
-    argument("--validation", "SHARE", "the examples to hold out", type=float, default=0.4),
+    argument("--rounds", "N", "the most turns to take", type=number),
+    argument("--validation", "SHARE", "the examples to hold out", type=float),
     options.SEED,
     argument("--time-limit", "SECONDS", "for each search for rules", type=float),
     _NO_SAMPLE,
@@ -135,9 +137,9 @@ def discover(sources: list[Path], out: Path, no_sample: bool, **settings: Any) -
     if table and next(kb.query("current_predicate(pos/1)"), None) is not None:
         kb.add_table(table)
         table = None
-    from nesy.cli.table_training import discover
+    from nesy.cli.fitting import discover
 
-    settings |= {name: dict(settings[name]) for name in ("labelled", "network")}
+    settings = _given(settings)
     theory = discover(kb, table, **settings).theory
     print(theory)
     _save(kb, out, sample=not no_sample)

@@ -9,24 +9,25 @@ import copy
 import math
 import random
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from nesy.discovery.self_training import Rows, as_examples, surest
+from nesy.discovery.pseudo_labels import Rows, as_examples, pseudo_labels
 from nesy.errors import NesyError
-
-if TYPE_CHECKING:
-    from nesy.induction import Theory
-    from nesy.inference.goals import Example
-    from nesy.knowledge_base import KnowledgeBase
+from nesy.induction import Theory
+from nesy.inference.goals import Example
+from nesy.inference.reasoner import Reasoner
+from nesy.perception.sources import Sources
+from nesy.prolog import Program
+from nesy.terms import split_indicator
 
 
 @dataclass(frozen=True)
 class Discovery:
     """What `kb.discover` found. The networks and the theory are in the knowledge base."""
 
-    theory: "Theory"
+    theory: Theory
     rounds: list[dict[str, Any]]
     """For each round, its `theory` as text and its `validation` accuracy after abduction."""
 
@@ -34,8 +35,17 @@ class Discovery:
         return str(self.theory)
 
 
+class Parts(NamedTuple):
+    """What the rounds work with. `learn` and `fit` are as `kb.learn` and `kb.fit`."""
+
+    program: Program
+    reasoner: Reasoner
+    learn: Callable[..., Theory]
+    fit: Callable[..., Any]
+
+
 def discover(
-    kb: "KnowledgeBase",
+    parts: Parts,
     target: str,
     *,
     pos: Rows,
@@ -61,12 +71,12 @@ def discover(
     (pos_seen, pos_held), (neg_seen, neg_held) = (_split(x, validation, rng) for x in (pos, neg))
     fitting = {"seed": seed, "progress": False, "labelled": labelled, "epochs": epochs}
     learning = {"seed": seed, "form": "rules"} | learning
-    turns = _Turns(kb, target, (pos_seen, neg_seen), (pos_held, neg_held), fitting, learning)
+    turns = _Rounds(parts, target, (pos_seen, neg_seen), (pos_held, neg_held), fitting, learning)
     if labelled:
         rows = [each for name, own in labelled.items() for each in as_examples(name, own)]
-        kb.fit(rows, seed=seed, progress=False)
+        parts.fit(rows, seed=seed, progress=False)
 
-    best = _Outcome(-1.0, 0.0, False, _state(kb))
+    best = _Outcome(-1.0, 0.0, False, _state(parts.reasoner.sources))
     # Negation lets a rule spell out a network's confusions, so it has to gain clearly.
     for negating in (False, True) if negation else (False,):
         stale = 0
@@ -79,10 +89,10 @@ def discover(
             best = outcome if outcome[:2] > (bar, best.log_likelihood) else best
             if stale >= (1 if on_trial else patience):
                 break
-        _restore(kb, best.state)
+        _restore(parts.reasoner.sources, best.state)
 
     negating = best.negation if turns.record else negation
-    theory = kb.learn(target, pos=pos_held, neg=neg_held, negation=negating, **learning)
+    theory = parts.learn(target, pos=pos_held, neg=neg_held, negation=negating, **learning)
     if theory.clauses:
         turns.abduce(turns.seen + turns.held)
     return Discovery(theory, turns.record)
@@ -95,20 +105,20 @@ class _Outcome(NamedTuple):
     state: list[Any]
 
 
-class _Turns:
+class _Rounds:
     """The rounds of one call. `seen` and `held` are each the positive and the negative rows."""
 
     def __init__(
         self,
-        kb: "KnowledgeBase",
+        parts: Parts,
         target: str,
         seen: tuple[Rows, Rows],
         held: tuple[Rows, Rows],
         fitting: dict[str, Any],
         learning: dict[str, Any],
     ) -> None:
-        self.kb, self.target, self.fitting, self.learning = kb, target, fitting, learning
-        name = target.rpartition("/")[0] or target
+        self.parts, self.target, self.fitting, self.learning = parts, target, fitting, learning
+        name, _ = split_indicator(target)
         self.seen, self.held = (as_examples(name, *rows) for rows in (seen, held))
         self.record: list[dict[str, Any]] = []
         self._unseen = [*held[0], *seen[0]], [*held[1], *seen[1]]
@@ -120,22 +130,24 @@ class _Turns:
         # With even classes, a rule that is right only half the time still beats having none.
         count = min(len(pos), len(neg))
         options = {"pos": pos[:count], "neg": neg[:count], "negation": negation}
-        theory = self.kb.learn(self.target, **options, **self.learning)
+        theory = self.parts.learn(self.target, **options, **self.learning)
         if not theory.clauses:
             return None
         self.abduce(self.seen)
         self._unseen = list(self._held_rows[0]), list(self._held_rows[1])
-        scored = self.kb.evaluate(self.held)
+        reasoner = self.parts.reasoner
+        scored = reasoner.evaluate(reasoner.reader().goals(None, self.held), likelihood=True)
         self.record.append({"theory": theory.text, "validation": scored.accuracy})
         if progress:
             done = f"round {len(self.record)}  {len(theory.clauses)} clause(s)"
             print(f"{done}  validation {scored.accuracy:.1%}", file=sys.stderr)
-        return _Outcome(scored.accuracy, scored.log_likelihood, negation, _state(self.kb))
+        return _Outcome(scored.accuracy, scored.log_likelihood, negation, _state(reasoner.sources))
 
-    def abduce(self, examples: list["Example"]) -> None:
+    def abduce(self, examples: list[Example]) -> None:
         """Train on `examples`, and on a share of the networks' own readings that grows."""
         share = 1 - 0.6 ** (len(self.record) + 1)
-        self.kb.fit(examples + surest(self.kb, examples, share), **self.fitting)
+        sure = pseudo_labels(self.parts.program, self.parts.reasoner, examples, share)
+        self.parts.fit(examples + sure, **self.fitting)
 
     def standard_error(self, accuracy: float) -> float:
         return math.sqrt(max(accuracy * (1 - accuracy), 0) / len(self.held))
@@ -150,17 +162,17 @@ def _split(rows: Sequence[Any], share: float, rng: random.Random) -> tuple[Rows,
     return shuffled[held:], shuffled[:held]
 
 
-def _state(kb: "KnowledgeBase") -> list[Any]:
+def _state(sources: Sources) -> list[Any]:
     """A copy of what each network has learned."""
-    networks = [model.network for model in kb.sources.models]
+    networks = [model.network for model in sources.models]
     learned = [
         each.state_dict() if hasattr(each, "state_dict") else vars(each) for each in networks
     ]
     return copy.deepcopy(learned)
 
 
-def _restore(kb: "KnowledgeBase", state: list[Any]) -> None:
-    for model, learned in zip(kb.sources.models, state, strict=True):
+def _restore(sources: Sources, state: list[Any]) -> None:
+    for model, learned in zip(sources.models, state, strict=True):
         if hasattr(model.network, "state_dict"):
             model.network.load_state_dict(learned)
         else:

@@ -6,6 +6,7 @@ from collections.abc import Generator
 from typing import Any
 
 from nesy import limits
+from nesy.deadline import Deadline
 from nesy.errors import LimitError, LoadError, NesyError, PrologError, TimeLimitError
 from nesy.prolog import runtime
 from nesy.prolog.codec import decode
@@ -110,9 +111,7 @@ class Engines:
 
 def checked_seconds(time_limit: float | None) -> float | None:
     """A user's time limit, or None if there is none."""
-    if time_limit is None or time_limit == float("inf"):
-        return None
-    if isinstance(time_limit, str) or not time_limit > 0:
-        raise NesyError(f"time_limit is a positive number of seconds, not {time_limit!r}.")
-    runtime.claim_alarms()
-    return float(time_limit)
+    seconds = None if time_limit is None else Deadline(time_limit).seconds
+    if seconds is not None:
+        runtime.claim_alarms()
+    return seconds

@@ -6,6 +6,7 @@
             claim_source/2,             % +KB, +Id
             claimed_source/2,           % ?KB, ?Id
             own_predicate/2,            % +KB, ?Module:Head
+            own_predicates/2,           % +KB, -Pairs
             localise/3,                 % +KB, +Term0, -Term
             generation/2,               % +KB, -Generation
             keep_settings/1,            % +KB
@@ -88,6 +89,13 @@ own_predicate(KB, Module:Head) :-
     current_predicate(Name, Module:Head),
     \+ predicate_property(Module:Head, imported_from(_)),
     \+ sub_atom(Name, 0, 1, _, $).
+
+%!  own_predicates(+KB, -Pairs) is det.
+%
+%   Pairs are the `[Name, Arity]` of each predicate that KB defines.
+
+own_predicates(KB, Pairs) :-
+    findall([Name, Arity], ( own_predicate(KB, _:Head), functor(Head, Name, Arity, _) ), Pairs).
 
 %!  localise(+KB, +Term0, -Term) is det.
 %

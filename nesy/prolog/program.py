@@ -15,7 +15,7 @@ from nesy.prolog.codec import encode
 from nesy.prolog.engines import Engines
 from nesy.prolog.links import Links
 from nesy.prolog.runtime import Host, Service
-from nesy.terms import String, Term, Var, bare, substitute, subterms
+from nesy.terms import String, Term, Var, bare, substitute, subterms, variables
 
 _log = logging.getLogger("nesy")
 
@@ -63,8 +63,7 @@ class Program:
         self, goal: str, bindings: Mapping[str, Any] = {}, time_limit: float | None = None
     ) -> Iterator[dict[str, Any]]:
         """The answers to `goal` in the likeliest world, lazily, as values of its variables."""
-        if not isinstance(goal, str):
-            raise NesyError(f"A goal is Prolog text, not {type(goal).__name__}.")
+        _check_text(goal)
         host = Host(self.services)
         inputs = encode(list(bindings.items()), host.percepts) if bindings else []
         job = ["text", goal if goal.isascii() else encode(goal, []), inputs]
@@ -113,6 +112,18 @@ class Program:
         term, names = self.once([term, names], goal)
         return _named(term, {pair.args[1]: Var(pair.args[0]) for pair in names})
 
+    def goal(self, text: str, bindings: Mapping[str, Any]) -> Any:
+        """The term that `text` spells, with `bindings` in place of its variables."""
+        _check_text(text)
+        term = self.parse(text)
+        for name in bindings.keys() - {var.name for var in variables(term)}:
+            raise NesyError(f"{name} is given a value, but is not a variable of the goal {text}")
+        return substitute(term, lambda p: bindings.get(p.name, p) if type(p) is Var else p)
+
+    def predicates(self) -> list[tuple[str, int]]:
+        """The name and the arity of each predicate that the program defines."""
+        return [(name, arity) for name, arity in self.call("nesy_modules", "own_predicates")]
+
     def add(self, clauses: Iterable[Any]) -> None:
         """Add facts or rules, given as terms: all of them, or none if one is faulty."""
         self.once([], Term(":", "nesy_clauses", Term("add", self.module, list(clauses))))
@@ -158,6 +169,11 @@ class Program:
         finally:
             if before is not None and not self._engines.closed and self.generation() != before:
                 self.percepts.update(host.percepts)  # the goal may have asserted them
+
+
+def _check_text(goal: Any) -> None:
+    if not isinstance(goal, str):
+        raise NesyError(f"A goal is Prolog text, not {type(goal).__name__}.")
 
 
 def _source_reader(sources: dict[Path, str]) -> Service:

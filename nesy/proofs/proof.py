@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from nesy.perception.previews import thumbnail
 from nesy.percepts import Percept
 from nesy.prolog import write
-from nesy.proofs.previews import thumbnail
 
 if TYPE_CHECKING:
     from nesy.induction import Clause
@@ -49,13 +49,13 @@ class Perception:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class ProofStep:
     """One goal of a proof, and the steps that it rests on."""
 
     kind: str
     """fact, rule, learned, perceived, built_in, negation, tabled, elided, more or failed."""
     goal: str
-    steps: list["Step"]
+    steps: list["ProofStep"]
     perceptions: list[Perception]
     """What it consulted, unless the steps below show that."""
     place: str | None = None
@@ -70,7 +70,7 @@ class Step:
             return "learned" if self.clause is None else f"learned: {self.clause.summary()}"
         return self.place or _REMARKS.get(self.kind, "added" * (self.kind in ("fact", "rule")))
 
-    def walk(self) -> Iterator["Step"]:
+    def walk(self) -> Iterator["ProofStep"]:
         """This step and all below it, in the order of the proof."""
         yield self
         for step in self.steps:
@@ -84,7 +84,7 @@ class Proof:
     answer: dict[str, Any] | None
     """The first answer, as `kb.query` gives it."""
     verdict: str
-    steps: list[Step]
+    steps: list[ProofStep]
     perceptions: list[Perception]
     """Every call consulted, also on the ways that led nowhere."""
     nearest: "Proof | None" = None
@@ -105,7 +105,7 @@ class Proof:
         """The labels that would have to change for the goal to hold."""
         return [each for each in (self.nearest or self).perceptions if each.relabelled]
 
-    def walk(self) -> Iterator[Step]:
+    def walk(self) -> Iterator[ProofStep]:
         """Every step, in the order of the proof."""
         for step in self.steps:
             yield from step.walk()
@@ -148,7 +148,7 @@ class _Row:
     below: list["_Row"] = field(default_factory=list)
 
 
-def _row(step: Step) -> _Row:
+def _row(step: ProofStep) -> _Row:
     if step.kind == "perceived":
         return _Row(step.goal, step.remark(), [p for e in step.perceptions for p in e.percepts])
     return _Row(step.goal, step.remark(), [], [*map(_row, step.steps), *_listed(step.perceptions)])

@@ -2,46 +2,49 @@
 
 import math
 import re
-import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nesy.deadline import Deadline
 from nesy.errors import NesyError, TimeLimitError
+from nesy.inference.likeliest import Likeliest
+from nesy.perception.previews import caption
 from nesy.percepts import Percept, is_raw_percept
-from nesy.prolog import library, write
+from nesy.prolog import Program, library, write
 from nesy.prolog.runtime import Host
-from nesy.proofs.previews import caption
-from nesy.proofs.proof import Perception, Proof, Step
-from nesy.terms import String, Term, Var, bare, substitute, subterms
+from nesy.proofs.proof import Perception, Proof, ProofStep
+from nesy.terms import String, Term, Var, bare, split_indicator, substitute, subterms, variables
 
 if TYPE_CHECKING:
-    from nesy.knowledge_base import KnowledgeBase
+    from nesy.induction import Theory
+    from nesy.inference.results import Explanation
 
-Weigh = Callable[[Host, list[Any]], list[float]]
 _LONGEST = 300  # characters of one goal
 
 
 def explain(
-    kb: "KnowledgeBase", weigh: Weigh, text: str, bindings: dict[str, Any], time_limit: float | None
+    program: Program,
+    likeliest: Likeliest,
+    theories: Mapping[str, "Theory"],
+    abduce: Callable[..., Iterator["Explanation"]],
+    text: str,
+    bindings: dict[str, Any],
+    time_limit: float | None,
 ) -> Proof:
-    """The proof of the goal `text`. `weigh` gives the log weights of a slot's labels."""
-    started = time.monotonic()
-    prover = _Prover(kb, weigh, text, bindings)
+    """The proof of the goal `text`. If it fails, `abduce` is asked for the nearest relabelling."""
+    deadline = Deadline(time_limit)
+    prover = _Prover(program, likeliest, theories, program.goal(text, bindings), bindings)
     proof = prover.prove({}, time_limit)
     if proof.holds or not proof.perceptions:  # with no slot consulted, every world is alike
         return proof
-
-    def left() -> float | None:
-        return time_limit and max(time_limit - (time.monotonic() - started), 1e-3)
-
     try:
-        nearest = next(kb.abduce("Goal", time_limit=left(), Goal=prover.goal), None)
+        nearest = next(abduce("Goal", time_limit=deadline.left(), Goal=prover.goal), None)
         if nearest is None:
             return replace(proof, notes=["No relabelling would make it hold."])
         labels = {prover.slot_key(call): label for call, label in nearest.labels.items()}
-        relabelled = prover.prove(labels, left())
+        relabelled = prover.prove(labels, deadline.left())
     except TimeLimitError:
         return replace(proof, notes=["Time ran out in the search for a relabelling."])
     except NesyError as error:
@@ -52,16 +55,15 @@ def explain(
 
 class _Prover:
     def __init__(
-        self, kb: "KnowledgeBase", weigh: Weigh, text: str, bindings: dict[str, Any]
+        self,
+        program: Program,
+        likeliest: Likeliest,
+        theories: Mapping[str, "Theory"],
+        goal: Any,
+        bindings: dict[str, Any],
     ) -> None:
-        if not isinstance(text, str):
-            raise NesyError(f"A goal is Prolog text, not {type(text).__name__}.")
-        term = kb.program.parse(text)
-        for name in bindings.keys() - {var.name for var in _variables(term)}:
-            raise NesyError(f"{name} is given a value, but is not a variable of the goal {text}")
-        self.goal = substitute(term, lambda p: bindings.get(p.name, p) if type(p) is Var else p)
-        self._kb, self._weigh = kb, weigh
-        self._sources = kb.sources
+        self._program, self._theories, self.goal = program, theories, goal
+        self._sources, self._weigh = likeliest.sources(), likeliest.weights
         self._names = dict(reversed([*_given_percepts(bindings)]))
         self._unnamed = 0
         self._perceptions: dict[Term, Perception] = {}
@@ -69,8 +71,8 @@ class _Prover:
     def prove(self, labels: Mapping[Term, Any], time_limit: float | None) -> Proof:
         """In the likeliest world, but for the slots that have `labels`."""
         library(Path(__file__).with_suffix(".pl"))
-        program, outcome = self._kb.program, Var("_Outcome")
-        outputs = [var for var in _variables(self.goal) if not var.name.startswith("_")]
+        program, outcome = self._program, Var("_Outcome")
+        outputs = [var for var in variables(self.goal) if not var.name.startswith("_")]
         effects = "discard" if labels else "keep"
         call = Term("explain", program.module, self.goal, outputs, effects, outcome)
         services = {
@@ -128,20 +130,20 @@ class _Prover:
             self._names[percept] = caption(percept) or f"percept {self._unnamed}"
         return f"<{self._names[percept]}>"
 
-    def _step(self, shown: list[Any]) -> Step:
+    def _step(self, shown: list[Any]) -> ProofStep:
         kind, text, detail, slots, below = shown
-        module = self._kb.program.module
+        module = self._program.module
         text = _abridged(_anonymous(text.replace(f"{module}:", "").replace(f"{module}_", "")))
         perceptions = [self._perceptions[Term(*slot)] for slot in slots]
-        step = Step(kind, text, list(map(self._step, below)), perceptions)
+        step = ProofStep(kind, text, list(map(self._step, below)), perceptions)
         if kind == "learned":
             return replace(step, clause=self._learned_clause(*detail))
         return replace(step, place=f"{Path(detail[0]).name}:{detail[1]}") if detail else step
 
     def _learned_clause(self, target: str, name: str, number: int) -> Any:
         """In a vote, the weighted clauses are those of a helper; the target's only sums them."""
-        theory = self._kb.theories.get(target)
-        if theory is None or (theory.form == "vote") == (target.rpartition("/")[0] == name):
+        theory = self._theories.get(target)
+        if theory is None or (theory.form == "vote") == (split_indicator(target)[0] == name):
             return None
         return theory.clauses[number - 1] if number <= len(theory.clauses) else None
 
@@ -152,10 +154,6 @@ def _verdict(verdict: str, content: Any) -> str:
     if verdict == "undefined":
         return f"The goal fails on an arithmetic error ({content})"
     return f"The goal {verdict}"
-
-
-def _variables(term: Any) -> list[Var]:
-    return list(dict.fromkeys(part for part in subterms(term) if isinstance(part, Var)))
 
 
 def _given_percepts(bindings: dict[str, Any]) -> Iterator[tuple[Percept, str]]:

@@ -1,38 +1,46 @@
 """Fills in `page.html`. The template escapes every value, and the page has no script."""
 
 import math
-import os
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
-
 from nesy.errors import NesyError
-from nesy.files import PathLike, read_text, write_text
-from nesy.knowledge_base import KnowledgeBase, load_kb
-from nesy.report.charts import colour, curves, embedding_map
-from nesy.storage.sample import sample_of
+from nesy.files import PathLike, read_text, write_bytes
+from nesy.inference.likeliest import Likeliest
+from nesy.perception.sources import Sources
+from nesy.prolog import Program
+from nesy.storage import Learned, restore
 
-_SECONDS = 30  # for scoring the examples of a knowledge base that still has them
+
+def write_report(model: PathLike, path: PathLike) -> Path:
+    """Write the report on the saved model in a folder to `path`."""
+    program = Program()
+    sources = Likeliest(program).sources
+    learned = restore(model, program, sources)
+    return write_page(path, program, sources(), learned)
 
 
-def write_report(model: KnowledgeBase | PathLike, path: PathLike) -> Path:
-    """Write the report on a knowledge base, or on the saved model in a folder, to `path`."""
+def write_page(path: PathLike, program: Program, sources: Sources, learned: Learned) -> Path:
+    """Write the report on a program, its networks and what it learned to `path`."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise NesyError(f"The report is a web page, so its name ends in .html, unlike {path}.")
-    kb = load_kb(model) if isinstance(model, str | os.PathLike) else model
-    write_text(path, _page(kb).encode(errors="replace").decode())  # no lone surrogates
+    page = _page(program, sources, learned)
+    write_bytes(path, page.encode(errors="replace"))  # no lone surrogates
     return Path(path)
 
 
-def _page(kb: KnowledgeBase) -> str:
+def _page(program: Program, sources: Sources, learned: Learned) -> str:
+    from jinja2 import Environment, StrictUndefined
+
+    from nesy.report.charts import colour, curves, embedding_map
+
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters |= {"percent": "{:.1%}".format, "count": "{:,}".format, "chance": _chance}
     template = environment.from_string(read_text(Path(__file__).with_suffix(".html")))
-    sample, history = sample_of(kb, _SECONDS), kb.history
+    sample, history = learned.sample, learned.history
     views = sample["views"] if sample else []
     return template.render(
-        title=", ".join(root.name for root in kb.program.roots) or "Knowledge base",
+        title=", ".join(root.name for root in program.roots) or "Knowledge base",
         history=history,
         last=history.epochs[-1] if history else {},
         curves=[] if history is None else curves(history),
@@ -41,11 +49,11 @@ def _page(kb: KnowledgeBase) -> str:
             view | {"map": embedding_map(view["points"], len(view["labels"]))} for view in views
         ],
         colour=colour,
-        choices={name: source for name, source in kb.sources.items() if source.weights},
+        choices={name: source for name, source in sources.items() if source.weights},
         networks={
-            name: _network_name(source) for name, source in kb.sources.items() if not source.weights
+            name: _network_name(source) for name, source in sources.items() if not source.weights
         },
-        theories=kb.theories.values(),
+        theories=learned.theories.values(),
     )
 
 

@@ -4,7 +4,6 @@ Every file is named after its content. So saving never changes a file of the mod
 replaces, and writing the manifest is the one step that turns the old model into the new.
 """
 
-import hashlib
 import json
 import re
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from nesy.errors import LoadError
-from nesy.files import read_text
+from nesy.files import digest, marked_name, read_text
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -63,7 +62,7 @@ class Contents:
     def add(self, stem: str, suffix: str, content: bytes, folder: str = "") -> str:
         """Keep `content` as a file, and return its name."""
         stem = re.sub(r"[^\w-]+", "_", stem)[:40]
-        name = f"{folder}{stem}.{digest(content)[:16]}{suffix}"
+        name = folder + marked_name(stem, content, suffix)
         self.files[name] = content
         return name
 
@@ -72,15 +71,6 @@ class Contents:
         files = {name: {"bytes": len(c), "sha256": digest(c)} for name, c in self.files.items()}
         fields = {"kind": _KIND, "format": FORMAT, **self.manifest, "files": files}
         return json.dumps(sealed(json.loads(json.dumps(fields))), indent=1).encode()
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def original_name(name: str) -> str:
-    """A file's name without the mark that `Contents.add` gave it."""
-    return re.sub(r"\.[0-9a-f]{16}(?=(\.[^.]*)?$)", "", name)
 
 
 def sealed(manifest: dict[str, Any]) -> dict[str, Any]:

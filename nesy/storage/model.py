@@ -3,23 +3,25 @@
 import json
 import os
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nesy.errors import LimitError, NesyError, PrologError, SetupError
 from nesy.files import PathLike
+from nesy.perception.sources import Sources
 from nesy.prolog import Program, library
 from nesy.storage import folder as disk
 from nesy.storage.manifest import Contents, check_shape, damaged, read_contents
 from nesy.storage.networks import restore_networks, store_networks
 from nesy.storage.percepts import restore_percepts, store_percepts
-from nesy.storage.sample import SAMPLE_SHAPE, sample_of, saving_seconds
 from nesy.storage.sources import restore_sources, store_sources
 from nesy.terms import String
 from nesy.training.history import History
 
 if TYPE_CHECKING:
-    from nesy.knowledge_base import KnowledgeBase
+    from nesy.induction import Theory
 
 _FIGURES = [{str: int | float}]
 _HISTORY = {
@@ -30,42 +32,72 @@ _HISTORY = {
     "unexplained": [int],
     "interchangeable": {str: [list]},
 }
+_CARD = {"caption": str, "png": str | None, "label": str, "probability": float}
+_SAMPLE = {
+    "examples": int,
+    "checked": int,
+    "consistent": int,
+    "worst": [
+        {"position": int, "goal": str, "target": float, "log_likelihood": float, "seen": [_CARD]}
+    ],
+    "views": [
+        {
+            "name": str,
+            "labels": [{"label": str, "count": int, "cards": [_CARD]}],
+            "points": [(int, [float])],
+        }
+    ],
+}
 
 
-def save(kb: "KnowledgeBase", folder: PathLike, *, sample: bool = True) -> None:
-    """Make `kb` the model in `folder`. Of the processes that train together, only rank 0 does."""
+@dataclass
+class Learned:
+    """What a model holds beside its program and its networks."""
+
+    theories: dict[str, "Theory"] = field(default_factory=dict)
+    history: History | None = None
+    sample: dict[str, Any] | None = None
+    """What the report shows of the training examples."""
+    error_scale: float = 1.0
+
+
+def save(folder: PathLike, program: Program, sources: Sources, learned: Learned) -> None:
+    """Write the model in `folder`. Of the processes that train together, only rank 0 does."""
     if _rank():
         return
     disk.check_target(folder)
     contents = Contents()
-    facts, percepts = _facts(kb.program, "dump")
+    facts, percepts = _facts(program, "dump")
     contents.manifest = {
-        "sources": store_sources(kb.program, contents),
+        "sources": store_sources(program, contents),
         "facts": contents.add("facts", ".pl", facts.encode()),
         "percepts": store_percepts(percepts, contents),
-        "theories": [_store_theory(each.to_dict(), contents) for each in kb.theories.values()],
+        "theories": [_store_theory(each.to_dict(), contents) for each in learned.theories.values()],
         "choices": {
             name: [float(weight) for weight in source.weights]
-            for name, source in kb.sources.items()
+            for name, source in sources.items()
             if source.weights is not None
         },
-        "error_scale": _error_scale(kb),
-        "networks": store_networks(kb.sources, contents),
-        "history": None if kb.history is None else kb.history.to_dict(),
+        "error_scale": learned.error_scale,
+        "networks": store_networks(sources, contents),
+        "history": None if learned.history is None else learned.history.to_dict(),
         "sample": None,
     }
-    if sample and (kept := sample_of(kb, saving_seconds(kb.history))) is not None:
-        contents.manifest["sample"] = contents.add("sample", ".json", json.dumps(kept).encode())
+    if learned.sample is not None:
+        sample = json.dumps(learned.sample).encode()
+        contents.manifest["sample"] = contents.add("sample", ".json", sample)
     disk.write(folder, contents)
 
 
-def restore(kb: "KnowledgeBase", folder: PathLike) -> None:
-    """Load the model in `folder` into `kb`."""
+def restore(folder: PathLike, program: Program, sources: Callable[[], Sources]) -> Learned:
+    """Load the model in `folder` into `program`, and its weights into the program's `sources`."""
     folder = Path(folder).resolve()
     with disk.locked(folder):
         contents = read_contents(folder)
         try:
-            _restore(kb, contents, folder)
+            theories = _restore_program(program, contents, folder)
+            _restore_weights(sources(), contents, folder)
+            return _learned(theories, contents)
         except (SetupError, LimitError):
             raise
         except (NesyError, LookupError, TypeError, ValueError, AttributeError, OSError) as error:
@@ -73,40 +105,44 @@ def restore(kb: "KnowledgeBase", folder: PathLike) -> None:
             raise damaged(folder, f"its parts do not fit together ({cause})") from error
 
 
-def _restore(kb: "KnowledgeBase", contents: Contents, folder: Path) -> None:
-    program, manifest = kb.program, contents.manifest
+def _restore_program(program: Program, contents: Contents, folder: Path) -> dict[str, "Theory"]:
+    manifest, theories = contents.manifest, {}
     _facts(program, "held")
     restore_sources(program, contents, folder)
     for saved in manifest["theories"]:
         from nesy.induction.theory import Theory
 
         text = contents.files[saved.pop("file")].decode()
-        kb.theories[saved["target"]] = Theory.from_dict(program, saved | {"text": text})
+        theories[saved["target"]] = Theory.from_dict(program, saved | {"text": text})
     percepts = restore_percepts(contents, folder)
     facts = String(contents.files[manifest["facts"]].decode())
     if _facts(program, "restore", facts, percepts) is None:
         raise PrologError(f"{manifest['facts']} is not a list of predicates")
     program.percepts.update(each for each in percepts if each not in program.percepts)
-    for name, weights in manifest["choices"].items():
-        source = kb.sources[name]
+    return theories
+
+
+def _restore_weights(sources: Sources, contents: Contents, folder: Path) -> None:
+    for name, weights in contents.manifest["choices"].items():
+        source = sources[name]
         if len(weights) != len(source.weights or ()) or not all(0 <= w <= 1 for w in weights):
             raise ValueError(f"the weights of {name}")
         source.weights = weights
-    if not manifest["error_scale"] > 0:
+    restore_networks(sources, contents, folder)
+
+
+def _learned(theories: dict[str, "Theory"], contents: Contents) -> Learned:
+    manifest = contents.manifest
+    learned = Learned(theories, error_scale=manifest["error_scale"])
+    if not learned.error_scale > 0:
         raise ValueError("the scale of errors")
-    kb.saved_error_scale = manifest["error_scale"]
-    restore_networks(kb.sources, contents, folder)
     if manifest["history"] is not None:
         check_shape(manifest["history"], _HISTORY, "history")
-        kb.history = History(**manifest["history"])
+        learned.history = History(**manifest["history"])
     if manifest["sample"] is not None:
-        kb.saved_sample = json.loads(contents.files[manifest["sample"]])
-        check_shape(kb.saved_sample, SAMPLE_SHAPE, "sample")
-
-
-def _error_scale(kb: "KnowledgeBase") -> float:
-    reasoner = vars(kb).get("_reasoner")  # making one would import torch
-    return kb.saved_error_scale if reasoner is None else float(reasoner.residuals.scale)
+        learned.sample = json.loads(contents.files[manifest["sample"]])
+        check_shape(learned.sample, _SAMPLE, "sample")
+    return learned
 
 
 def _store_theory(fields: dict[str, Any], contents: Contents) -> dict[str, Any]:

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from nesy.errors import NesyError
+from nesy.files import original_name
 from nesy.percepts import Percept, identity
-from nesy.storage.manifest import Contents, damaged, original_name
+from nesy.storage.manifest import Contents, damaged
 
 _FOLDER = "percepts/"
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from nesy.errors import LoadError
+from nesy.files import digest
 from nesy.prolog import Program
-from nesy.storage.manifest import Contents, digest
+from nesy.storage.manifest import Contents
 
 _log = logging.getLogger("nesy")
 

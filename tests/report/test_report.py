@@ -8,8 +8,7 @@ import torch
 from PIL import Image
 
 import nesy
-from nesy.report import write_report
-from nesy.storage import survey
+from nesy.report import pictured, take_sample, write_report
 
 HOSTILE = "<script>document.title=1</script>"
 LABELS = [HOSTILE, "$\\x{{7*7}}$"]
@@ -52,7 +51,7 @@ def trained(tmp_path_factory):
     kb.fit("tagged", rows, epochs=10, seed=0)
     kb.learn("odd/1", pos=["a", "b"], neg=["c", "d"], seed=0)
     kb.save(folder / "model")
-    return kb, folder / "model"
+    return kb, folder / "model", rows
 
 
 @pytest.fixture(scope="module")
@@ -79,11 +78,11 @@ def test_labels_names_and_values_stay_text(report):
 
 
 def test_the_sample_ranks_the_label_error_first_and_names_no_folder(trained):
-    kb, model = trained
+    kb, model, rows = trained
     text = next(model.glob("sample.*")).read_text()
     worst = [example["position"] for example in json.loads(text)["worst"]]
     assert worst[0] == WRONG
-    assert set(worst[:3]) == set(kb.evaluate(*kb.trained_on).worst(3))
+    assert set(worst[:3]) == set(kb.evaluate("tagged", rows).worst(3))
     assert not any(b"private" in path.read_bytes() for path in model.rglob("*") if path.is_file())
 
 
@@ -104,11 +103,11 @@ def test_the_sample_is_bounded_and_leaves_the_seed_alone(kb_of):
     )
     rows = [(image, 1 + n % 30, 0) for n, image in enumerate(torch.rand(700, 1, 64, 64))]
     random = torch.get_rng_state()
-    sample = survey.survey(kb.reasoner, "first", rows, 60)
+    sample = pictured(take_sample(kb.reasoner, "first", rows, 60))
     assert torch.equal(random, torch.get_rng_state())
     assert (sample["checked"], len(sample["worst"]), len(sample["views"])) == (700, 20, 12)
     assert json.dumps(sample).count('"png": "') <= 400
-    assert survey.survey(kb.reasoner, "first", rows, 0)["checked"] == 16
+    assert take_sample(kb.reasoner, "first", rows, 0)["checked"] == 16
 
 
 def test_examples_that_are_gone_do_not_stop_a_save(kb_of, tmp_path, caplog):
@@ -117,8 +116,22 @@ def test_examples_that_are_gone_do_not_stop_a_save(kb_of, tmp_path, caplog):
     kb.fit("shade", [(tmp_path / "a.png", "a")], epochs=1)
     assert "least consistent" in kb.report(tmp_path / "live.html").read_text()
     (tmp_path / "a.png").unlink()
-    kb.save(tmp_path / "model")
+    kb.review()
     assert "cannot be read again" in caplog.text
+    kb.save(tmp_path / "model")
+    assert "least consistent" in write_report(tmp_path / "model", tmp_path / "a.html").read_text()
+
+
+def test_saving_runs_no_network_and_a_review_reaches_every_example(kb_of, tmp_path):
+    network, runs = nesy.MLP(2, shape=(3,)), []
+    kb = kb_of(":- neural(sign/2, [minus, plus]).", sign=network)
+    points = torch.randn(3000, 3)
+    kb.fit("sign", [(x, "plus" if x[0] > 0 else "minus") for x in points], epochs=1)
+    kb.review(10)
+    network.register_forward_hook(lambda *_: runs.append(1))
+    kb.save(tmp_path / "model")
+    assert not runs
+    assert json.loads(next(tmp_path.glob("model/sample.*")).read_text())["checked"] == 3000
 
 
 def test_a_report_replaces_only_a_page(kb_of, tmp_path):

@@ -47,7 +47,7 @@ def use(folder):
         kb.save(folder.with_name("again"))
 
 
-def test_a_model_of_format_1():
+def test_a_model_of_format_1(tmp_path):
     kb = nesy.load_kb(FIXTURE)
     seen = kb.query("shows(Kind, _X), shade(_X, Shade), voted(_X, Shade)")
     shades = {"tensor": "dark", "file": "light", "array": "light", "image": "dark"}
@@ -57,7 +57,8 @@ def test_a_model_of_format_1():
     assert next(kb.query("shows(file, _X), tossed(_X, Other, heads)")) == {"Other": "dark"}
     assert kb.choices["coin"]["heads"] == pytest.approx(0.75, abs=0.05)
     assert (len(kb.history), kb.theories["warm/1"].training.accuracy) == (4, 1)
-    assert kb.saved_sample["examples"] == 12
+    kb.save(tmp_path / "again")
+    assert json.loads(next(tmp_path.glob("again/sample.*")).read_text())["examples"] == 12
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A network's own surest readings as examples.
+"""Pseudo-labels: a network's own surest readings as examples.
 
 They hold in place the labels that no rule mentions, which would otherwise drift into one another.
 """
@@ -7,14 +7,13 @@ import heapq
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nesy.inference.goals import Example
-from nesy.prolog import write
+from nesy.inference.reasoner import Reasoner
+from nesy.perception.sources import Source
+from nesy.prolog import Program, write
 from nesy.terms import Term
-
-if TYPE_CHECKING:
-    from nesy.knowledge_base import KnowledgeBase
 
 Rows = Sequence[Sequence[Any]]
 
@@ -29,9 +28,11 @@ def as_examples(name: str, pos: Rows, neg: Rows = ()) -> list[Example]:
     return examples
 
 
-def surest(kb: "KnowledgeBase", examples: list[Example], share: float) -> list[Example]:
+def pseudo_labels(
+    program: Program, reasoner: Reasoner, examples: list[Example], share: float
+) -> list[Example]:
     """That `share` of the readings of the percepts in `examples`, with no label over the median."""
-    reasoner, groups = kb.reasoner, defaultdict(list)
+    groups = defaultdict(list)
     goals = reasoner.reader().goals(None, examples)
     for (name, *inputs), label, weight in reasoner.readings(goals):
         groups[name, label].append((weight, inputs))
@@ -39,16 +40,17 @@ def surest(kb: "KnowledgeBase", examples: list[Example], share: float) -> list[E
     for (name, label), readings in groups.items():
         usual = statistics.median(len(own) for key, own in groups.items() if key[0] == name)
         count = round(share * min(len(readings), usual))
-        at, value = _label_place(kb, name), kb.sources[name].labels[label]
+        source = reasoner.sources[name]
+        at, value = _label_place(program, source), source.labels[label]
         best = heapq.nlargest(count, readings, key=lambda reading: reading[0])
         sure += as_examples(name, [[*inputs[:at], value, *inputs[at:]] for _, inputs in best])
     return sure
 
 
-def _label_place(kb: "KnowledgeBase", name: str) -> int:
+def _label_place(program: Program, source: Source) -> int:
     """Which argument of a neural predicate is its label."""
-    for declaration, _ in kb.program.declarations("neural"):
+    for declaration, _ in program.declarations("neural"):
         signature = declaration.args[0]
-        if signature.name == name:
+        if signature.name == source.name:
             return int(signature.args.index(Term("-", "label")))
-    return len(kb.sources[name].arguments)
+    return len(source.arguments)

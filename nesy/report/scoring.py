@@ -1,10 +1,9 @@
-"""A brief look at the training examples with the trained networks: the makings of a report.
+"""Scoring training examples with the trained networks, for the report.
 
 A *view* is a neural predicate, or one index of it. A *card* is one call, as a page shows it.
 """
 
 import math
-import random
 import time
 import warnings
 from collections import defaultdict
@@ -12,6 +11,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 
 from nesy.inference.calls import Call, Calls, Plan
@@ -19,10 +19,10 @@ from nesy.inference.goals import Goal
 from nesy.inference.reasoner import Reasoner
 from nesy.inference.results import ApproximationWarning
 from nesy.perception.models import Model
+from nesy.perception.previews import EXCERPT, caption
 from nesy.perception.sources import Source
 from nesy.percepts import Percept, is_raw_percept, names_image
 from nesy.prolog import write
-from nesy.proofs.previews import EXCERPT, caption, thumbnail
 from nesy.terms import Var, substitute, subterms
 
 _WORST, _CARDS_AN_EXAMPLE = 20, 8
@@ -31,7 +31,7 @@ _POINTS, _DIMENSIONS = 600, 8
 
 
 @dataclass
-class _Sighting:
+class _Prediction:
     """One slot of an example, with its likeliest label."""
 
     source: Source
@@ -45,13 +45,13 @@ class _Sighting:
         percept = Percept(parts[0]) if parts else None
         return {
             "caption": caption(percept) if percept else _text(list(self.call.inputs))[:EXCERPT],
-            "png": percept and thumbnail(percept),
+            "png": percept,
             "label": _label(self.source.labels[self.label]),
             "probability": round(self.probability, 4),
         }
 
 
-class _Witness(Calls):
+class _RecordedCalls(Calls):
     """Runs calls as usual, and notes the slots of each goal."""
 
     def __init__(self, reasoner: Reasoner, goals: list[Goal]) -> None:
@@ -72,26 +72,26 @@ class _Witness(Calls):
         self._slots[id(goal)] = [(slot[0], step[2], row) for slot, step, row in found]
         return rows
 
-    def sightings(self, goal: Goal) -> Iterator[_Sighting]:
+    def predictions(self, goal: Goal) -> Iterator[_Prediction]:
         for name, index, row in self._slots[id(goal)]:
             if self.sources[name].weights is None:
                 weights = self.infer(row)
                 label, probability = int(weights.argmax()), math.exp(weights.max())
-                yield _Sighting(self.sources[name], index, self.call(row), label, probability)
+                yield _Prediction(self.sources[name], index, self.call(row), label, probability)
 
 
-def survey(
+def score_examples(
     reasoner: Reasoner, predicate: str | None, examples: Any, seconds: float
 ) -> dict[str, Any]:
-    """Score as many examples as `seconds` allow, in random order, and picture some."""
+    """Score as many examples as `seconds` allow, in random order, and choose some to show."""
     examples = examples if hasattr(examples, "__len__") else list(examples)
-    order = random.Random(0).sample(range(len(examples)), min(len(examples), 10**6))
+    order = np.random.default_rng(0).choice(len(examples), min(len(examples), 10**6), replace=False)
     worst: list[tuple[float, int, Goal]] = []
     shown: list[Goal] = []
     checked = consistent = percepts = 0
     with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
         warnings.simplefilter("ignore", ApproximationWarning)
-        for positions in _timed_chunks(order, seconds):
+        for positions in _timed_chunks(order.tolist(), seconds):
             rows = [examples[at] for at in positions]
             goals = reasoner.reader().goals(predicate, rows, positions=positions)
             scores = reasoner.evaluate(goals, likelihood=True)
@@ -104,13 +104,13 @@ def survey(
                     shown.append(goal)
                     percepts += max(len(goal.percepts), 1)
         worst = sorted(worst, key=lambda found: found[:2])[:_WORST]
-        witness = _Witness(reasoner, [*shown, *(goal for _, _, goal in worst)])
+        calls = _RecordedCalls(reasoner, [*shown, *(goal for _, _, goal in worst)])
         return {
             "examples": len(examples),
             "checked": checked,
             "consistent": consistent,
-            "worst": [_example(witness, *found) for found in worst],
-            "views": _views([each for goal in shown for each in witness.sightings(goal)]),
+            "worst": [_example(calls, *found) for found in worst],
+            "views": _views([each for goal in shown for each in calls.predictions(goal)]),
         }
 
 
@@ -125,9 +125,11 @@ def _timed_chunks(order: list[int], seconds: float) -> Iterator[list[int]]:
         size = min(3 * done, 4096, int((done - 4) * (seconds - spent) / spent))
 
 
-def _example(witness: _Witness, log_likelihood: float, position: int, goal: Goal) -> dict[str, Any]:
+def _example(
+    calls: _RecordedCalls, log_likelihood: float, position: int, goal: Goal
+) -> dict[str, Any]:
     seen = [
-        each for _, each in zip(range(_CARDS_AN_EXAMPLE), witness.sightings(goal), strict=False)
+        each for _, each in zip(range(_CARDS_AN_EXAMPLE), calls.predictions(goal), strict=False)
     ]
     return {
         "position": position,
@@ -138,19 +140,19 @@ def _example(witness: _Witness, log_likelihood: float, position: int, goal: Goal
     }
 
 
-def _views(sightings: list[_Sighting]) -> list[dict[str, Any]]:
-    groups: dict[tuple[int, str], dict[Hashable, _Sighting]] = defaultdict(dict)
-    for each in sightings:
+def _views(predictions: list[_Prediction]) -> list[dict[str, Any]]:
+    groups: dict[tuple[int, str], dict[Hashable, _Prediction]] = defaultdict(dict)
+    for each in predictions:
         groups[each.index, each.source.name][each.call.key] = each
     views = [list(groups[key].values())[:_POINTS] for key in sorted(groups)[:_VIEWS]]
     return [_view(view, _CARDS // len(views)) for view in views]
 
 
-def _view(sightings: list[_Sighting], room: int) -> dict[str, Any]:
-    source, index = sightings[0].source, sightings[0].index
+def _view(predictions: list[_Prediction], room: int) -> dict[str, Any]:
+    source, index = predictions[0].source, predictions[0].index
     share = max(1, min(_CARDS_A_LABEL, room // len(source.labels)))
     under = defaultdict(list)
-    for each in sorted(sightings, key=lambda each: -each.probability):
+    for each in sorted(predictions, key=lambda each: -each.probability):
         under[each.label].append(each)
     labels = [
         {
@@ -164,7 +166,7 @@ def _view(sightings: list[_Sighting], room: int) -> dict[str, Any]:
     return {
         "name": _view_name(source, index),
         "labels": labels,
-        "points": _points(source.bound_model(), sightings) if first else [],
+        "points": _points(source.bound_model(), predictions) if first else [],
     }
 
 
@@ -175,9 +177,9 @@ def _spread(items: list[Any], count: int) -> list[Any]:
     return [items[at * (len(items) - 1) // max(count - 1, 1)] for at in range(count)]
 
 
-def _points(model: Model, sightings: list[_Sighting]) -> list[Any]:
+def _points(model: Model, predictions: list[_Prediction]) -> list[Any]:
     """The label of each call, and the first principal components of its features."""
-    inputs, parts = [each.call.inputs for each in sightings], []
+    inputs, parts = [each.call.inputs for each in predictions], []
     with model.mode(training=False), torch.no_grad():
         for at in range(0, len(inputs), 64):
             features = model.read(inputs[at : at + 64], features=True).features
@@ -188,7 +190,7 @@ def _points(model: Model, sightings: list[_Sighting]) -> list[Any]:
     left, sizes, _ = torch.svd_lowrank(centred, q=min(_DIMENSIONS, *centred.shape))
     places = left * sizes
     places = (places / places.abs().max().clamp_min(1e-12)).double().round(decimals=3)
-    return [[each.label, place] for each, place in zip(sightings, places.tolist(), strict=True)]
+    return [[each.label, place] for each, place in zip(predictions, places.tolist(), strict=True)]
 
 
 def _view_name(source: Source, index: int) -> str:

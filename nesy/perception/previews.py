@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from nesy.errors import NesyError
+from nesy.files import original_name
 from nesy.percepts import Percept
-from nesy.storage.manifest import original_name
 
 SIDE = 48
 """The most pixels on a side of a thumbnail."""
@@ -20,13 +20,9 @@ EXCERPT = 80
 def caption(percept: Percept) -> str:
     """A file's name without its folder, or the start of a text. Other percepts have none."""
     value = percept.value
-    text = (
-        original_name(value.name)
-        if isinstance(value, Path)
-        else value
-        if isinstance(value, str)
-        else ""
-    )
+    if not isinstance(value, Path | str):
+        return ""
+    text = original_name(value.name) if isinstance(value, Path) else value
     text = text if len(text) <= EXCERPT else text[: EXCERPT - 3] + "..."
     return "".join(letter if letter.isprintable() else " " for letter in text)
 

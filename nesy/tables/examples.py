@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,16 +11,15 @@ from typing import Any
 
 from nesy.errors import LoadError, NesyError, suggestion
 from nesy.files import PathLike
-from nesy.inference.goals import Example
-from nesy.knowledge_base import KnowledgeBase
-from nesy.percepts import Percept
+from nesy.percepts import Percept, names_image
+from nesy.prolog import Program
 from nesy.tables import DataTable, read_table, truths
 from nesy.tables.cells import MISSING, is_image_name, is_verdict, values
-from nesy.terms import Term, Var, subterms
+from nesy.terms import split_indicator, substitute, subterms
 
 
 @dataclass(frozen=True)
-class Examples:
+class TableExamples:
     """The arguments in each row of a table."""
 
     name: str
@@ -30,17 +29,10 @@ class Examples:
     targets: list[float] | None = None
     """How true each row is, if not simply true."""
 
-    def given(self) -> list[Any]:
-        """The examples, as `kb.fit` takes them."""
-        if self.targets is None:
-            return self.rows
-        pairs = zip(self.rows, self.targets, strict=True)
-        return [Example("Goal", Goal=Term(self.name, *row), target=truth) for row, truth in pairs]
-
-    def take(self, positions: Sequence[int]) -> "Examples":
+    def take(self, positions: Sequence[int]) -> "TableExamples":
         targets = self.targets and [self.targets[at] for at in positions]
         rows, places = [self.rows[at] for at in positions], [self.places[at] for at in positions]
-        return Examples(self.name, rows, places, targets)
+        return TableExamples(self.name, rows, places, targets)
 
     def images(self) -> dict[Path, str]:
         """Each image file, with the first place that names it."""
@@ -76,21 +68,21 @@ class Examples:
 
 
 def table_examples(
-    kb: KnowledgeBase,
+    program: Program,
     predicate: str,
     path: PathLike,
     *,
     columns: Sequence[str] | None = None,
     target: str | None = None,
     text: Sequence[str] = (),
-) -> Examples:
+) -> TableExamples:
     """The examples of `predicate` in a table.
 
     `columns` are its arguments, by default all but the `target`, which says whether a row is true.
     A last column of truth values that is one too many is the target. `text` columns are percepts.
     """
     table = read_table(path)
-    name, arities = signature(kb, predicate)
+    name, arities = signature(program, predicate)
     truth = None if target is None else table.position(target)
     chosen = _positions(table, columns, truth)
     if truth is None and len(chosen) not in arities and len(chosen) - 1 in arities:
@@ -100,27 +92,55 @@ def table_examples(
     if not table.lines:
         raise LoadError(f"{path} has no rows.")
     targets = None if truth is None else truths(table, truth)
-    return Examples(name, _arguments(table, chosen, text), _places(table), targets)
+    return TableExamples(name, _arguments(table, chosen, text), _places(table), targets)
 
 
 def judged_examples(
     name: str, path: PathLike, columns: Sequence[str] | None, target: str | None
-) -> Examples:
+) -> TableExamples:
     """The examples of a predicate that is still to be learned. By default, the target is last."""
     table = read_table(path)
     truth = len(table.header) - 1 if target is None else table.position(target)
     chosen = _positions(table, columns, truth)
     if not table.lines or not chosen:
         raise LoadError(f"{path} needs rows, each with its arguments and then true or false.")
-    return Examples(name, _arguments(table, chosen, ()), _places(table), truths(table, truth))
+    return TableExamples(name, _arguments(table, chosen, ()), _places(table), truths(table, truth))
+
+
+def listed_examples(predicate: str, rows: list[Any]) -> TableExamples:
+    """Examples that are given as lists of arguments, in place of a file."""
+    if not rows or not all(isinstance(row, list) for row in rows):
+        raise NesyError("The examples are a table's file name, or a list of lists of arguments.")
+    rows = substitute(rows, lambda part: Percept(part) if names_image(part) else part)
+    places = [f"Row {at + 1}" for at in range(len(rows))]
+    return TableExamples(split_indicator(predicate)[0], list(map(tuple, rows)), places)
+
+
+def labelled_examples(
+    program: Program, neural: list[str], tables: Mapping[str, PathLike]
+) -> dict[str, TableExamples]:
+    """The labelled percepts of some of the `neural` predicates. The only one needs no name."""
+    found = {}
+    for given, path in tables.items():
+        name = given or (neural[0] if len(neural) == 1 else "")
+        if name not in neural:
+            known = " or ".join(f"{each}={path}" for each in neural) or "it has none"
+            raise NesyError(f"Name the program's neural predicate that {path} labels: {known}.")
+        found[name] = table_examples(program, name, path)
+        found[name].check_images()
+    return found
 
 
 def predict_table(
-    kb: KnowledgeBase, predicate: str, path: PathLike, columns: Sequence[str] | None = None
+    program: Program,
+    predict: Callable[[str, list[Any]], list[Any]],
+    predicate: str,
+    path: PathLike,
+    columns: Sequence[str] | None = None,
 ) -> tuple[list[str], list[tuple[Any, ...]]]:
     """A table's header and rows, with the rest of the predicate's first answer after each row."""
     table = read_table(path)
-    name, arities = signature(kb, predicate)
+    name, arities = signature(program, predicate)
     chosen = _positions(table, columns, None)
     while columns is None and len(chosen) > 1 and set(table.columns[chosen[-1]]) == {MISSING}:
         chosen.pop()  # a column left empty for the answers
@@ -129,9 +149,9 @@ def predict_table(
     count = min((arity for arity in arities if arity > len(chosen)), default=len(chosen)) - len(
         chosen
     )
-    questions = Examples(name, _arguments(table, chosen, ()), _places(table))
+    questions = TableExamples(name, _arguments(table, chosen, ()), _places(table))
     with questions.located():
-        answers = kb.predict(f"{name}/{len(chosen) + count}", questions.rows)
+        answers = predict(f"{name}/{len(chosen) + count}", questions.rows)
     added = [f"prediction{n + 1}" for n in range(count)] if count > 1 else ["prediction"]
     while set(added) & set(table.header):
         added = [f"new_{title}" for title in added]
@@ -139,17 +159,11 @@ def predict_table(
     return table.header + added, [a + b for a, b in zip(table.rows(), outputs, strict=True)]
 
 
-def signature(kb: KnowledgeBase, predicate: str) -> tuple[str, list[int]]:
+def signature(program: Program, predicate: str) -> tuple[str, list[int]]:
     """The name and the possible arities of "name" or "name/arity"."""
-    name, _, wanted = predicate.partition("/")
-    known, arity, head = Var("Name"), Var("Arity"), Var("Head")
-    own = Term(
-        ":", "nesy_modules", Term("own_predicate", kb.program.module, Term(":", Var(), head))
-    )
-    defined = kb.program.findall(
-        [known, arity], Term(",", own, Term("functor", head, known, arity))
-    )
-    arities = sorted({n for each, n in defined if each == name and wanted in ("", str(n))})
+    name, wanted = split_indicator(predicate)
+    defined = program.predicates()
+    arities = sorted({n for each, n in defined if each == name and wanted in (None, n)})
     if not arities:
         hint = suggestion(predicate, (f"{each}/{n}" for each, n in defined))
         raise NesyError(f"Unknown predicate {predicate}.{hint}")
