@@ -10,7 +10,7 @@ import sys
 import sysconfig
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
@@ -37,16 +37,20 @@ class Home:
             Path(paths["stdlib"], "EXTERNALLY-MANAGED").exists()  # by the system: pip keeps out
         )
         folders = sys.prefix, paths["scripts"], paths["platlib"]
+        self.folder, self.scripts = Path(sys.prefix), Path(paths["scripts"])
         self.packages: Path | None = None
         """The folder that holds janus, unless the environment does."""
-        if all(os.access(each, os.W_OK) for each in folders) and not managed:
-            self.folder, self.scripts = Path(sys.prefix), Path(paths["scripts"])
-        else:
-            key = zlib.crc32(os.fsencode(sys.prefix))
-            self.folder = cache_folder() / "prolog" / f"{sys.implementation.cache_tag}-{key:08x}"
-            self.scripts, self.packages = self.folder / "bin", self.folder / "packages"
+        if managed or not all(os.access(each, os.W_OK) for each in folders):
+            name = f"{sys.implementation.cache_tag}-{zlib.crc32(os.fsencode(sys.prefix)):08x}"
+            with suppress(RuntimeError):  # a container's user may have no home folder
+                self.folder = cache_folder() / "prolog" / name
+                self.scripts, self.packages = self.folder / "bin", self.folder / "packages"
         self.unfinished = self.folder / "swi-prolog.unfinished"
         """Exists from set-up's first change until the bridge has been seen to start."""
+
+    @property
+    def is_unfinished(self) -> bool:
+        return os.access(self.unfinished, os.F_OK)  # `exists` raises in another user's home
 
 
 def requirements() -> dict[str, list[str]]:
@@ -62,9 +66,9 @@ def bridge(load: Callable[[], Any]) -> Any:
     home = Home()
 
     def loaded() -> Any:
-        if home.unfinished.exists():  # half an install may crash the process
+        if home.is_unfinished:  # half an install may crash the process
             return None
-        if home.packages and home.packages.is_dir():
+        if home.packages and os.access(home.packages, os.R_OK):
             sys.path.insert(0, str(home.packages))
         try:
             return load()
@@ -85,7 +89,7 @@ def diagnosis() -> str:
     """Why janus cannot be used, and the command that mends it."""
     home = Home()
     found = _find_swipl(home)
-    if home.unfinished.exists():
+    if home.is_unfinished:
         cause = "The set-up of SWI-Prolog has not finished"
     elif found is None:
         cause = "SWI-Prolog is not installed"
@@ -100,7 +104,7 @@ def diagnosis() -> str:
 def bridged_version() -> str | None:
     """The version of the SWI-Prolog that janus starts, if it does and that is new enough."""
     home = Home()
-    digits = "" if home.unfinished.exists() else _start_bridge(home).stdout.strip()
+    digits = "" if home.is_unfinished else _start_bridge(home).stdout.strip()
     return _dotted(found) if digits.isdigit() and (found := _version(digits)) >= OLDEST else None
 
 

@@ -151,3 +151,13 @@ def test_an_environment_without_pip_borrows_one(machine, monkeypatch):
 def test_a_bridge_to_too_old_a_prolog_is_refused(machine):
     with pytest.raises(SetupError, match="nesy setup"):
         install.bridge(lambda: SimpleNamespace(query_once=lambda _: {"V": 90122}))
+
+
+def test_a_read_only_install_works_for_a_user_without_a_home(machine, monkeypatch):
+    def homeless():
+        raise RuntimeError("Could not determine home directory.")
+
+    monkeypatch.setattr(install, "cache_folder", homeless)
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    janus = SimpleNamespace(query_once=lambda _: {"V": 90209})
+    assert install.bridge(lambda: janus) is janus

@@ -31,11 +31,8 @@ _RESTARTS = (
     Restart(1, 3, plain=False),
     Restart(3, 6, strict=True),
 )
-_PATIENCE = (
-    3,
-    4,
-    3,
-)  # restarts without gain for each template; the last gets all while errors remain
+_PATIENCE = 3, 4, 3
+"""The restarts without gain that each template gets. The last gets them all while errors remain."""
 
 
 class Search:
