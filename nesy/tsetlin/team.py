@@ -10,9 +10,13 @@ from nesy.errors import NesyError
 class Team:
     """All the ranks that `torchrun` started if `distributed`, and otherwise this process alone."""
 
+    _group: ProcessGroup | None = None
+    rank, size = 0, 1
+
     def __init__(self, distributed: bool) -> None:
-        self._group = ProcessGroup() if distributed else None
-        self.rank, self.size = (self._group.rank, self._group.size) if self._group else (0, 1)
+        if distributed:
+            self._group = ProcessGroup()
+            self.rank, self.size = self._group.rank, self._group.size
 
     def part(self, index: Tensor) -> Tensor:
         """This rank's part of a batch."""
