@@ -351,3 +351,30 @@ def test_negation_can_be_switched_off(program_of):
     free, plain = (learn(program_of(facts), "f/1", pos=pos, neg=neg, negation=n) for n in (1, 0))
     assert "\\+ colour(A, red)" in free.text
     assert sorted(flat(plain)) == ["f(A) :- colour(A, blue).", "f(A) :- colour(A, green)."]
+
+
+def test_without_modes_nothing_with_an_effect_is_called(program_of, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a").write_text("kept")
+    acts = [
+        "csv_write_file(X, [row(1)])",
+        "forall(size(X, _), make_directory_path(X))",
+        "maplist([Y]>>portray_clause(Y), [X])",
+        "put_char(X)",
+        "writeln(X)",
+        "setenv(X, X)",
+        "assertz(size(X, 0))",
+        "retract(size(X, _))",
+        "format('~w', [X])",
+        "setup_call_cleanup(open(X, write, S), true, close(S))",
+    ]
+    program = program_of(
+        "size(a, 2). size(b, 4). size(c, 8). size(d, 3). size(e, 5). size(f, 1).\n"
+        "even(X) :- findall(N, size(X, N), [M]), divmod(M, 2, _, R), maplist([Z]>>(Z < 1), [R]).\n"
+        + "".join(f"act{n}(X) :- {act}.\n" for n, act in enumerate(acts))
+    )
+    theory = learn(program, "t/1", pos=list("abc"), neg=list("def"))
+    assert "even(A)" in theory.text
+    assert f"examples: {', '.join(f'act{n}/1' for n in range(len(acts)))}." in theory.notes[1]
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+    assert capfd.readouterr() == ("", "")

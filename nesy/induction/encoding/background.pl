@@ -8,6 +8,8 @@ The first argument of each entry point is the module of the program.
 
 :- use_module(library(apply)).
 :- use_module(library(lists)).
+:- use_module(library(solution_sequences)).
+:- autoload(library(sandbox), [safe_goal/1]).
 :- use_module('../../prolog/clauses', [learned/3]).
 :- use_module('../../prolog/dependencies', [definition/2, reachable/2]).
 :- use_module('../../prolog/modules', [own_predicate/2]).
@@ -116,6 +118,32 @@ reaches(M, Name, Arity, Reached) :-
             ),
             Found),
     sort(Found, Reached).
+
+%!  effects(+M, +Name, +Arity, -Effects) is det.
+%
+%   Effects are the built-in and library predicates that this predicate can
+%   reach and that may do more than answer. Of a meta-predicate, only the
+%   goals count.
+
+effects(M, Name, Arity, Effects) :-
+    functor(Head, Name, Arity),
+    findall(Effect, distinct(Effect, reachable(M:Head, built_in(Effect))), Reached),
+    include(has_effect(M), Reached, Effects).
+
+has_effect(M, Name/Arity) :-
+    functor(Head, Name, Arity),
+    (   memberchk(Name, [writeln, print_message, gensym, sleep, random, random_between,
+                         random_member, py_call])            % the sandbox may allow these
+    ->  true
+    ;   \+ memberchk(Name, [>>, b_setval, current_predicate, debug, divmod, exists_file,
+                            re_match, wildcard_match]),      % it does not know these
+        predicate_property(M:Head, defined),
+        \+ ( predicate_property(M:Head, meta_predicate(Spec)),
+             arg(_, Spec, Kind),
+             ( integer(Kind) ; Kind == (^) ; Kind == (//) )
+           ),
+        \+ catch(safe_goal(M:Head), error(_, _), fail)
+    ).
 
 %!  written(+M, +Name, +Arity, -Clauses) is det.
 %

@@ -30,13 +30,6 @@ from nesy.terms import Term
 RECURSION = "nesy learns clauses without recursion"
 _PERCEPT, _LABEL = Term("+", "percept"), Term("-", "label")
 _NOT_BACKGROUND = {"pos/1", "neg/1", "modeh/2", "modeb/2", "determination/2", "set/2"}
-_EFFECTS = {
-    *("assert", "asserta", "assertz", "retract", "retractall", "abolish", "erase", "recorda"),
-    *("recordz", "flag", "nb_setval", "halt", "shell", "process_create", "consult", "open"),
-    *("see", "tell", "read", "read_term", "write", "writeln", "writeq", "print", "format", "nl"),
-    *("delete_file", "rename_file", "copy_file", "delete_directory", "make_directory", "py_call"),
-    *("delete_directory_and_contents", "random", "random_between", "random_member", "sleep"),
-}
 
 
 def bias_for(background: Background, target: str, modes: Any, examples: Array) -> Bias:
@@ -97,8 +90,8 @@ def _own(background: Background, target: str) -> tuple[tuple[Predicate, ...], tu
     for own in background.predicates().values():
         if own.indicator in (*_NOT_BACKGROUND, target) or not own.arity:
             continue
-        reached = background.predicates(own.indicator)
-        if any(p in ("pos/1", "neg/1") or s.name in _EFFECTS for p, s in reached.items()):
+        reads_examples = background.predicates(own.indicator).keys() & {"pos/1", "neg/1"}
+        if reads_examples or background.ask("effects", own.name, own.arity):
             skipped.append(own.indicator)
         else:
             found.append(own)
