@@ -11,7 +11,7 @@ from nesy.errors import NesyError, TimeLimitError
 from nesy.induction.encoding.background import Array, Background
 from nesy.induction.encoding.bias import bias_for, grounded
 from nesy.induction.encoding.codes import check_disjoint, closed_world, decode, encode
-from nesy.induction.examples import as_tuples, implied_target, program_examples, split_target
+from nesy.induction.examples import implied_target, program_examples, split_target
 from nesy.induction.modes import Bias, arguments
 from nesy.induction.search.diagnosis import diagnosis
 from nesy.induction.search.growth import Search
@@ -110,9 +110,8 @@ def _problem(
     negation: bool = True,
 ) -> Problem:
     target = target or implied_target(program)
-    name, arity = split_target(target)
     background, notes = Background(program), []
-    written = [clause.args for clause in background.ask("written", name, arity)]
+    written = [clause.args for clause in background.ask("written", *split_target(target))]
     if neg is None:
         neg = program_examples(program, "neg", target) if pos is None else []
     if pos is None:
@@ -122,14 +121,12 @@ def _problem(
         notes.append(
             f"The theory replaces the {len(written):,} clauses that the program had for {target}."
         )
-    positives, negatives = (
-        encode(background, name, arity, as_tuples(target, e)) for e in (pos, neg)
-    )
+    positives, negatives = encode(background, target, pos), encode(background, target, neg)
     if not len(positives):
         raise NesyError(
             f"There is no positive example of {target}. Give pos, or write pos/1 facts."
         )
-    check_disjoint(background, name, positives, negatives)
+    check_disjoint(background, target, positives, negatives)
     bias = bias_for(background, target, modes, np.concatenate([positives, negatives]))
     if not len(negatives):
         negatives = closed_world(background, bias, positives, rng)

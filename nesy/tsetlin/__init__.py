@@ -9,7 +9,7 @@ vote      the sum of the weights of the clauses that fire
 `TsetlinClassifier` is in `nesy.tsetlin.classifier`, so that the machine loads without scikit-learn.
 """
 
-from nesy.tsetlin.examples import Dataset, Patches, Rows, Table, fires
+from nesy.tsetlin.examples import Patches, Rows, Table, fires
 from nesy.tsetlin.machine import Machine
 
-__all__ = ["Dataset", "Machine", "Patches", "Rows", "Table", "fires"]
+__all__ = ["Machine", "Patches", "Rows", "Table", "fires"]

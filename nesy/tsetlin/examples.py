@@ -1,7 +1,12 @@
-"""The forms in which examples reach the machine: one row, rows of bindings, or image patches."""
+"""The forms in which examples reach the machine: one row, rows of bindings, or image patches.
+
+Each can `take` the examples at an index, and give all in `chunks` of bounded size. On those:
+
+match      where clauses fire, bool [clauses, examples], and their matching rows, packed
+witnesses  a matching row for each firing pair: float [rows, literals], and an index into it
+"""
 
 from collections.abc import Iterator
-from typing import Protocol
 
 import torch
 from torch import Tensor
@@ -12,39 +17,6 @@ from nesy.tsetlin.bits import WORD, Clauses, as_float, pack, pack_columns, pick_
 # What is evaluated at once outside training
 _CHUNK_WORDS = 512
 _CHUNK_ROWS = 2048
-
-
-class Minibatch(Protocol):
-    """A few examples, ready for clauses to be evaluated on them."""
-
-    def match(self, clauses: Clauses) -> tuple[Tensor, Tensor]:
-        """Where clauses fire, bool [clauses, examples], and their matching rows, packed."""
-
-    def witnesses(
-        self, matches: Tensor, clause: Tensor, example: Tensor, draws: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """A matching row for each firing pair: float [rows, literals], and an index into it."""
-
-
-class Dataset(Protocol):
-    """A data set."""
-
-    n_literals: int
-
-    def __len__(self) -> int: ...
-
-    def take(self, index: Tensor) -> Minibatch:
-        """The examples at `index`."""
-
-    def chunks(self) -> Iterator[Minibatch]:
-        """All the examples in order, in pieces of bounded size."""
-
-
-def fires(include: Tensor, examples: Dataset) -> Tensor:
-    """Where some row satisfies each of the masks [clauses, literals]: [clauses, examples]."""
-    clauses = Clauses(include)
-    fired = [chunk.match(clauses)[0] for chunk in examples.chunks()]
-    return torch.cat([include[:, :0], *fired], 1)
 
 
 class Table:
@@ -174,3 +146,13 @@ class Patches:
         size = max(1, _CHUNK_WORDS // self._exists.shape[1])
         for at in range(0, len(self), size):
             yield self.take(torch.arange(at, min(at + size, len(self)), device=self.images.device))
+
+
+Dataset = Table | Rows | Patches
+
+
+def fires(include: Tensor, examples: Dataset) -> Tensor:
+    """Where some row satisfies each of the masks [clauses, literals]: [clauses, examples]."""
+    clauses = Clauses(include)
+    fired = [chunk.match(clauses)[0] for chunk in examples.chunks()]
+    return torch.cat([include[:, :0], *fired], 1)

@@ -9,7 +9,7 @@ from torch.nn.functional import embedding_bag
 from nesy import limits
 from nesy.errors import LimitError, NesyError
 from nesy.tsetlin.bits import Clauses, as_float, select
-from nesy.tsetlin.examples import Dataset, Minibatch
+from nesy.tsetlin.examples import Dataset, Rows, Table
 from nesy.tsetlin.team import Team
 
 _FADING = 0.3  # the share of a run over which feedback dies away
@@ -140,7 +140,7 @@ class Machine:
         n_batches = min(-(-n // batch_size), n // self.team.size)
         return list(map(self.team.part, self.team.agreed(order).tensor_split(n_batches)))
 
-    def step(self, batch: Minibatch, targets: Tensor, rate: float = 1.0) -> None:
+    def step(self, batch: Table | Rows, targets: Tensor, rate: float = 1.0) -> None:
         """Give the feedback of a batch, every chance of it scaled by `rate`.
 
         Every example meets the machine as it was before the batch. Feedback to firing clauses is

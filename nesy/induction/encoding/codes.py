@@ -9,6 +9,7 @@ import numpy as np
 
 from nesy.errors import NesyError
 from nesy.induction.encoding.background import Array, Background, distinct, row_keys
+from nesy.induction.examples import as_tuples, split_target
 from nesy.induction.modes import INPUT, Bias, Mode, goal_of
 from nesy.percepts import Percept
 from nesy.prolog import codec, write
@@ -18,16 +19,15 @@ _RIVALS = 12  # wrong outputs for each input
 _NEGATIVES_EACH, _FEWEST_NEGATIVES = 4, 1000
 
 
-def encode(background: Background, name: str, arity: int, examples: list[tuple]) -> Array:
+def encode(background: Background, target: str, given: Iterable[Any]) -> Array:
     """The distinct examples as codes, [examples, arity], in their given order."""
-    symbols = background.symbols
+    symbols, examples = background.symbols, as_tuples(target, given)
     percepts: list[Percept] = []
     arguments = codec.decode(codec.encode(list(chain.from_iterable(examples)), percepts))
-    codes = symbols.encode(arguments)
-    codes = codes.reshape(len(examples), arity)
+    codes = symbols.encode(arguments).reshape(len(examples), split_target(target)[1])
     for code in np.unique(codes).tolist():
         if any(isinstance(part, Var) for part in subterms(symbols.values[code])):
-            shown = show(background, name, codes[(codes == code).any(axis=1)][0])
+            shown = show(background, target, codes[(codes == code).any(axis=1)][0])
             raise NesyError(
                 f"The example {shown} holds a variable. Quote an atom that starts with a capital."
             )
@@ -43,16 +43,16 @@ def decode(background: Background, examples: Array) -> list[tuple[Any, ...]]:
     return list(zip(*([values[c] for c in column] for column in examples.T.tolist()), strict=True))
 
 
-def show(background: Background, name: str, example: Array) -> str:
-    return write(goal_of(name, decode(background, example[None])[0]))
+def show(background: Background, target: str, example: Array) -> str:
+    return write(goal_of(split_target(target)[0], decode(background, example[None])[0]))
 
 
-def check_disjoint(background: Background, name: str, pos: Array, neg: Array) -> None:
+def check_disjoint(background: Background, target: str, pos: Array, neg: Array) -> None:
     both = pos[among(pos, neg)]
     if len(both):
         more = f" (as are {len(both) - 1:,} more)" if len(both) > 1 else ""
         raise NesyError(
-            f"{show(background, name, both[0])} is both a positive and a negative example{more}. "
+            f"{show(background, target, both[0])} is both a positive and a negative example{more}. "
             "Remove it from one of the two."
         )
 

@@ -2,7 +2,6 @@
 
 from nesy.induction.encoding.codes import show
 from nesy.induction.encoding.literals import HerbrandEncoding, to_flags
-from nesy.induction.modes import name_of
 from nesy.induction.search.cover import union
 from nesy.induction.search.growth import Search
 
@@ -26,8 +25,8 @@ def diagnosis(search: Search) -> list[str]:
         return []
     causes = [] if encoding.literals else [_NO_INPUTS]
     if twins := _twins(search, encoding):
-        name = name_of(search.bias.head.goal)
-        positive, negative = (show(search.background, name, search.codes[i]) for i in twins)
+        target = search.bias.head.indicator
+        positive, negative = (show(search.background, target, search.codes[i]) for i in twins)
         causes.append(
             f"The modes cannot tell the positive {positive} from the negative {negative}: every "
             "clause tried that covers the first covers the second. Add a mode for what differs, "

@@ -1,11 +1,10 @@
 """The Prolog text of what was learned, scored by running it."""
 
 from itertools import count
-from typing import Any
 
 from nesy.induction.encoding.background import Background
 from nesy.induction.encoding.codes import decode
-from nesy.induction.modes import Mode, arguments, goal_of, name_of
+from nesy.induction.modes import Mode, arguments, name_of
 from nesy.induction.search.growth import Search
 from nesy.induction.search.vote import Vote
 from nesy.induction.theory import Clause, Score, Theory, proofs, texts
@@ -25,10 +24,9 @@ def exported(search: Search, notes: list[str]) -> Theory:
         rules = sorted(search.pool.best.rules, key=lambda rule: -rule.covers.bit_count())
         clauses = [ClauseWriter(rule.encoding).clause(rule.literals) for rule in rules]
         weights = [None] * len(rules)
-        nothing = goal_of(name_of(head.goal), [Var()] * len(head.places)), "fail"
-        program = clauses or [nothing]
-    text = "".join(f"{source}\n" for source in _sources(background, program))
-    sources, tuples = _sources(background, clauses), decode(background, search.codes)
+        program = clauses or [_failing(name_of(head.goal), len(head.places))]
+    text = "".join(f"{source}\n" for source in texts(background.program, program))
+    sources, tuples = texts(background.program, clauses), decode(background, search.codes)
     n_pos = int(search.labels.sum())
     proved = proofs(background.program, head.indicator, text, sources, tuples)
     training, *scores = (Score.of(numbers, n_pos, len(tuples) - n_pos) for numbers in proved)
@@ -48,31 +46,25 @@ def exported(search: Search, notes: list[str]) -> Theory:
     )
 
 
-def _sources(background: Background, clauses: list[tuple[Any, Any]]) -> list[str]:
-    return texts(background.program, [Term(":-", *clause) for clause in clauses])
+def _failing(name: str, arity: int) -> Term:
+    return Term(":-", Term(name, *[Var()] * arity), "fail")
 
 
-def _voting(
-    background: Background, vote: Vote, clauses: list[tuple[Any, Any]]
-) -> list[tuple[Any, Any]]:
+def _voting(background: Background, vote: Vote, clauses: list[Term]) -> list[Term]:
     """The target as a sum over `NAME_vote(Number, Weight, Arguments...)`, and those clauses."""
     writer = ClauseWriter(vote.encoding)
     args = arguments(target := writer.head_goal())
     helper = _helper_name(background, writer.head)
     number, weight, total = Var("Number"), Var("Weight"), Var("Total")
     body = [writer.generator(v) or Term("must_be", "nonvar", arg) for v, arg in enumerate(args)]
-    body += [
-        Term(
-            "aggregate_all", Term("sum", weight), number, Term(helper, number, weight, *args), total
-        ),
-        Term(">", total, vote.threshold),
-    ]
+    votes = Term(helper, number, weight, *args)
+    body.append(Term("aggregate_all", Term("sum", weight), number, votes, total))
+    body.append(Term(">", total, vote.threshold))
     voters = [
-        (Term(helper, n, w, *arguments(head)), tests)
-        for n, (_, w), (head, tests) in zip(count(1), vote.clauses, clauses)
+        Term(":-", Term(helper, n, w, *arguments(clause.args[0])), clause.args[1])
+        for n, (_, w), clause in zip(count(1), vote.clauses, clauses)
     ]
-    silent = Term(helper, *[Var()] * (len(args) + 2)), "fail"
-    return [(target, conjunction(body)), *(voters or [silent])]
+    return [Term(":-", target, conjunction(body)), *(voters or [_failing(helper, len(args) + 2)])]
 
 
 def _helper_name(background: Background, head: Mode) -> str:

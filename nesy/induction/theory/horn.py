@@ -61,8 +61,8 @@ class ClauseWriter:
         self.encoding, self.template = encoding, encoding.template
         self.head = self.template.bias.head
 
-    def clause(self, literals: Iterable[Literal], *, bound: bool = False) -> tuple[Any, Any]:
-        """The head and the body. With `bound`, the caller binds every argument of the head."""
+    def clause(self, literals: Iterable[Literal], *, bound: bool = False) -> Term:
+        """`Head :- Body`. With `bound`, the caller binds every argument of the head."""
         args, goals = list(range(len(self.head.places))), self._goals(literals)
         while equation := next((g for g in goals if _is_equation(g)), None):
             goals.remove(equation)
@@ -72,7 +72,7 @@ class ClauseWriter:
         variables = {arg for arg in args if arg >= 0}
         inputs = variables if bound else variables & set(self.head.positions(INPUT))
         body = self._ordered(goals, inputs, variables - inputs, safe=bound)
-        return self.head_goal(args), conjunction(body)
+        return Term(":-", self.head_goal(args), conjunction(body))
 
     def head_goal(self, args: Sequence[int] = ()) -> Any:
         """The head over `args`, or else over its own variables."""
@@ -136,9 +136,8 @@ class ClauseWriter:
         needs, tests, fresh = 0, [], count(LOCAL + 100)
         for literal in literals:
             needs |= literal.needs
-            goal = BodyLiteral(
-                literal.atoms, frozenset(v for v in literal.atoms[0].variables if v >= LOCAL)
-            )
+            own = frozenset(v for v in literal.atoms[0].variables if v >= LOCAL)
+            goal = BodyLiteral(literal.atoms, own)
             for local in sorted(goal.own):
                 goal = goal.substitute(local, next(fresh))
             if literal.negated:

@@ -7,8 +7,6 @@ from nesy.errors import NesyError
 from nesy.induction.encoding.background import Array
 from nesy.induction.encoding.codes import among, encode, show
 from nesy.induction.encoding.literals import HerbrandEncoding
-from nesy.induction.examples import as_tuples
-from nesy.induction.modes import name_of
 from nesy.induction.theory.horn import ClauseWriter
 from nesy.prolog import write
 
@@ -43,13 +41,13 @@ class Inputs(Sequence[str]):
 
     def rows(self, example: Any) -> Array:
         """What the machine saw of a training example: bool [bindings, inputs]."""
-        encoding, head = self._encoding, self._writer.head
-        template, name, arity = encoding.template, name_of(head.goal), len(head.places)
-        wanted = encode(template.background, name, arity, as_tuples(head.indicator, [example]))
+        template, target = self._encoding.template, self._writer.head.indicator
+        wanted = encode(template.background, target, [example])
         found = among(template.examples, wanted).nonzero()[0]
         if not len(found):
-            raise NesyError(f"{show(template.background, name, wanted[0])} is no training example.")
-        return encoding.matrix(int(found[0]))
+            shown = show(template.background, target, wanted[0])
+            raise NesyError(f"{shown} is no training example.")
+        return self._encoding.matrix(int(found[0]))
 
     def __str__(self) -> str:
         lines = [f"{self.head}: {len(self):,} inputs over {self.bindings:,} bindings"]

@@ -14,7 +14,6 @@ from nesy.induction.encoding.template import Template
 from nesy.induction.search.distil import rows_for
 from nesy.induction.theory import proofs, texts
 from nesy.induction.theory.horn import ClauseWriter
-from nesy.terms import Term
 from nesy.tsetlin import fires
 
 RULES = """
@@ -63,7 +62,7 @@ def test_machine_bits_and_prolog_agree_on_random_clauses(program_of, head, branc
     rng = random.Random(f"{head}{branches}")
     background = Background(program_of(world(rng)))
     tuples = [(f"t{thing}", kind) for thing in range(14) for kind in "abc"]
-    codes = encode(background, "f", 2, tuples)
+    codes = encode(background, "f/2", tuples)
     bias = bias_for(background, "f/2", [f"modeh(1, {head})", *BODY] if head else None, codes)
     template = Template(background, grounded(bias) if ground else bias, codes)
     template.grow(branches, 300, set())
@@ -77,9 +76,7 @@ def test_machine_bits_and_prolog_agree_on_random_clauses(program_of, head, branc
     clauses = [[literals[i] for i in mask.nonzero()] for mask in masks]
 
     machine = fires(masks, rows_for(encoding, literals, np.arange(len(codes)))).numpy()
-    sources = texts(
-        background.program, [Term(":-", *ClauseWriter(encoding).clause(c)) for c in clauses]
-    )
+    sources = texts(background.program, [ClauseWriter(encoding).clause(c) for c in clauses])
     proved = proofs(background.program, "f/2", "f(_, _).", sources, tuples)[1:]
 
     assert 0.05 < machine.mean() < 0.95
