@@ -14,7 +14,7 @@ from nesy.inference.likeliest import Likeliest
 from nesy.perception.sources import Sources
 from nesy.prolog import Program
 from nesy.tables import is_table
-from nesy.terms import Term, Var, substitute
+from nesy.terms import String, Term
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -72,8 +72,11 @@ class KnowledgeBase:
         return self.program.query(goal, bindings, time_limit)
 
     def add(self, *facts: Any, **bindings: Any) -> None:
-        """Add facts or rules: `Term`s, collections of them, or text with variables to bind."""
-        self.program.add(self._clauses(facts, bindings))
+        """Add facts, rules or directives, as if a file held them.
+
+        Each is a `Term`, a collection of them, or text with variables to bind.
+        """
+        self.program.add(_terms(facts), bindings)
 
     def add_table(self, source: Any, name: str | None = None) -> list[str]:
         """Add a fact for each row of a CSV file, a folder of them or a DataFrame.
@@ -86,7 +89,7 @@ class KnowledgeBase:
 
     def remove(self, *facts: Any, **bindings: Any) -> int:
         """Remove the facts that match, given as for `add`, and return how many there were."""
-        return self.program.remove(self._clauses(facts, bindings))
+        return self.program.remove(_terms(facts), bindings)
 
     def bind(
         self, name: str, network: Any, *, features: Any = None, preprocessing: Any = None
@@ -269,22 +272,6 @@ class KnowledgeBase:
             raise NesyError("There are no examples.")
         return goals
 
-    def _clauses(self, facts: Iterable[Any], bindings: dict[str, Any]) -> list[Any]:
-        def bound(part: Any) -> Any:
-            if isinstance(part, Var) and part.name in bindings:
-                unused.discard(part.name)
-                return bindings[part.name]
-            return part
-
-        unused = set(bindings)
-        given = [x for each in facts for x in ([each] if isinstance(each, str | Term) else each)]
-        clauses = [
-            substitute(self.program.parse(x), bound) if isinstance(x, str) else x for x in given
-        ]
-        if unused:
-            raise NesyError(f"{min(unused)} is given a value, but is not a variable of the fact.")
-        return clauses
-
 
 def load_kb(
     *paths: PathLike | Iterable[PathLike],
@@ -316,6 +303,11 @@ def load_kb(
             raise NesyError(f"{name} is not a neural predicate.{suggestion(name, kb.sources)}")
         kb.sources[name].bound_model().configure(None, function)
     return kb
+
+
+def _terms(facts: Iterable[Any]) -> list[Any]:
+    given = (x for each in facts for x in ([each] if isinstance(each, str | Term) else each))
+    return [String(x) if isinstance(x, str) else x for x in given]
 
 
 def _is_model(path: Path) -> bool:

@@ -1,12 +1,18 @@
 :- module(nesy_clauses,
-          [ add/2,                      % +KB, +Clauses
-            remove/3,                   % +KB, +Patterns, -Removed
+          [ add/4,                      % +KB, +Terms, +Bindings, -Done
+            remove/4,                   % +KB, +Patterns, +Bindings, -Removed
+            run_directive/3,            % +KB, +Module, +Directive
+            assert_source/3,            % +Assert, +KB, +Term
             define/4,                   % +KB, +Indicator, +Text, -Replaced
             learned/3,                  % ?KB, ?Indicator, ?Ref
+            make_dynamic/3,             % +KB, +Clause, -Done
             make_dynamic/2              % +KB, +Clause
           ]).
 :- set_module(base(system)).
+:- use_module(directives, [directive/4, source/6]).
 :- use_module(modules, [owner/2]).
+:- use_module(reading, [parse/4]).
+:- use_module(settings, [note_declaration/2, publish_settings/1]).
 
 /** <module> Changing the clauses of a loaded knowledge base */
 
@@ -16,42 +22,251 @@
 nesy_modules:forget(KB) :-
     retractall(learned(KB, _, _)).
 
-%!  add(+KB, +Clauses) is det.
+%!  add(+KB, +Terms, +Bindings, -Done) is det.
 %
-%   Add all of Clauses, or none if one is faulty. Predicates from files take them too.
+%   Add Terms as if a file held them: they are expanded, and directives run. Predicates from files
+%   take clauses too. If a term is faulty, no clause is added. A string stands for the term that it
+%   spells, whose variables have the values in the `[Name, Value]` pairs of Bindings.
 
-add(KB, Clauses) :-
-    add(Clauses, KB, _).
+add(KB, Terms, Bindings, true) :-
+    check_bindings(KB, Terms, Bindings),
+    add_terms(Terms, KB, Bindings),
+    publish_settings(KB).
 
-add(Clauses, KB, Refs) :-
+%   A directive or an expansion rule bears on the terms after it, so those are added afterwards.
+
+add_terms([], _, _) :-
+    !.
+add_terms(Terms, KB, Bindings) :-
+    (   expands_facts(KB)
+    ->  Facts = expanded
+    ;   Facts = plain
+    ),
+    first_clauses(Terms, KB-Bindings-Facts, Clauses, Directives, Rest),
+    add_clauses(KB, Clauses, Refs),
+    catch(( maplist(run_directive(KB, KB), Directives), add_terms(Rest, KB, Bindings) ),
+          Error,
+          ( maplist(erase, Refs), throw(Error) )).
+
+first_clauses([], _, [], [], []).
+first_clauses([Given|Terms], Context, Clauses0, Directives, Rest) :-
+    source_terms(Given, Context, Expanded),
+    leading_clauses(Expanded, Clauses0, Clauses, Later),
+    (   Later == []
+    ->  first_clauses(Terms, Context, Clauses, Directives, Rest)
+    ;   Later = [Last|Others],
+        findall('$expanded'(Other), member(Other, Others), Marked),
+        append(Marked, Terms, Rest),
+        (   directive_goal(Last, Goal)
+        ->  Clauses = [],
+            Directives = [Goal]
+        ;   Clauses = [Last],
+            Directives = []
+        )
+    ).
+
+leading_clauses([], Clauses, Clauses, []).
+leading_clauses([Term|Terms], Clauses0, Clauses, Later) :-
+    (   bears_on_others(Term)
+    ->  Clauses0 = Clauses,
+        Later = [Term|Terms]
+    ;   Clauses0 = [Term|Clauses1],
+        leading_clauses(Terms, Clauses1, Clauses, Later)
+    ).
+
+bears_on_others((:- _)).
+bears_on_others((?- _)).
+bears_on_others((Head :- _)) :-
+    nonvar(Head),
+    bears_on_others(Head).
+bears_on_others(_:Head) :-
+    nonvar(Head),
+    bears_on_others(Head).
+bears_on_others(term_expansion(_, _)).
+bears_on_others(goal_expansion(_, _)).
+
+directive_goal((:- Goal), Goal).
+directive_goal((?- Goal), Goal).
+
+expands_facts(KB) :-
+    member(Arity, [2, 4]),
+    functor(Head, term_expansion, Arity),
+    '$c_current_predicate'(_, KB:Head),
+    !.
+
+%   Terms are what Given would become in a file. Expanding a fact costs more than adding it, so
+%   that is left out unless the program has rules for it.
+
+source_terms(Given, KB-Bindings-Facts, Terms) :-
+    given_term(Given, KB, Bindings, Term),
+    must_be(callable, Term),
+    (   Term = '$expanded'(Done)
+    ->  Terms = [Done]
+    ;   Facts == plain,
+        \+ special(Term)
+    ->  Terms = [Term]
+    ;   expanded(KB, Term, Terms)
+    ).
+
+given_term(Given, KB, Bindings, Term) :-
+    (   string(Given)
+    ->  parse(KB, Given, Term, Names),
+        bind(Bindings, Names)
+    ;   Term = Given
+    ).
+
+bind([], _).
+bind([[Name, Value]|Bindings], Names) :-
+    ignore(memberchk(Name=Value, Names)),
+    bind(Bindings, Names).
+
+%   A text that does not parse yet may be waiting for an operator that an earlier one declares.
+
+check_bindings(KB, Terms, Bindings) :-
+    findall(Name, member([Name, _], Bindings), Names),
+    check_names(Terms, KB, Names).
+
+check_names(_, _, []) :-
+    !.
+check_names([], _, [Name|_]) :-
+    throw(nesy(no_variable(Name))).
+check_names([Text|Terms], KB, Names0) :-
+    (   \+ string(Text)
+    ->  Names = Names0
+    ;   catch(parse(KB, Text, _, Variables), nesy(goal_syntax(_, _, _)), fail)
+    ->  findall(Name, ( member(Name, Names0), \+ memberchk(Name=_, Variables) ), Names)
+    ;   findall(Name, ( member(Name, Names0), \+ sub_string(Text, _, _, _, Name) ), Names)
+    ),
+    check_names(Terms, KB, Names).
+
+special((_ :- _)).
+special((_ --> _)).
+special((_ => _)).
+special((:- _)).
+special((?- _)).
+special(_:_).
+special([_|_]).
+special(<=>(_, _)).
+special(==>(_, _)).
+special(@(_, _)).
+
+expanded(KB, Term, Terms) :-
+    (   only_in_a_file(KB, Term, Kind)
+    ->  throw(nesy(only_in_a_file(Kind)))
+    ;   subsumes_term((:- table(_)), Term)      % its expansion needs a file
+    ->  Terms = [Term]
+    ;   is_list(Term)
+    ->  maplist(expanded(KB), Term, Lists),
+        append(Lists, Terms)
+    ;   expand_term(Term, Expanded),
+        flatten([Expanded], Found),
+        convlist(assertable, Found, Terms)
+    ).
+
+only_in_a_file(_, (:- Goal), directive(Name/Arity)) :-
+    callable(Goal),
+    functor(Goal, Name, Arity),
+    memberchk(Name, [module, include, encoding, if, elif, else, endif, chr_constraint]).
+only_in_a_file(KB, Rule, chr_rule) :-
+    compound(Rule),
+    compound_name_arity(Rule, Name, 2),
+    memberchk(Name, [<=>, ==>, @]),
+    current_op(_, _, KB:chr_constraint).
+
+assertable((:- non_terminal(_)), _) :-  % part of the expansion of a grammar rule
+    !,
+    fail.
+assertable((Left => Body), ?=>(Head, (Guard, !, Body))) :-
+    subsumes_term((_, _), Left),
+    !,
+    Left = (Head, Guard).
+assertable(Term, Term).
+
+add_clauses(KB, Clauses, Refs) :-
     foldl(prepare(KB), Clauses, none, _),
-    add_each(Clauses, KB, Refs).
+    transaction(maplist(assert_in(KB), Clauses, Refs)).
 
 prepare(KB, Clause, Previous, Name/Arity) :-
     must_be(callable, Clause),
     functor(Clause, Name, Arity),
     (   Previous == Name/Arity,
-        \+ memberchk(Name, [:-, :])
+        \+ memberchk(Name, [:-, :, =>, ?=>])
     ->  true
     ;   make_dynamic(KB, Clause)
     ).
 
-add_each(Clauses, KB, Refs) :-
-    transaction(maplist(assert_in(KB), Clauses, Refs)).
-
 assert_in(KB, Clause, Ref) :-
     assertz(KB:Clause, Ref).
 
+%!  run_directive(+KB, +Module, +Directive) is det.
+%
+%   Run Directive, which may be one of nesy's, in Module and outside any file.
+
+run_directive(KB, Module, Directive) :-
+    must_be(callable, Directive),
+    check_undefined(KB, Directive),
+    (   directive(KB, Module:Directive, 'kb.add', Terms)
+    ->  maplist(add_declared(KB, Module), Terms),
+        note_declaration(Module, Directive)
+    ;   call(Module:Directive)
+    ->  true
+    ;   throw(nesy(directive_failed(Directive)))
+    ).
+
+check_undefined(KB, Directive) :-
+    (   Directive =.. [Kind, Signature, _],
+        memberchk(Kind, [neural, choice]),
+        ground(Signature),
+        once(( Signature = Name/Arity ; functor(Signature, Name, Arity) )),
+        \+ source(KB, Name, _, _, _, _),
+        current_predicate(KB:Name/Arity),
+        functor(Head, Name, Arity),
+        nth_clause(KB:Head, 1, _)
+    ->  throw(error(nesy(not_facts(Name/Arity, Kind)), _))
+    ;   true
+    ).
+
+add_declared(_, Module, (:- Goal)) :-
+    !,
+    @(system:Goal, Module).
+add_declared(_, Module, (Head :- Body)) :-      % that of a neural or choice predicate
+    !,
+    functor(Head, Name, Arity),
+    (   current_predicate(Module:Name/Arity),
+        nth_clause(Module:Head, 1, _)
+    ->  true
+    ;   assertz(Module:(Head :- Body)),
+        compile_predicates([Module:Name/Arity])
+    ).
+add_declared(KB, _, Fact) :-
+    assertz(KB:Fact).
+
+%!  assert_source(+Assert, +KB, +Term) is det.
+%
+%   As Assert, which is `asserta` or `assertz`, but for a Term that only means something in a file.
+
+assert_source(Assert, KB, Term) :-
+    expanded(KB, Term, Terms),
+    forall(member(Each, Terms),
+           (   directive_goal(Each, Goal)
+           ->  run_directive(KB, KB, Goal)
+           ;   call(Assert, KB:Each)
+           )).
+
 %!  make_dynamic(+KB, +Clause) is det.
+%!  make_dynamic(+KB, +Clause, -Done) is det.
 %
 %   Make the predicate of Clause take changes, where KB defines it.
+
+make_dynamic(KB, Clause, true) :-
+    make_dynamic(KB, Clause).
 
 make_dynamic(KB, Clause) :-
     clause_head(Clause, Head0),
     strip_module(KB:Head0, Module0, Head),
     must_be(callable, Head),
     functor(Head, Name, Arity, _),
-    (   nesy_directives:source(KB, Name, Kind, Arguments, _, _),
+    (   source(KB, Name, Kind, Arguments, _, _),
         length([_|Arguments], Arity)
     ->  throw(error(nesy(not_facts(Name/Arity, Kind)), _))
     ;   current_predicate(Module0:Name/Arity),
@@ -64,23 +279,81 @@ make_dynamic(KB, Clause) :-
     ).
 
 clause_head(Clause, Head) :-
-    (   subsumes_term((_ :- _), Clause)
-    ->  Clause = (Head :- _)
+    (   compound(Clause),
+        compound_name_arguments(Clause, Neck, [Left, _]),
+        memberchk(Neck, [:-, =>, ?=>])
+    ->  Head = Left
+    ;   subsumes_term(_:_, Clause)
+    ->  Clause = Module:Inner,
+        Head = Module:InnerHead,
+        clause_head(Inner, InnerHead)
     ;   Head = Clause
     ).
 
-%!  remove(+KB, +Patterns, -Removed) is det.
+%!  remove(+KB, +Patterns, +Bindings, -Removed) is det.
 %
-%   Removed are the clauses that matched one of Patterns, and are now gone.
+%   Removed are the clauses that matched one of Patterns, and are now gone. Patterns are given as
+%   for add/4, and stand for the clauses that it would make of them.
 
-remove(KB, Patterns, Removed) :-
-    forall(member(Pattern, Patterns), check_defined(KB, Pattern)),
+remove(KB, Given, Bindings, Removed) :-
+    check_bindings(KB, Given, Bindings),
     findall(Pattern,
-            ( member(Pattern, Patterns),
-              make_dynamic(KB, Pattern),
-              retract(KB:Pattern)
-            ),
-            Removed).
+            ( member(Each, Given), given_term(Each, KB, Bindings, Term), pattern(KB, Term, Pattern) ),
+            Patterns),
+    forall(member(Pattern, Patterns), ( check_defined(KB, Pattern), make_dynamic(KB, Pattern) )),
+    findall(Pattern, ( member(Pattern, Patterns), retract_rule(KB, Pattern) ), Removed).
+
+pattern(KB, Term, Pattern) :-
+    must_be(callable, Term),
+    (   directive_goal(Term, _)
+    ->  throw(nesy(directive_stays))
+    ;   Term = (Head --> Body),
+        var(Body)
+    ->  dcg_translate_rule((Head --> []), Translated),
+        clause_head(Translated, Called),
+        Called =.. [Name|Arguments0],
+        append(Given, [_, _], Arguments0),
+        append(Given, [_, _], Arguments),
+        Any =.. [Name|Arguments],
+        Pattern = (Any :- _)
+    ;   Term = (_ :- Body),
+        var(Body)
+    ->  Pattern = Term
+    ;   ( special(Term) ; expands_facts(KB) )
+    ->  expanded(KB, Term, Patterns),
+        member(Pattern, Patterns),
+        \+ directive_goal(Pattern, _)
+    ;   Pattern = Term
+    ).
+
+retract_rule(KB, Pattern) :-
+    (   ( Pattern = (Head => _) ; Pattern = ?=>(Head, _) )
+    ->  functor(Head, Name, Arity),
+        functor(Any, Name, Arity),
+        rule(KB:Any, Rule, Ref),
+        assertable(Rule, Pattern),
+        erase(Ref)
+    ;   retract(KB:Pattern)
+    ;   Pattern = (Head :- _),
+        functor(Head, Name, Arity),
+        functor(Any, Name, Arity),
+        clause(KB:Any, Body, Ref),
+        unified(Pattern, Same),
+        unified((Any :- Body), Same),
+        erase(Ref)
+    ).
+
+%   A clause from a file is compiled with some of its leading unifications moved into its head.
+
+unified((Head :- Body), Clause) :-
+    (   subsumes_term((_ = _, _), Body)
+    ->  Body = (Same = Same, Rest),
+        unified((Head :- Rest), Clause)
+    ;   subsumes_term(_ = _, Body)
+    ->  Body = (Same = Same),
+        Clause = (Head :- true)
+    ;   Clause = (Head :- Body)
+    ).
 
 check_defined(KB, Pattern) :-
     clause_head(Pattern, Head0),
@@ -115,8 +388,8 @@ define(KB, Indicator, Text, Replaced) :-
     exclude(erased, Refs0, Refs1),
     list_to_set(Refs1, Old),
     with_output_to(string(Replaced), forall(member(Ref, Old), write_clause(KB, Ref))),
-    forall(member((:- Directive), Directives), run_directive(Directive, KB)),
-    add(Clauses, KB, New),
+    forall(member((:- Directive), Directives), run_theory_directive(Directive, KB)),
+    add_clauses(KB, Clauses, New),
     maplist(erase, Old),
     retractall(learned(KB, Indicator, _)),
     forall(member(Ref, New), assertz(learned(KB, Indicator, Ref))).
@@ -130,9 +403,9 @@ write_clause(KB, Ref) :-
 
 is_directive((:- _)).
 
-run_directive(encoding(_), _) :-
+run_theory_directive(encoding(_), _) :-
     !.
-run_directive(Directive, KB) :-
+run_theory_directive(Directive, KB) :-
     once(KB:Directive).
 
 read_terms(In, KB, Terms) :-

@@ -1,11 +1,10 @@
 :- module(nesy_directives,
-          [ directive/3,                % +KB, +Directive, -Clauses
+          [ directive/4,                % +KB, +Module:Directive, +Place, -Clauses
             declarations/3,             % +KB, +Name, -Declarations
             declared/3,                 % ?KB, ?Declaration, ?Place
             source/6                    % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior
           ]).
 :- set_module(base(system)).
-:- use_module(messages, [place/1]).
 
 /** <module> The directives that nesy adds to Prolog
 
@@ -31,24 +30,22 @@ nesy_modules:forget(KB) :-
 declarations(KB, Name, Declarations) :-
     findall([Term, Place], ( declared(KB, Term, Place), functor(Term, Name, _) ), Declarations).
 
-%!  directive(+KB, +Directive, -Clauses) is semidet.
+%!  directive(+KB, +Directive, +Place, -Clauses) is semidet.
 %
-%   True when Directive is one of nesy's and Clauses take its place.
+%   True when the module-qualified Directive is one of nesy's and Clauses take its place.
 %
 %   @error nesy(malformed(Directive, Fault))
 
-directive(KB, Directive, Clauses) :-
+directive(KB, Module:Directive, Place, Clauses) :-
     compound(Directive),
     compound_name_arity(Directive, Name, Arity),
     memberchk(Name/Usual, [ neural/2, choice/2, constraint/1, modeh/2, modeb/2,
                             determination/2, set/2, parameter/2
                           ]),
-    prolog_load_context(module, Module),
     (   Arity == Usual
     ->  catch(declare(Directive, KB, Module, Declaration, Clauses),
               malformed(Fault),
               throw(error(nesy(malformed(Directive, Fault)), _))),
-        place(Place),
         assertz(declared(KB, Declaration, Place))
     ;   \+ current_predicate(Module:Name/Arity),
         throw(error(nesy(malformed(Directive, arity(Usual))), _))

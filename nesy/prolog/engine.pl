@@ -3,16 +3,22 @@
             close_engine/2,             % +Engine, -Done
             exchange/4,                 % +Engine, +Interruptible, +Request, -Reply
             why_stopped/2,              % +Engine, -Reason
-            parse/4                     % +KB, +Text, -Term, -Names
+            enter/2,                    % +KB, +Depth
+            catch_up/1,                 % +KB
+            change_folder/2             % +Folder, -Done
           ]).
 :- set_module(base(system)).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- autoload(library(time), [alarm/4, remove_alarm/1]).
 :- use_module(codec, [decode/3, encode/3]).
 :- use_module(host, [route_output/0]).
-:- use_module(modules, [adopt_settings/1, generation/2, localise/3]).
+:- use_module(language, []).
 :- use_module(load, []).
-:- use_module(clauses, []).
+:- use_module(asserts, [with_source_asserts/3]).
+:- use_module(reading, [parse/4]).
+:- use_module(settings, [adopt_settings/1, publish_settings/1]).
+:- use_module(stores, [open_stores/1]).
+:- use_module(tables, [forget_stale_tables/1]).
 :- use_module(messages, [describe/4]).
 :- use_module(worlds, [in_likeliest_world/2, leave_world/1]).
 
@@ -107,41 +113,68 @@ why_stopped(Engine, Reason) :-
     ;   Reason = abort
     ).
 
-serve(KB, Depth) :-
-    nb_setval(nesy_depth, Depth),
-    nb_setval(nesy_alarm, none),
-    nb_setval(nesy_generation, none),
-    adopt_settings(KB),
-    setup_call_cleanup(route_output, serve(KB), close_down).
+%!  change_folder(+Folder, -Done) is det.
+%
+%   SWI-Prolog remembers the working folder, so it has to be told when Python changes that.
 
-close_down :-
+change_folder(Folder, true) :-
+    working_directory(_, Folder).
+
+%!  enter(+KB, +Depth) is det.
+%
+%   Make this engine, or the top level, one of KB. Depth bounds the terms that go to Python.
+
+enter(KB, Depth) :-
+    '$set_typein_module'(KB),
+    '$set_source_module'(KB),
+    nb_setval(nesy_depth, Depth),
+    nb_setval(nesy_generation, none),
+    nb_setval(nesy_settings, []),
+    nb_setval(nesy_version, 0).
+
+%!  catch_up(+KB) is det.
+%
+%   Before a goal, take in what has changed since the last.
+
+catch_up(KB) :-
+    adopt_settings(KB),
+    open_stores(KB),
+    forget_stale_tables(KB).
+
+serve(KB, Depth) :-
+    enter(KB, Depth),
+    nb_setval(nesy_alarm, none),
+    setup_call_cleanup(route_output, serve(KB), close_down(KB)).
+
+close_down(KB) :-
     disarm,
+    publish_settings(KB),
     nb_getval(nesy_output, Stream),
     close(Stream, [force(true)]).
 
 serve(KB) :-
     repeat,
     engine_fetch(Seconds-Job),
-    forget_stale_tables(KB),
-    (   catch(run(KB, Seconds, Job, Reply0), Error, failure(KB, Error, Reply0))
-    ->  Reply = Reply0
-    ;   Reply = [none, []]
+    (   Job = [text|_]                  % backtracking undoes b_setval/2
+    ->  findall(Reply0, outcome(KB, Seconds, Job, Reply0), [Reply]),
+        publish_settings(KB)
+    ;   outcome(KB, Seconds, Job, Reply)
     ),
     leave_world(KB),
     reply(Reply),
     fail.
 
-forget_stale_tables(KB) :-
-    generation(KB, Generation),
-    (   nb_getval(nesy_generation, Generation)
-    ->  true
-    ;   abolish_private_tables,
-        nb_setval(nesy_generation, Generation)
-    ).
+outcome(KB, Seconds, Job, Reply) :-
+    (   catch(run(KB, Seconds, Job, Reply0), Error, failure(KB, Error, Reply0))
+    ->  Reply = Reply0
+    ;   Reply = [none, []]
+    ),
+    disarm.
 
 %   Succeeds with the final reply; earlier answers are yielded on the way.
 
 run(KB, Seconds, Job, Reply) :-
+    catch_up(KB),
     arm(Seconds),
     job(Job, KB, Goal, Answer, Names),
     call_cleanup(Goal, Last = true),
@@ -151,7 +184,8 @@ run(KB, Seconds, Job, Reply) :-
     ;   reply([more, Wire]),
         engine_fetch(Remaining-Command),
         (   Command == next
-        ->  arm(Remaining),
+        ->  open_stores(KB),
+            arm(Remaining),
             fail
         ;   Reply = [none, []]
         )
@@ -159,7 +193,8 @@ run(KB, Seconds, Job, Reply) :-
 
 job([text, Text, Wire], KB, in_likeliest_world(KB, Goal), Outputs, Names) :-
     !,
-    parse(KB, Text, Goal, Names),
+    parse(KB, Text, Read, Names),
+    with_source_asserts(KB, Read, Goal),
     decode(Wire, Inputs, _),
     outputs(Names, Inputs, Outputs),
     bind(Inputs, Names, Text).
@@ -181,32 +216,6 @@ bind([[Name, Value]|Inputs], Names, Text) :-
     ;   throw(nesy(no_variable(Name, Text)))
     ),
     bind(Inputs, Names, Text).
-
-%!  parse(+KB, +Text, -Term, -Names) is det.
-%
-%   True when Text is the one term Term under the operators of KB. The full stop is optional.
-
-parse(KB, Text, Term, Names) :-
-    catch(term_string(Read, Text, [module(KB), variable_names(Names), subterm_positions(At)]),
-          error(syntax_error(What), Where),
-          throw(nesy(goal_syntax(Text, What, Where)))),
-    (   Read == end_of_file
-    ->  throw(nesy(empty_goal))
-    ;   arg(2, At, End),
-        sub_string(Text, End, _, 0, Rest),
-        more_than_a_full_stop(Rest)
-    ->  throw(nesy(second_goal(Text)))
-    ;   localise(KB, Read, Term)
-    ).
-
-more_than_a_full_stop(Rest) :-
-    Rest \== "",
-    string_concat("x ", Rest, Text),
-    setup_call_cleanup(open_string(Text, In),
-                       ( catch(read(In, _), error(syntax_error(_), _), fail),
-                         \+ catch(read(In, end_of_file), error(syntax_error(_), _), fail)
-                       ),
-                       close(In)).
 
 failure(KB, Error, [Kind, Message]) :-
     describe(KB, Error, Kind, Message).

@@ -32,6 +32,7 @@ class Engines:
     ) -> Generator[Any, None, None]:
         """The answers to a job, lazily. `time_limit` counts only the time spent finding them."""
         seconds: float | str = checked_seconds(time_limit) or "none"
+        runtime.follow_folder()
         engine = self._borrow()
         request: Any = job
         status = "none"

@@ -5,11 +5,12 @@
 :- set_module(base(system)).
 :- use_module(host, [ask/2]).
 :- use_module(modules,
-              [ claim_module/3, claim_source/2, claimed_source/2, keep_settings/1, localise/3,
-                own_predicate/2, owner/2
-              ]).
+              [claim_module/3, claim_source/2, claimed_source/2, own_predicate/2, owner/2]).
+:- use_module(localise, [localise/3]).
+:- use_module(settings, [note_declaration/2, publish_settings/1, watch_thread_locals/0]).
+:- use_module(stores, [use_triples/1]).
 :- use_module(messages, [message_text/3, place/1]).
-:- use_module(directives, [directive/3, source/6]).
+:- use_module(directives, [directive/4, source/6]).
 
 /** <module> Loading source files into a knowledge base
 
@@ -35,7 +36,8 @@ checked(KB, Goal, Warnings) :-
     setup_call_cleanup(asserta(loading(KB), Ref),
                        catch(Goal, Error, note_escape(KB, Error)),
                        erase(Ref)),
-    keep_settings(KB),
+    watch_thread_locals,
+    publish_settings(KB),
     forall(overridden(KB, Place, Fault), note_at(Place, KB, error(nesy(Fault), _), error)),
     findall(Text, retract(noted(warning, Text)), Warnings),
     findall(Text, retract(noted(error, Text)), Errors),
@@ -89,8 +91,11 @@ initialise(KB, Place, Goal) :-
 source_id(KB, Name, Id) :-
     atomic_list_concat([Name, KB], #, Id).
 
+%   A string opens as Latin-1 if it can, and include/1 needs both files in one encoding.
+
 open_source(KB, Name, Text, In) :-
-    open_string(Text, In),
+    string_concat(Text, " % \u2026", Wide),
+    open_string(Wide, In),
     set_stream(In, file_name(Name)),
     asserta(reading(In, KB)).
 
@@ -105,12 +110,23 @@ allow_more_clauses(KB, Module) :-
 user:prolog_load_file(Module:Spec, Options) :-
     owner(Module, KB),
     \+ memberchk(stream(_), Options),
-    (   Spec == library(nesy)
-    ->  true
-    ;   Spec \= library(_),
-        locate(Spec, Path),
+    (   Spec = library(Name)
+    ->  (   ground(Name),
+            memberchk(Name, [nesy, gensym])     % every knowledge base has these
+        ->  true
+        ;   note_library(KB, Module, Name, Options),
+            fail
+        )
+    ;   locate(Spec, Path),
         load_nested(KB, Module, Path, Options)
     ).
+
+note_library(KB, Module, Name, Options) :-
+    exists_source(library(Name)),
+    note_declaration(Module, load_files(library(Name), Options)),
+    format(atom(Path), '~w', [Name]),
+    sub_atom(Path, 0, _, _, 'semweb/'),
+    use_triples(KB).
 
 %   True when Spec names the user's file Path. Python keeps the links, for saved models.
 
@@ -210,8 +226,11 @@ expand((:- Directive), KB, []) :-       % SWI-Prolog files these by name, and wo
     prolog_load_context(module, Module),
     place(Place),
     assertz(deferred(Name, Place, Module:Goal)).
-expand((:- Directive), KB, Clauses) :-
-    directive(KB, Directive, Clauses),
+expand((:- Directive0), KB, Clauses) :-
+    localise(KB, Directive0, Directive),
+    prolog_load_context(module, Module),
+    place(Place),
+    directive(KB, Module:Directive, Place, Clauses),
     !.
 expand(Term0, KB, Term) :-
     localise(KB, Term0, Term),
@@ -234,5 +253,9 @@ system:term_expansion((:- Directive), Term) :-
     own_term((:- Directive), Term).
 system:term_expansion((Head :- Body), Term) :-
     own_term((Head :- Body), Term).
+system:term_expansion((Head => Body), Term) :-
+    own_term((Head => Body), Term).
+system:term_expansion(Module:Clause, Term) :-
+    own_term(Module:Clause, Term).
 system:term_expansion((Head --> Body), Term) :-
     own_term((Head --> Body), Term).

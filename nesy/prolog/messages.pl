@@ -142,6 +142,16 @@ fault(deep_term(Limit)) -->
     [ 'A term is nested deeper than limits.TERM_DEPTH (~D).'-[Limit] ].
 fault(no_variable(Name, Goal)) -->
     [ '~w is given a value, but is not a variable of the goal ~w'-[Name, Goal] ].
+fault(no_variable(Name)) -->
+    [ '~w is given a value, but is not a variable of the fact.'-[Name] ].
+fault(only_in_a_file(directive(Indicator))) -->
+    [ 'The directive ~q works only in a file. Put it in one, and load that.'-[Indicator] ].
+fault(only_in_a_file(chr_rule)) -->
+    [ 'A CHR rule works only in a file. Put it in one, and load that.' ].
+fault(directive_failed(Goal)) -->
+    [ 'The directive ~W failed.'-[Goal, [quoted(true), max_depth(10)]] ].
+fault(directive_stays) -->
+    [ 'A directive has run already, so it cannot be removed. Only clauses can.' ].
 fault(empty_goal) -->
     [ 'The goal is empty.' ].
 fault(second_goal(Text)) -->

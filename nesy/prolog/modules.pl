@@ -7,10 +7,11 @@
             claimed_source/2,           % ?KB, ?Id
             own_predicate/2,            % +KB, ?Module:Head
             own_predicates/2,           % +KB, -Pairs
-            localise/3,                 % +KB, +Term0, -Term
+            adopt_module/3,             % +KB, +Name, -Module
+            renamed/3,                  % ?KB, ?Name, ?Module
+            running/1,                  % -KB
             generation/2,               % +KB, -Generation
-            keep_settings/1,            % +KB
-            adopt_settings/1            % +KB
+            touch/1                     % +KB
           ]).
 :- set_module(base(system)).
 
@@ -20,15 +21,12 @@ A knowledge base is named by its main module, which plays the part of `user`. Ea
 that it loads gets a private name, so that the same file can be loaded by another.
 */
 
-:- dynamic owner/2, renamed/3, claimed_source/2, setting/2.
+:- dynamic owner/2, renamed/3, claimed_source/2, lent/1.
 :- multifile forget/1.
 
 %!  forget(+KB) is nondet.
 %
 %   Hook: drop what is recorded about KB.
-
-:- set_module(nesy_language:base(system)).
-:- op(200, fy, nesy_language:(#)).
 
 %!  create(-KB) is det.
 
@@ -37,7 +35,14 @@ create(KB) :-
     atom_concat(nesy_kb_, N, KB),
     set_module(KB:class(temporary)),
     set_module(KB:base(nesy_language)),
-    assertz(owner(KB, KB)).
+    own(KB, KB).
+
+%   The compiler links a call of an ISO predicate to the system's, past any module in between.
+
+own(Module, KB) :-
+    assertz(owner(Module, KB)),
+    forall(member(Indicator, [op/3, set_prolog_flag/2, (dynamic)/1]),
+           @(import(nesy_language:Indicator), Module)).
 
 %!  dispose(+KB, -Done) is det.
 
@@ -48,7 +53,6 @@ dispose(KB, true) :-
     forall(retract(renamed(KB, _, Module)), set_module(Module:base(system))),
     forall(retract(claimed_source(KB, Id)), unload_source(Id)),
     retractall(owner(_, KB)),
-    retractall(setting(KB, _)),
     retractall(system:'$load_context_module'(_, KB, _)),
     '$destroy_module'(KB).
 
@@ -66,11 +70,52 @@ unload_source(Id) :-
 
 claim_module(KB, Name, Module) :-
     renamed(KB, Name, Module),
+    Module \== Name,
     !.
 claim_module(KB, Name, Module) :-
     atomic_list_concat([KB, Name], '_', Module),
-    assertz(renamed(KB, Name, Module)),
-    assertz(owner(Module, KB)).
+    asserta(renamed(KB, Name, Module)),
+    own(Module, KB).
+
+%!  adopt_module(+KB, +Name, -Module) is semidet.
+%
+%   True when Module stands for Name in KB, and is not a library's. A module with no file keeps
+%   its name, as a program may compute that, unless another knowledge base has it already.
+
+adopt_module(KB, Name, Module) :-
+    (   renamed(KB, Name, Module)
+    ->  true
+    ;   renamed(_, Name, Name)
+    ->  claim_module(KB, Name, Module),
+        set_module(Module:base(KB))
+    ;   (   lent(Name)
+        ->  true
+        ;   unused(Name),
+            assertz(lent(Name))
+        ),
+        Module = Name,
+        assertz(renamed(KB, Name, Name)),
+        own(Name, KB),
+        set_module(Name:base(KB))
+    ).
+
+unused(Name) :-
+    \+ sub_atom(Name, 0, _, _, nesy_),
+    \+ exists_source(library(Name)),
+    \+ ( current_module(Name),
+         (   module_property(Name, file(_))
+         ;   \+ module_property(Name, class(user))
+         ;   '$c_current_predicate'(_, Name:Head),
+             '$get_predicate_attribute'(Name:Head, multifile, 1)
+         )
+       ).
+
+%!  running(-KB) is det.
+%
+%   KB is the knowledge base of this engine or thread, or `user` outside any.
+
+running(KB) :-
+    '$current_typein_module'(KB).
 
 %!  claim_source(+KB, +Id) is det.
 
@@ -97,22 +142,6 @@ own_predicate(KB, Module:Head) :-
 own_predicates(KB, Pairs) :-
     findall([Name, Arity], ( own_predicate(KB, _:Head), functor(Head, Name, Arity, _) ), Pairs).
 
-%!  localise(+KB, +Term0, -Term) is det.
-%
-%   Term is Term0 with the module files of KB called by their private names.
-
-localise(KB, Term0, Term) :-
-    (   renamed(KB, _, _)
-    ->  mapsubterms(private_goal(KB), Term0, Term)
-    ;   Term = Term0
-    ).
-
-private_goal(KB, Name:Goal0, Module:Goal) :-
-    atom(Name),
-    callable(Goal0),
-    renamed(KB, Name, Module),
-    localise(KB, Goal0, Goal).
-
 %!  generation(+KB, -Generation) is det.
 %
 %   Generation is a number that changes whenever a clause of KB does.
@@ -126,25 +155,10 @@ generation(KB, Generation) :-
 modified(Module, Generation) :-
     '$module_property'(Module, last_modified_generation(Generation)).
 
-%!  keep_settings(+KB) is det.
-%!  adopt_settings(+KB) is det.
+%!  touch(+KB) is det.
 %
-%   Flags and global variables belong to the engine that loaded the file. These copy them to
-%   the other engines of KB, and to the top level.
+%   Change the generation of KB, because something other than a clause has changed.
 
-keep_settings(KB) :-
-    retractall(setting(KB, _)),
-    forall(current_setting(Goal), assertz(setting(KB, Goal))).
-
-adopt_settings(KB) :-
-    forall(setting(KB, Goal), Goal).
-
-current_setting(set_prolog_flag(Flag, Value)) :-
-    member(Flag, [ prefer_rationals, occurs_check, iso, float_overflow, float_zero_div,
-                   float_undefined, float_rounding, stack_limit, table_space
-                 ]),
-    current_prolog_flag(Flag, Value).
-current_setting(nb_setval(Key, Value)) :-
-    nb_current(Key, Value),
-    \+ sub_atom(Key, 0, _, _, $),
-    \+ sub_atom(Key, 0, _, _, nesy_).
+touch(KB) :-
+    assertz(KB:'$touched', Ref),
+    erase(Ref).

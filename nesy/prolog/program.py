@@ -18,6 +18,7 @@ from nesy.prolog.runtime import Host, Service
 from nesy.terms import String, Term, Var, bare, substitute, subterms, variables
 
 _log = logging.getLogger("nesy")
+_CLAUSES = Path(__file__).with_name("clauses.pl")
 
 # Programs that the garbage collector found. It may run in the middle of any call to Prolog, so
 # they are freed when the next program is made.
@@ -108,7 +109,7 @@ class Program:
     def parse(self, text: str) -> Any:
         """The term that `text` spells, under this program's operators."""
         term, names = Var("Term"), Var("Names")
-        goal = Term(":", "nesy_engine", Term("parse", self.module, String(text), term, names))
+        goal = Term(":", "nesy_reading", Term("parse", self.module, String(text), term, names))
         term, names = self.once([term, names], goal)
         return _named(term, {pair.args[1]: Var(pair.args[0]) for pair in names})
 
@@ -124,23 +125,30 @@ class Program:
         """The name and the arity of each predicate that the program defines."""
         return [(name, arity) for name, arity in self.call("nesy_modules", "own_predicates")]
 
-    def add(self, clauses: Iterable[Any]) -> None:
-        """Add facts or rules, given as terms: all of them, or none if one is faulty."""
-        self.once([], Term(":", "nesy_clauses", Term("add", self.module, list(clauses))))
+    def add(self, clauses: Iterable[Any], bindings: Mapping[str, Any] = {}) -> None:
+        """Add terms as if a file held them; if one is faulty, no clause is added.
 
-    def remove(self, patterns: Iterable[Any]) -> int:
-        """Remove every clause that matches one of `patterns`, and return how many there were."""
+        A `String` is the text of a term, whose variables have the values in `bindings`.
+        """
+        self._change("add", list(clauses), list(bindings.items()))
+
+    def remove(self, patterns: Iterable[Any], bindings: Mapping[str, Any] = {}) -> int:
+        """Remove the clauses that match `patterns`, given as for `add`. Returns their number."""
         held = self.percepts.copy()
-        removed = self.call("nesy_clauses", "remove", list(patterns))
+        removed = self._change("remove", list(patterns), list(bindings.items()))
         self.percepts = held - Counter(p for p in subterms(removed) if isinstance(p, Percept))
         return len(removed)
+
+    def make_dynamic(self, head: Any) -> None:
+        """Let the predicate of `head` exist and take changes, even with no clause."""
+        self._change("make_dynamic", head)
 
     def define(self, indicator: str, text: str | None) -> str:
         """Replace a predicate, and the helpers last defined with it, by the clauses in `text`.
 
         Returns the clauses that are gone, as text that can define them again.
         """
-        return str(self.call("nesy_clauses", "define", indicator, String(text or "")))
+        return str(self._change("define", indicator, String(text or "")))
 
     def declarations(self, name: str) -> list[tuple[Term, str]]:
         """The directives called `name`, such as "modeb", each with its file and line."""
@@ -154,6 +162,10 @@ class Program:
         """Free the program. It cannot be used afterwards."""
         self._engines.close()
         self.percepts.clear()
+
+    def _change(self, predicate: str, *args: Any) -> Any:
+        runtime.library(_CLAUSES)
+        return self.call("nesy_clauses", predicate, *args)
 
     def _load(self, predicate: str, *args: Any) -> None:
         for warning in self.call("nesy_load", predicate, *args):

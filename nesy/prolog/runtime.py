@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -102,6 +103,18 @@ def apply(module: str, predicate: str, *wires: Any) -> Any:
     raise PrologError(message)
 
 
+def follow_folder() -> None:
+    """Tell Prolog of a change of the working folder."""
+    try:
+        folder = os.getcwd()  # noqa: PTH109 (it runs for every goal)
+    except OSError:  # it was deleted
+        return
+    if folder != _Process.folder:
+        _Process.folder = folder
+        with suppress(PrologError):  # its name is not text in this locale
+            apply("nesy_engine", "change_folder", folder)
+
+
 def write(term: Any) -> str:
     """`term` as Prolog text that reads back as the same term."""
     return str(apply("nesy_codec", "write_wire", encode(term, [])))
@@ -143,16 +156,17 @@ def show(text: str) -> None:
     sys.stdout.write(text)
 
 
-class _Alarms:
-    """Which process owns the thread that serves time limits. It does not survive a fork."""
-
-    owner: int | None = None
+class _Process:
+    folder = ""
+    """The working folder, as Prolog knows it."""
+    alarm_owner: int | None = None
+    """The process that owns the thread that serves time limits. It does not survive a fork."""
 
 
 def claim_alarms() -> None:
     """Refuse a time limit that would hang."""
-    _Alarms.owner = _Alarms.owner or os.getpid()
-    if _Alarms.owner != os.getpid():
+    _Process.alarm_owner = _Process.alarm_owner or os.getpid()
+    if _Process.alarm_owner != os.getpid():
         raise PrologError(
             "A time limit cannot work in a forked process whose parent used one. "
             'Start workers with the "spawn" method, and load the knowledge base in each.'

@@ -12,7 +12,12 @@
 :- use_module(host, [ask/2]).
 :- use_module(directives, [declared/3]).
 :- use_module(messages, [message_text/3]).
-:- use_module(modules, [adopt_settings/1, localise/3, owner/2]).
+:- use_module(asserts, [with_source_asserts/3]).
+:- use_module(engine, [catch_up/1, enter/2]).
+:- use_module(load, []).
+:- use_module(localise, [localise/3]).
+:- use_module(modules, [owner/2]).
+:- use_module(settings, [publish_settings/1]).
 :- use_module(worlds, [in_likeliest_world/2, leave_world/1]).
 :- autoload(dependencies, [reachable/2]).
 
@@ -31,14 +36,11 @@ because SWI-Prolog's would take the next line as the reply to "more?".
 
 toplevel(KB, Commands, Depth, true) :-
     assertz(session(KB)),
-    nb_setval(nesy_depth, Depth),
-    nb_setval(nesy_generation, none),
-    adopt_settings(KB),
+    enter(KB, Depth),
+    catch_up(KB),
     set_module(nesy_prompt:base(system)),
     use_module(nesy_prompt:Commands),
     add_import_module(KB, nesy_prompt, start),
-    '$set_typein_module'(KB),
-    '$set_source_module'(KB),
     maplist(write_with_operators(KB), [answer_write_options, debugger_write_options]),
     set_prolog_flag(nesy_may_halt, true),
     set_prolog_flag(debug_on_error, false),
@@ -146,9 +148,11 @@ run(KB, Query) :-
 prepare(KB, Query, Goal) :-
     must_be(callable, Query),
     leave_world(KB),
-    nesy_engine:forget_stale_tables(KB),
+    publish_settings(KB),
+    catch_up(KB),
     ask(begin(), _),
-    localise(KB, Query, Local),
+    localise(KB, Query, Own),
+    with_source_asserts(KB, Own, Local),
     (   consulted_tables(Local, Files)
     ->  Goal = nesy_toplevel:command(add_tables(Files), _)
     ;   expand_goal(Local, Expanded),
@@ -205,6 +209,8 @@ further_lines([Line|Lines]) -->
 
 command(Request, Reply) :-
     flush_output(user_output),
+    session(KB),
+    publish_settings(KB),
     setup_call_cleanup(on_signal(int, Handler, default),
                        ask(Request, Reply),
                        on_signal(int, _, Handler)).

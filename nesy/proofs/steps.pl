@@ -4,6 +4,7 @@
             shallow/2                   % +Step, -Shown
           ]).
 :- set_module(base(system)).
+:- use_module('../prolog/clauses', [learned/3]).
 :- use_module('../prolog/host', [ask/2]).
 :- use_module('../prolog/worlds', [use_world/1]).
 
@@ -54,7 +55,7 @@ shallow(step(Kind0, Goal, Span, Below), [Kind, Text, Detail, Slots, []]) :-
     ).
 
 detail(clause(Ref), KB, learned, [Target, Name, Number]) :-
-    nesy_clauses:learned(KB, Target, Ref),
+    learned(KB, Target, Ref),
     !,
     clause_property(Ref, predicate(_:Name/_)),
     nth_clause(_, Number, Ref).

@@ -3,6 +3,7 @@
             watch_library/5             % +Keep, +Places, +Goal, +At, -Steps
           ]).
 :- set_module(base(system)).
+:- use_module('../prolog/clauses', [learned/3]).
 :- use_module('../prolog/dependencies', [extended/3]).
 
 /** <module> Proofs inside findall/3, maplist/3 and their like
@@ -119,9 +120,9 @@ watch_call(Watch, Closure, Arguments) :-
 keep(solutions, Watch, [Step]) :-
     Step = step(clause(Ref), _, _, _),
     Watch = watch(_, KB, _, _, _, Done),
-    nesy_clauses:learned(KB, _, Ref),
+    learned(KB, _, Ref),
     clause_property(Ref, predicate(_:Name/Arity)),
-    \+ ( format(atom(Target), '~w/~w', [Name, Arity]), nesy_clauses:learned(KB, Target, Ref) ),
+    \+ ( format(atom(Target), '~w/~w', [Name, Arity]), learned(KB, Target, Ref) ),
     !,
     (   memberchk(step(clause(Ref), _, _, _), Done)
     ->  true

@@ -13,7 +13,9 @@ from typing import Any
 from nesy.errors import LoadError
 from nesy.files import digest, marked_name, read_text
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 added the file "state". A model of format 1 has what its sources set up."""
+
 MANIFEST = "manifest.json"
 _KIND = "nesy model"
 
@@ -151,6 +153,6 @@ def _check_format(folder: Path, number: Any) -> None:
         raise ValueError("it gives no format number")
     if number > FORMAT:
         raise LoadError(
-            f"The model {folder} has format {number}, from a newer nesy; this one reads format "
-            f"{FORMAT}. Upgrade nesy."
+            f"The model {folder} has format {number}, from a newer nesy; this one reads up to "
+            f"format {FORMAT}. Upgrade nesy."
         )

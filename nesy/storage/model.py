@@ -1,6 +1,7 @@
 """A whole knowledge base to a folder, and back."""
 
 import json
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -22,6 +23,8 @@ from nesy.training.history import History
 
 if TYPE_CHECKING:
     from nesy.induction import Theory
+
+_log = logging.getLogger("nesy")
 
 _FIGURES = [{str: int | float}]
 _HISTORY = {
@@ -67,10 +70,13 @@ def save(folder: PathLike, program: Program, sources: Sources, learned: Learned)
         return
     disk.check_target(folder)
     contents = Contents()
-    facts, percepts = _facts(program, "dump")
+    facts, state, percepts, handles = _facts(program, "dump")
+    for name in handles:
+        _log.warning("The global variable %s holds a handle, which a model cannot keep.", name)
     contents.manifest = {
         "sources": store_sources(program, contents),
         "facts": contents.add("facts", ".pl", facts.encode()),
+        "state": contents.add("state", ".pl", state.encode()),
         "percepts": store_percepts(percepts, contents),
         "theories": [_store_theory(each.to_dict(), contents) for each in learned.theories.values()],
         "choices": {
@@ -107,16 +113,19 @@ def restore(folder: PathLike, program: Program, sources: Callable[[], Sources]) 
 
 def _restore_program(program: Program, contents: Contents, folder: Path) -> dict[str, "Theory"]:
     manifest, theories = contents.manifest, {}
+    percepts = restore_percepts(contents, folder)
+    state = String(contents.files[manifest["state"]].decode()) if manifest["format"] > 1 else "none"
     _facts(program, "held")
-    restore_sources(program, contents, folder)
+    restore_sources(
+        program, contents, folder, lambda: _facts(program, "redeclare", state, percepts)
+    )
     for saved in manifest["theories"]:
         from nesy.induction.theory import Theory
 
         text = contents.files[saved.pop("file")].decode()
         theories[saved["target"]] = Theory.from_dict(program, saved | {"text": text})
-    percepts = restore_percepts(contents, folder)
     facts = String(contents.files[manifest["facts"]].decode())
-    if _facts(program, "restore", facts, percepts) is None:
+    if _facts(program, "restore", facts, state, percepts) is None:
         raise PrologError(f"{manifest['facts']} is not a list of predicates")
     program.percepts.update(each for each in percepts if each not in program.percepts)
     return theories

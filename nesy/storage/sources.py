@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +33,10 @@ def store_sources(program: Program, contents: Contents) -> dict[str, Any]:
     }
 
 
-def restore_sources(program: Program, contents: Contents, folder: Path) -> None:
-    """Load the sources from their copies in `folder`.
+def restore_sources(
+    program: Program, contents: Contents, folder: Path, prepare: Callable[[], Any]
+) -> None:
+    """Load the sources from their copies in `folder`, and call `prepare` before each.
 
     They loaded once, so a fault now comes from what lay around them, such as a data file that a
     directive read. Its facts were saved too, so that must not lock the user out of the model.
@@ -45,6 +48,7 @@ def restore_sources(program: Program, contents: Contents, folder: Path) -> None:
     for origin, name, target in saved["links"]:
         program.links.pinned[str(paths.get(origin, origin)), name] = paths[target]
     for root in saved["roots"]:
+        prepare()
         try:
             program.load(paths[root])
         except LoadError as error:

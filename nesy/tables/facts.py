@@ -58,10 +58,8 @@ def add_rows(
     """Add a fact for each row, and a rule for each view. Returns the indicators of them all."""
     width = len(table.header)
     rules = [_rule(name, width, view, at) for view, at in views.items()]
-    head = Term(name, *[Var()] * width)
-    declare = Term(":", "nesy_clauses", Term("make_dynamic", program.module, head))
     try:
-        program.once([], declare)
+        program.make_dynamic(Term(name, *[Var()] * width))
         program.remove([rule for rule in rules if _is_defined(program, rule.args[0])])
         program.add([*(Term(name, *row) for row in table.rows()), *rules])
     except PrologError as error:

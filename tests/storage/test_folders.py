@@ -13,7 +13,7 @@ import pytest
 
 import nesy
 from nesy.storage import check_target
-from nesy.storage.manifest import sealed
+from nesy.storage.manifest import FORMAT, sealed
 
 
 def version(kb_of, number):
@@ -157,9 +157,9 @@ def test_saving_mends_a_damaged_file(kb_of, model):
 
 
 def test_a_newer_format_is_neither_opened_nor_replaced(kb_of, model):
-    rewrite(model, format=2)
+    rewrite(model, format=FORMAT + 1)
     for attempt in (nesy.load_kb, version(kb_of, 2).save):
-        with pytest.raises(nesy.NesyError, match="format 2, from a newer nesy"):
+        with pytest.raises(nesy.NesyError, match=f"format {FORMAT + 1}, from a newer nesy"):
             attempt(model)
 
 

@@ -1,0 +1,42 @@
+:- module(nesy_asserts,
+          [ with_source_asserts/3       % +KB, +Goal0, -Goal
+          ]).
+:- set_module(base(system)).
+:- autoload(clauses, [assert_source/3]).
+
+/** <module> Queries that assert what a file would hold */
+
+%!  with_source_asserts(+KB, +Goal0, -Goal) is det.
+%
+%   Goal is the query Goal0, in which asserting a directive, a grammar rule or a rule with a guard
+%   does what it says. Prolog would add a fact of :-/1 or -->/2, which nothing reads.
+
+with_source_asserts(KB, Goal0, Goal) :-
+    (   compound(Goal0),
+        source_assert(Goal0, KB, Goal1)
+    ->  Goal = Goal1
+    ;   Goal = Goal0
+    ).
+
+source_assert((A0, B0), KB, (A, B)) :-
+    with_source_asserts(KB, A0, A),
+    with_source_asserts(KB, B0, B).
+source_assert((A0 ; B0), KB, (A ; B)) :-
+    source_assert((A0, B0), KB, (A, B)).
+source_assert((A0 -> B0), KB, (A -> B)) :-
+    source_assert((A0, B0), KB, (A, B)).
+source_assert(forall(A0, B0), KB, forall(A, B)) :-
+    source_assert((A0, B0), KB, (A, B)).
+source_assert((:- Directive), KB, nesy_asserts:assert_any(assertz, KB, (:- Directive))).
+source_assert(assert(Term), KB, nesy_asserts:assert_any(assertz, KB, Term)).
+source_assert(assertz(Term), KB, nesy_asserts:assert_any(assertz, KB, Term)).
+source_assert(asserta(Term), KB, nesy_asserts:assert_any(asserta, KB, Term)).
+
+:- public assert_any/3.
+
+assert_any(Assert, KB, Term) :-
+    (   nonvar(Term),
+        ( Term = (:- _) ; Term = (?- _) ; Term = (_ --> _) ; Term = (_ => _) )
+    ->  assert_source(Assert, KB, Term)
+    ;   call(Assert, KB:Term)
+    ).

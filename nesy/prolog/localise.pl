@@ -1,0 +1,131 @@
+:- module(nesy_localise,
+          [ localise/3                  % +KB, +Term0, -Term
+          ]).
+:- set_module(base(system)).
+:- use_module(modules, [adopt_module/3, renamed/3, running/1]).
+
+/** <module> The names of modules in a user's clauses and goals
+
+`user` stands for the main module of the knowledge base, and a module file for its private name.
+A module that is only named, as in `assertz(cache:seen(1))`, comes to belong to the knowledge base.
+*/
+
+:- set_module(nesy_autoloads:base(system)).
+
+:- multifile user:file_search_path/2.
+
+user:file_search_path(Alias, Folder) :-
+    running(KB),
+    KB \== user,
+    current_predicate(KB:file_search_path/2),
+    KB:file_search_path(Alias, Folder).
+
+%!  localise(+KB, +Term0, -Term) is det.
+%
+%   Term is the clause, directive or goal Term0 with its modules called as KB knows them.
+
+localise(KB, Term0, Term) :-
+    (   qualifies(Term0)
+    ->  goal(KB, Term0, Term1),
+        in_data(KB, Term1, Term)
+    ;   Term = Term0
+    ).
+
+qualifies(Term) :-
+    compound(Term),
+    (   Term = _:_
+    ->  true
+    ;   arg(_, Term, Argument),
+        qualifies(Argument)
+    ->  true
+    ).
+
+%   A goal of a module file may be passed around as data. `user:ann` is more likely to be data.
+
+in_data(KB, Term0, Term) :-
+    (   renamed(KB, _, _)
+    ->  mapsubterms(private_goal(KB), Term0, Term)
+    ;   Term = Term0
+    ).
+
+private_goal(KB, Name:Goal0, Module:Goal) :-
+    atom(Name),
+    callable(Goal0),
+    renamed(KB, Name, Module),
+    in_data(KB, Goal0, Goal).
+
+goal(_, Goal, Goal) :-
+    \+ qualifies(Goal),
+    !.
+goal(KB, Name:Goal0, Module:Goal) :-
+    !,
+    goal(KB, Goal0, Goal),
+    (   Name == user
+    ->  (   hook(Goal)
+        ->  Module = user
+        ;   Module = KB
+        )
+    ;   atom(Name),
+        adopt_module(KB, Name, Module)
+    ->  true
+    ;   Module = Name
+    ).
+goal(KB, multifile(Specs0), multifile(Specs)) :-    % another library's hook keeps its module
+    !,
+    mapsubterms(user_spec(KB), Specs0, Specs).
+goal(KB, Goal0, Goal) :-
+    Goal0 =.. [Name|Arguments0],
+    (   kinds(KB, Goal0, Kinds)
+    ->  maplist(argument(KB), Kinds, Arguments0, Arguments),
+        Goal =.. [Name|Arguments]
+    ;   Goal = Goal0
+    ).
+
+user_spec(KB, Name:Spec, Local) :-
+    Name == user,
+    goal(KB, user:Spec, Local).
+
+kinds(_, Term, Kinds) :-
+    member(Spec, [ (:- 0), (0 :- 0), (0 --> 0), (0 => 0), {0}, (0 as data), dynamic(specs),
+                   dynamic(specs, data), discontiguous(specs), constraint(0), initialization(0),
+                   format(data, data), format(data, data, data)
+                 ]),
+    same_functor(Term, Spec),
+    !,
+    Spec =.. [_|Kinds].
+kinds(KB, Goal, Kinds) :-
+    compound_name_arity(Goal, Name, Arity),
+    (   current_predicate(KB:Name/Arity)
+    ->  Module = KB
+    ;   Module = nesy_autoloads         % in KB it would be imported, and could not be defined
+    ),
+    predicate_property(Module:Goal, meta_predicate(Spec)),
+    Spec =.. [_|Kinds].
+
+argument(KB, Kind, Argument0, Argument) :-
+    (   Kind == specs,
+        is_list(Argument0)
+    ->  maplist(goal(KB), Argument0, Argument)
+    ;   ( integer(Kind) ; memberchk(Kind, [specs, :, ^, //]) )
+    ->  goal(KB, Argument0, Argument)
+    ;   Argument = Argument0
+    ).
+
+%   True when SWI-Prolog itself looks for the predicate in `user`, as it does for portray/1.
+
+hook(Term) :-
+    nonvar(Term),
+    (   Term = (Head :- _)
+    ->  hook(Head)
+    ;   (   Term = Name/Arity
+        ->  ground(Term)
+        ;   callable(Term),
+            functor(Term, Name, Arity, _)
+        ),
+        \+ memberchk(Name, [term_expansion, goal_expansion, file_search_path]),
+        functor(Head, Name, Arity),
+        '$c_current_predicate'(_, user:Head),
+        once(( '$get_predicate_attribute'(user:Head, multifile, 1)
+             ; '$get_predicate_attribute'(user:Head, dynamic, 1)
+             ))
+    ).

@@ -1,0 +1,172 @@
+:- module(nesy_settings,
+          [ publish_settings/1,         % +KB
+            adopt_settings/1,           % +KB
+            setting/3,                  % ?KB, ?Key, ?Value
+            apply_setting/3,            % +KB, +Key, +Value
+            watch_thread_locals/0,
+            declaration/4,              % ?KB, ?Sources, ?Module, ?Goal
+            note_declaration/2,         % +Module, +Goal
+            source_count/2              % +KB, -Count
+          ]).
+:- set_module(base(system)).
+:- use_module(modules, [claimed_source/2, own_predicate/2, owner/2, running/1, touch/1]).
+
+/** <module> What goals change in a knowledge base, beside its clauses
+
+A *setting* is a global variable, a flag or a thread-local predicate. SWI-Prolog keeps these in
+the engine that set them. An engine publishes its changes when a query ends, and the other engines
+of the knowledge base adopt them before their next.
+
+A *declaration*, such as `table/1` or `op/3`, is noted when a goal makes it, so that a saved model
+can make it again. Those of a source file come back with the file.
+*/
+
+:- dynamic setting/3, version/2, watched/2, declaration/4.
+:- multifile nesy_modules:forget/1.
+:- public declare/2, set_flag_by/1.
+
+nesy_modules:forget(KB) :-
+    retractall(setting(KB, _, _)),
+    retractall(version(KB, _)),
+    retractall(watched(KB, _)),
+    retractall(declaration(KB, _, _, _)).
+
+%!  setting(?KB, ?Key, ?Value) is nondet.
+%
+%   Key is `global(Name)`, `flag(Name)` or `clauses(Module:Name/Arity)`. Value is `set(Term)`, or
+%   `unset` for a variable that was deleted.
+
+%!  publish_settings(+KB) is det.
+%
+%   Make this engine's changes those of KB. Call it where no b_setval/2 is in force.
+
+publish_settings(KB) :-
+    findall(Key-Value, current_setting(KB, Key, Value), Now),
+    nb_getval(nesy_settings, Known),
+    (   Now =@= Known
+    ->  true
+    ;   nb_setval(nesy_settings, Now),
+        findall(Key-Value, changed(Known, Now, Key, Value), Changes),
+        with_mutex(nesy_settings, publish(Changes, KB))
+    ).
+
+current_setting(_, global(Name), set(Value)) :-
+    nb_current(Name, Value),
+    \+ sub_atom(Name, 0, _, _, nesy_),
+    \+ sub_atom(Name, 0, _, _, $),
+    acyclic_term(Value).
+current_setting(KB, Key, set(Value)) :-
+    watched(KB, Key),
+    watched_value(Key, Value).
+
+watched_value(flag(Name), Value) :-
+    current_prolog_flag(Name, Value).
+watched_value(clauses(Module:Name/Arity), Clauses) :-
+    functor(Head, Name, Arity),
+    findall((Head :- Body), clause(Module:Head, Body), Clauses).
+
+changed(Known, Now, Key, Value) :-
+    member(Key-Value, Now),
+    \+ ( memberchk(Key-Old, Known), Old =@= Value ).
+changed(Known, Now, Key, unset) :-
+    member(Key-_, Known),
+    \+ memberchk(Key-_, Now).
+
+publish([], _) :-
+    !.
+publish(Changes, KB) :-
+    forall(member(Key-Value, Changes),
+           ( retractall(setting(KB, Key, _)), assertz(setting(KB, Key, Value)) )),
+    (   version(KB, Old)
+    ->  true
+    ;   Old = 0
+    ),
+    New is Old + 1,
+    asserta(version(KB, New)),
+    retractall(version(KB, Old)),
+    (   nb_getval(nesy_version, Old)
+    ->  nb_setval(nesy_version, New)
+    ;   true
+    ),
+    touch(KB).
+
+%!  adopt_settings(+KB) is det.
+%
+%   Take over what the other engines of KB have published.
+
+adopt_settings(KB) :-
+    (   once(version(KB, Version)),
+        \+ nb_getval(nesy_version, Version)
+    ->  with_mutex(nesy_settings, findall(Key-Value, setting(KB, Key, Value), Settings)),
+        forall(member(Key-Value, Settings), apply_setting(KB, Key, Value)),
+        findall(Key-Value, current_setting(KB, Key, Value), Now),
+        nb_setval(nesy_settings, Now),
+        nb_setval(nesy_version, Version)
+    ;   true
+    ).
+
+%!  apply_setting(+KB, +Key, +Value) is det.
+
+apply_setting(_, global(Name), Setting) :-
+    (   Setting = set(Value)
+    ->  nb_setval(Name, Value)
+    ;   nb_delete(Name)
+    ).
+apply_setting(KB, flag(Name), Setting) :-
+    watch(KB, flag(Name)),
+    forall(( Setting = set(Value), \+ current_prolog_flag(Name, Value) ),
+           set_prolog_flag(Name, Value)).
+apply_setting(_, clauses(Module:Name/Arity), set(Clauses)) :-
+    functor(Head, Name, Arity),
+    retractall(Module:Head),
+    forall(member(Clause, Clauses), assertz(Module:Clause)).
+
+watch(KB, Key) :-
+    (   watched(KB, Key)
+    ->  true
+    ;   assertz(watched(KB, Key))
+    ).
+
+%!  watch_thread_locals is det.
+%
+%   Count the thread-local predicates that are declared by now among the settings.
+
+watch_thread_locals :-
+    running(KB),
+    forall(( own_predicate(KB, Module:Head), predicate_property(Module:Head, thread_local) ),
+           ( functor(Head, Name, Arity), watch(KB, clauses(Module:Name/Arity)) )).
+
+set_flag_by(Goal) :-
+    running(KB),
+    declare(KB, Goal),
+    arg(1, Goal, Qualified),
+    strip_module(Qualified, _, Name),
+    watch(KB, flag(Name)).
+
+declare(Module, Goal) :-
+    system:Goal,
+    note_declaration(Module, Goal).
+
+%!  declaration(?KB, ?Sources, ?Module, ?Goal) is nondet.
+%
+%   True when Goal was called in Module, at a time when KB had loaded this many Sources.
+
+%!  note_declaration(+Module, +Goal) is det.
+%
+%   Note Goal, unless a file is being loaded. A repeat replaces the earlier note.
+
+note_declaration(Module, Goal) :-
+    (   owner(Module, KB),
+        \+ prolog_load_context(source, _)
+    ->  source_count(KB, Sources),
+        forall(( clause(declaration(KB, Sources, Module, Old), true, Ref), Old =@= Goal ), erase(Ref)),
+        assertz(declaration(KB, Sources, Module, Goal)),
+        touch(KB)
+    ;   true
+    ).
+
+%!  source_count(+KB, -Count) is det.
+
+source_count(KB, Count) :-
+    findall(Id, claimed_source(KB, Id), Ids),
+    length(Ids, Count).

@@ -1,0 +1,191 @@
+"""State beside the clauses belongs to one knowledge base, lasts as long as it, and is saved."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+
+import nesy
+
+RDF = ":- use_module(library(semweb/rdf_db)).\n"
+# The program, a goal that changes something, and one with an answer only after that change.
+CHANGES = {
+    "record": ("", "recordz(k(1), b), recorda(k(2), a)", "findall(T, recorded(k(_), T), [a, b])"),
+    "any record": ("keep :- recordz(7, x).", "keep", "recorded(K, x), current_key(K)"),
+    "counter": ("count(N) :- flag(n, N, N + 2).", "count(_)", "get_flag(n, 2), current_flag(n)"),
+    "gensym": (":- use_module(library(gensym)).", "gensym(g, _)", "gensym(g, g2)"),
+    "global": ("", 'nb_setval(v, f("s", _))', 'nb_current(v, f("s", _))'),
+    "deleted global": (":- nb_setval(v, 1).", "nb_delete(v)", "\\+ nb_current(v, _)"),
+    "operator": ("", "op(700, xfx, ~>)", "current_op(700, xfx, ~>)"),
+    "operator by a rule": ("go :- op(9, fy, user:neg).", "go", "current_op(9, fy, neg)"),
+    "flag": ("go :- set_prolog_flag(prefer_rationals, true).", "go", "X is 1/2, rational(X)"),
+    "syntax flag": ("", "set_prolog_flag(double_quotes, codes)", '"a" = [_]'),
+    "library": ("", "use_module(library(dcg/basics), [blanks//0])", "current_predicate(blanks/2)"),
+    "table": (
+        ":- dynamic low/1.\nlow(2). low(1).",
+        "table(low(min))",
+        "findall(X, low(X), [1])",
+    ),
+    "incremental": ("", "dynamic(d/1 as incremental)", "predicate_property(d(_), incremental)"),
+    "meta": ("m(_).", "meta_predicate(m(0))", "predicate_property(m(_), meta_predicate(_))"),
+    "thread-local": (":- thread_local t/1.", "assertz(t(1))", "t(1)"),
+    "user": (":- dynamic user:u/1.", "assertz(user:u(1))", "user:u(1), u(1)"),
+    "named module": (
+        ":- dynamic notes:n/1.",
+        "assertz(notes:n(1)), assertz((noted(X) :- notes:n(X)))",
+        "notes:n(1), noted(1)",
+    ),
+    "search path": (
+        "",
+        "assertz(user:file_search_path(top, '/'))",
+        "absolute_file_name(top(.), _, [file_type(directory), file_errors(fail)])",
+    ),
+    "triple": (RDF, "rdf_assert(a, b, literal(c), g)", "findall(O, rdf(a, b, O, g), [literal(c)])"),
+    "triple by a query": (
+        "",
+        "use_module(library(semweb/rdf_db)), rdf_assert(a, b, c)",
+        "current_predicate(rdf/3), rdf(a, b, c)",
+    ),
+}
+each_change = pytest.mark.parametrize(("text", "change", "check"), CHANGES.values(), ids=CHANGES)
+
+
+def holds(kb, goal, **bindings):
+    return bool(list(kb.query(goal, time_limit=10, **bindings)))
+
+
+def values(kb, goal):
+    return [answer["X"] for answer in kb.query(goal, time_limit=10)]
+
+
+@each_change
+def test_no_other_knowledge_base_sees_a_change(kb_of, text, change, check):
+    first, beside = kb_of(text), kb_of(text)
+    assert holds(first, change)
+    assert not holds(beside, check)
+    assert holds(first, check)
+    first.close()
+    assert not holds(kb_of(text), check)
+
+
+@each_change
+def test_a_change_is_saved(kb_of, tmp_path, text, change, check):
+    kb = kb_of(text)
+    assert holds(kb, change)
+    kb.save(tmp_path / "first")
+    with nesy.load_kb(tmp_path / "first") as again:
+        kb.close()
+        again.save(tmp_path / "second")
+        assert holds(again, check)
+    with nesy.load_kb(tmp_path / "second") as again:
+        assert holds(again, check)
+
+
+@each_change
+def test_a_change_reaches_nested_queries_and_outlasts_a_time_limit(kb_of, text, change, check):
+    nested, stopped = kb_of(text), kb_of(text)
+    assert holds(nested, change) and holds(stopped, change)
+    outer = nested.query("member(X, [1, 2])")
+    next(outer)
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(holds, nested, check).result()
+    with pytest.raises(nesy.TimeLimitError):
+        list(stopped.query("repeat, fail", time_limit=0.01))
+    assert holds(stopped, check)
+
+
+def test_a_backtrackable_variable_stays_in_its_query(kb_of):
+    kb = kb_of(":- nb_setval(v, 0).")
+    for _ in kb.query("b_setval(v, 1), member(X, [1, 2])"):
+        assert values(kb, "nb_getval(v, X)") == [0]
+    assert values(kb, "nb_getval(v, X)") == [0]
+
+
+def test_what_the_sources_set_up_is_not_doubled_by_a_model(kb_of, tmp_path):
+    kb = kb_of(f"{RDF}:- recordz(k, a), recordz(k, b), flag(n, N, N + 1), rdf_assert(s, p, o).")
+    assert holds(kb, "recorded(k, a, _Ref), erase(_Ref), rdf_retractall(s, p, o)")
+    kb.save(tmp_path / "model")
+    (tmp_path / "more.pl").write_text(":- recordz(k, more).")
+    with nesy.load_kb(tmp_path / "more.pl", tmp_path / "model") as again:
+        assert values(again, "recorded(k, X) ; get_flag(n, X) ; rdf(X, _, _)") == ["more", "b", 1]
+
+
+def test_declarations_return_in_their_place_among_the_sources(kb_of, tmp_path):
+    kb = kb_of('says("text").')
+    (tmp_path / "later.pl").write_text('a ~> "b".', encoding="utf-8")
+    kb.add(":- op(700, xfx, ~>)", ":- set_prolog_flag(double_quotes, atom)")
+    assert holds(kb, "consult(File)", File=str(tmp_path / "later.pl"))
+    kb.add(":- choice(c(+term, -label), [a-0.25, b-0.75])", ":- constraint(c(1, b))")
+    kb.add(":- parameter(slope, 2)")
+    kb.save(tmp_path / "model")
+    with nesy.load_kb(tmp_path / "model") as again:
+        assert again.probability("c(1, _), says(_S), string(_S), a ~> b") == pytest.approx(0.25)
+        assert again.probability("c(1, _), findall(X, parameter(_, X), [2])") > 0
+
+
+def test_a_percept_in_a_variable_or_a_record_is_saved_and_a_stream_is_not(kb_of, tmp_path, caplog):
+    kb = kb_of(":- current_output(S), nb_setval(out, S).")
+    assert holds(kb, "nb_setval(v, A), recordz(k, B)", A=torch.ones(2), B=torch.zeros(3))
+    kb.save(tmp_path / "model")
+    [found] = nesy.load_kb(tmp_path / "model").query("nb_getval(v, A), recorded(k, B)")
+    assert (found["A"].tolist(), found["B"].tolist()) == ([1, 1], [0, 0, 0])
+    assert "variable out holds a handle" in caplog.text
+
+
+def test_user_and_other_prefixes_in_data_stay_as_written(kb_of):
+    kb = kb_of("role(X) :- member(X, [user:ann, key:value]).\nlast_(X) :- lists:last([1], X).")
+    assert list(map(str, values(kb, "role(X) ; last_(X)"))) == ["user:ann", "key:value", "1"]
+
+
+def test_a_computed_module_name_is_the_written_one(kb_of):
+    kb = kb_of(":- forall(member(W, [east, west]), assertz(W:name(W))).")
+    assert values(kb, "east:name(X) ; west:name(X)") == ["east", "west"]
+
+
+def test_a_program_may_define_these_names_itself(kb_of):
+    kb = kb_of("go(X) :- table(X) ; flag(X, _, _).\ntable(oak).\nflag(peru, red, white).")
+    assert values(kb, "go(X)") == ["oak", "peru"]
+
+
+@pytest.mark.parametrize("how", ["", " as shared"])
+@pytest.mark.parametrize(
+    ("body", "change"),
+    [
+        ("fact(X)", "retractall(fact(_)), assertz(fact({}))"),
+        ("nb_getval(v, X)", "nb_setval(v, {})"),
+        ("flag(n, X, X)", "set_flag(n, {})"),
+        ("read_file_to_terms('n.txt', [X], [])", "tell('n.txt'), write('{}.'), told"),
+        ("G = see('n.txt'), G, read(X), seen", "tell('n.txt'), write('{}.'), told"),
+    ],
+)
+def test_a_table_does_not_outlive_what_it_read(kb_of, tmp_path, monkeypatch, how, body, change):
+    monkeypatch.chdir(tmp_path)
+    kb = kb_of(
+        f":- dynamic fact/1.\n:- table t/1{how}.\nt(X) :- read_it(X).\nread_it(X) :- {body}."
+    )
+    for number in (1, 2):
+        assert holds(kb, change.format(number))
+        assert values(kb, "t(X)") == [number]
+
+
+def test_a_table_over_clauses_alone_is_kept(kb_of, capsys):
+    kb = kb_of(":- table t/1.\nt(X) :- write(run), member(Y, [1]), X is Y + 1.")
+    assert values(kb, "t(X)") == values(kb, "t(X)") == [2]
+    assert capsys.readouterr().out == "run"
+
+
+def test_relative_names_follow_the_working_folder(kb_of, tmp_path, monkeypatch):
+    kb = kb_of("")
+    for name in ("één", "two"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "here.pl").write_text(f"place('{name}').", encoding="utf-8")
+        monkeypatch.chdir(tmp_path / name)
+        assert holds(kb, "consult(here)")
+    assert values(kb, "place(X)") == ["één", "two"]
+
+
+@pytest.mark.parametrize("outer", ["", "% é\n", "% 名\n"])
+@pytest.mark.parametrize("word", ["plain", "café", "Łódź 名 🙂"])
+def test_an_included_file_is_utf_8(kb_of, tmp_path, outer, word):
+    (tmp_path / "words.pl").write_text(f"word('{word}').", encoding="utf-8-sig")
+    assert values(kb_of(f"{outer}:- include(words).\nword('é')."), "word(X)") == [word, "é"]
