@@ -1,5 +1,6 @@
 """A progress bar on standard error. tqdm is loaded only when one is shown."""
 
+import shutil
 import sys
 from typing import Self
 
@@ -13,7 +14,9 @@ class ProgressBar:
         if self.live:
             from tqdm import tqdm
 
-            self._bar = tqdm(total=total, unit=f" {unit}", leave=False, miniters=0)
+            columns, rows = shutil.get_terminal_size()  # tqdm draws nothing if the size is unset
+            size = {"ncols": columns - 1, "nrows": rows}
+            self._bar = tqdm(total=total, unit=f" {unit}", leave=False, miniters=0, **size)
 
     def update(self, done: int, status: str = "", *, total: int | None = None) -> None:
         """Show that `done` units are done, with a few words and perhaps a new `total`."""
