@@ -13,6 +13,7 @@ from nesy.inference.goals import Example, Goal
 from nesy.inference.likeliest import Likeliest
 from nesy.perception.sources import Sources
 from nesy.prolog import Program
+from nesy.streams import collected
 from nesy.tables import is_table
 from nesy.terms import String, Term
 
@@ -92,14 +93,21 @@ class KnowledgeBase:
         return self.program.remove(_terms(facts), bindings)
 
     def bind(
-        self, name: str, network: Any, *, features: Any = None, preprocessing: Any = None
+        self,
+        name: str,
+        network: Any,
+        *,
+        features: Any = None,
+        preprocessing: Any = None,
+        outputs: str | None = None,
     ) -> Self:
         """Let a torch module or a scikit-learn classifier answer the neural predicate `name`.
 
         `features` maps the network's input batch to features for the similarity measure, and
-        `preprocessing` maps a PIL image to a tensor.
+        `preprocessing` maps a PIL image to a tensor. `outputs` says whether a module gives
+        "logits" or "probabilities", which is otherwise found out.
         """
-        self.sources.bind(name, network, features, preprocessing)
+        self.sources.bind(name, network, features, preprocessing, outputs)
         return self
 
     def probability(
@@ -306,7 +314,9 @@ def load_kb(
 
 
 def _terms(facts: Iterable[Any]) -> list[Any]:
-    given = (x for each in facts for x in ([each] if isinstance(each, str | Term) else each))
+    given = (
+        x for each in facts for x in ([each] if isinstance(each, str | Term) else collected(each))
+    )
     return [String(x) if isinstance(x, str) else x for x in given]
 
 
@@ -330,7 +340,7 @@ def _named(predicate: Any, examples: Any) -> tuple[str | None, Any]:
         predicate, examples = None, [predicate] if isinstance(predicate, Example) else predicate
     if not hasattr(examples, "__getitem__") and not isinstance(examples, Iterable):
         raise NesyError(f"The examples are a list or a data set, not {type(examples).__name__}.")
-    return predicate, examples if hasattr(examples, "__getitem__") else list(examples)
+    return predicate, examples if hasattr(examples, "__getitem__") else collected(examples)
 
 
 def _hashable(label: Any) -> Any:

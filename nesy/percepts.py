@@ -110,6 +110,12 @@ def identity(value: Any) -> Hashable:
     return id(value)
 
 
+def file_version(path: Path) -> Hashable:
+    """What changes when the file at `path` is rewritten or replaced."""
+    status = path.stat()
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def snapshot(value: Any) -> Any:
     """A copy of a tensor, an array or an image, which its owner may overwrite; otherwise None.
 

@@ -86,6 +86,15 @@ def test_lazy_queries_and_wrapped_percepts(kb, kind):
     assert kb.predict("bit", [Percept(frame) for frame in frames(kind)]) == BITS
 
 
+@each_kind
+def test_facts_and_training_examples_from_a_generator(kb, kind):
+    kb.add(Term("shows", at, frame) for at, frame in enumerate(frames(kind)))
+    assert [answer["B"] for answer in kb.query("shows(_, _X), bit(_X, B)")] == BITS
+    kb.bind("bit", nn.Sequential(nn.Flatten(), nn.Linear(2, 2)))
+    kb.fit("bit", zip(frames(kind), BITS, strict=True), seed=0)
+    assert kb.evaluate("bit", zip(frames(kind), BITS, strict=True)).accuracy == 1
+
+
 def test_a_data_set_is_scored_and_trained_on(kb):
     assert kb.evaluate("bit", Frames(BITS)).accuracy == 1
     kb.bind("bit", nn.Linear(2, 2))

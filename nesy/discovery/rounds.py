@@ -20,6 +20,7 @@ from nesy.inference.goals import Example
 from nesy.inference.reasoner import Reasoner
 from nesy.perception.sources import Sources
 from nesy.prolog import Program
+from nesy.streams import collected
 from nesy.terms import split_indicator
 
 
@@ -154,7 +155,7 @@ class _Rounds:
 
 
 def _split(rows: Sequence[Any], share: float, rng: random.Random) -> tuple[Rows, Rows]:
-    shuffled = [row if isinstance(row, tuple | list) else (row,) for row in rows]
+    shuffled = [row if isinstance(row, tuple | list) else (row,) for row in collected(rows)]
     if len(shuffled) < 2:
         raise NesyError("discover needs at least two positive and two negative examples.")
     rng.shuffle(shuffled)

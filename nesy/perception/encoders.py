@@ -5,65 +5,54 @@ the network's weights, and is loaded only for percepts whose features are not ye
 """
 
 import hashlib
-import json
-import sys
+import inspect
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache, partial
-from importlib.util import find_spec
-from pathlib import Path
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from nesy.errors import LoadError, NesyError, SetupError
-from nesy.files import PathLike, cache_folder, read_text
+from nesy.errors import NesyError
+from nesy.files import PathLike, cache_folder
 from nesy.perception.feature_cache import BATCH, FeatureCache
-from nesy.perception.images import as_images
-from nesy.perception.networks import Network, fast_dtype
+from nesy.perception.images import as_images, could_be_unit
+from nesy.perception.networks import Network
+from nesy.perception.pretrained import Pretrained
 
-HUB_FILES = [
-    "config.json",
-    "preprocessor_config.json",
-    "model*.safetensors*",
-    "tokenizer*",
-    "vocab*",
-]
+_cache = cache(FeatureCache)
 
 
 class Encoder(Network):
     """A head on a frozen encoder. `config` pins the `revision` that the head was made for."""
 
     def __init__(
-        self,
-        classes: int,
-        indexes: int | None,
-        encoder: PathLike,
-        revision: str | None,
-        **config: Any,
+        self, classes: int, indexes: int | None, encoder: Pretrained, use: Any, **config: Any
     ) -> None:
-        self.folder = _encoder_folder(encoder, revision)
-        if Path(encoder).is_dir():
-            encoder = self.folder
-        else:
-            revision = self.folder.name  # the hub names a download after its commit
-        super().__init__(classes, indexes, encoder=str(encoder), revision=revision, **config)
+        super().__init__(
+            classes, indexes, encoder=encoder.name, revision=encoder.revision, **config
+        )
+        self.pretrained = encoder
+        name = hashlib.sha256(repr((encoder.revision, use)).encode()).hexdigest()[:16]
+        self.cache_folder = cache_folder().absolute() / "features" / name
+        """A folder of its own for each revision of an encoder, and each `use` of it."""
 
-    def setting(self, name: str, file: str = "config.json") -> Any:
-        """One of the encoder's own settings."""
+    @contextmanager
+    def _encoding(self, what: str) -> Iterator[None]:
         try:
-            return json.loads(read_text(self.folder / file))[name]
-        except (ValueError, KeyError):
-            raise LoadError(f"{self.folder / file} does not give the encoder's {name}.") from None
+            with torch.no_grad():
+                yield
+        except (RuntimeError, TypeError, ValueError, AttributeError, LookupError) as error:
+            raise NesyError(f"{self.pretrained.name} cannot encode {what}: {error}") from error
 
 
 class ImageEncoder(Encoder):
-    """A linear head on a frozen vision transformer, by default DINOv2 (Oquab and colleagues).
+    """A linear head on a frozen vision model, by default DINOv2 (Oquab and colleagues).
 
-    Images are resized to `size` pixels a side. The head sees the class token.
+    Images are resized to `size` pixels a side: 196 for DINOv2, and otherwise the encoder's own
+    size. The head sees the class token, or the mean over the image if there is none.
     """
 
     def __init__(
@@ -72,40 +61,63 @@ class ImageEncoder(Encoder):
         *,
         encoder: PathLike = "facebook/dinov2-small",
         revision: str | None = None,
-        size: int = 196,
+        size: int | None = None,
         indexes: int | None = None,
     ) -> None:
-        super().__init__(classes, indexes, encoder, revision, size=size)
-        self.cache_folder = _cache_folder(self.folder, "class token", size)
-        self.end_with(self.setting("hidden_size"))
+        pretrained = Pretrained(encoder, revision)
+        settings = pretrained.settings()
+        settings = settings.get("vision_config", settings)
+        if size is None and settings.get("model_type", "").startswith("dinov2"):
+            size = 196
+        size = size or int(torch.tensor(settings.get("image_size", 224)).max())
+        super().__init__(classes, indexes, pretrained, ("image", size), size=size)
+        blank = torch.zeros(1, 3, 8, 8)
+        self.end_with(settings.get("hidden_size") or self._encode(blank, blank.device).shape[1])
 
     def features(self, batch: Tensor) -> Tensor:
-        images = as_images(batch)
+        images, weight = as_images(batch).detach().cpu(), self.last.weight
+        if not images.isfinite().all() or not could_be_unit(*map(float, images.aminmax())):
+            raise NesyError(
+                "An ImageEncoder takes uint8, or floats from 0 to 1, and normalises them itself. "
+                f"These range from {images.min():g} to {images.max():g}."
+            )
         header = str(list(images.shape[1:])).encode()
-        contents = [header + image.tobytes() for image in images.numpy(force=True)]
-        rows = _cache(self.cache_folder).fetch(contents, lambda at: self._encode(images[at]))
-        features = torch.stack(rows).to(self.last.weight)
+        contents = [header + image.tobytes() for image in images.numpy()]
+        rows = _cache(self.cache_folder).fetch(
+            contents, lambda at: self._encode(images[at], weight.device)
+        )
+        features = torch.stack(rows).to(weight)
         return F.layer_norm(features, features.shape[1:])
 
-    @torch.no_grad()
-    def _encode(self, images: Tensor) -> Tensor:
-        model = _model(self.folder, self.last.weight.device)
+    def _encode(self, images: Tensor, device: torch.device) -> Tensor:
+        model, size = self.pretrained.model(device), self.config["size"]
         images = as_images(images, (3, *images.shape[2:]))
-        size = self.config["size"]
-        images = F.interpolate(images, size, mode="bicubic", antialias=max(images.shape[2:]) > size)
-        mean, deviation = (
-            images.new_tensor(self.setting(name, "preprocessor_config.json"))
-            for name in ("image_mean", "image_std")
-        )
-        pixels = (images.clamp(0, 1) - mean[:, None, None]) / deviation[:, None, None]
-        return model(pixels.to(model.device, model.dtype)).last_hidden_state[:, 0].half()
+        with self._encoding(f"images of {size} pixels a side"):
+            large = max(images.shape[2:]) > size
+            pixels = F.interpolate(images, size, mode="bicubic", antialias=large).clamp(0, 1)
+            scaling = self.pretrained.settings("preprocessor_config.json")
+            if scaling.get("do_normalize", "image_mean" in scaling):
+                mean, deviation = (
+                    pixels.new_tensor(scaling[name]).view(-1, 1, 1)
+                    for name in ("image_mean", "image_std")
+                )
+                pixels = (pixels - mean) / deviation
+            resizing = {"interpolate_pos_encoding"} & {*inspect.signature(model.forward).parameters}
+            pixels = pixels.to(device, next(model.parameters()).dtype)
+            states = model(pixel_values=pixels, **dict.fromkeys(resizing, True)).last_hidden_state
+        if states.dim() == 4:  # [batch, channels, height, width]
+            return states.mean((2, 3)).half()
+        names = (name for name, _ in model.named_parameters())
+        class_token = any(name.endswith(("cls_token", "class_embedding")) for name in names)
+        return (states[:, 0] if class_token else states.mean(1)).half()
 
 
 class TextEncoder(Encoder):
-    """A head on the first `layers` of a frozen BERT (Devlin and colleagues), for lists of `str`.
+    """A head on the first `layers` of a frozen language model, for lists of `str`.
 
-    The head learns `hidden` detectors of tokens in context, and sees the strongest answer of
-    each. A text of any length is read whole, a window at a time.
+    By default those are four layers of BERT (Devlin and colleagues). The head learns `hidden`
+    detectors of tokens in context, and sees the strongest answer of each. A text of any length is
+    read whole, a window at a time.
     """
 
     def __init__(
@@ -114,16 +126,22 @@ class TextEncoder(Encoder):
         *,
         encoder: PathLike = "google-bert/bert-base-multilingual-cased",
         revision: str | None = None,
-        layers: int = 4,
+        layers: int | None = None,
         hidden: int = 64,
         indexes: int | None = None,
     ) -> None:
-        super().__init__(classes, indexes, encoder, revision, layers=layers, hidden=hidden)
-        self.cache_folder = _cache_folder(self.folder, "tokens", layers)
-        depth = self.setting("num_hidden_layers")
+        pretrained = Pretrained(encoder, revision)
+        depth = pretrained.depth()
+        layers = min(4, depth) if layers is None else layers
         if not 1 <= layers <= depth:
             raise NesyError(f"{encoder} has {depth} layers, so layers cannot be {layers}.")
-        self.detectors = nn.Linear(self.setting("hidden_size"), hidden)
+        super().__init__(
+            classes, indexes, pretrained, ("text", layers), layers=layers, hidden=hidden
+        )
+        width = pretrained.settings().get("hidden_size")
+        self.detectors = nn.Linear(
+            width or self._encode(["a"], torch.device("cpu"))[0].shape[1], hidden
+        )
         self.dropout = nn.Dropout(0.2)
         self.end_with(hidden)
 
@@ -131,105 +149,35 @@ class TextEncoder(Encoder):
         if isinstance(batch, str) or not all(isinstance(text, str) for text in batch):
             raise NesyError("A TextEncoder takes a list of str. Pass a text as nesy.Percept(text).")
         contents = [text.encode(errors="replace") for text in batch]
+        device = self.last.weight.device
         texts = _cache(self.cache_folder).fetch(
-            contents, lambda places: self._encode([contents[at].decode() for at in places])
+            contents, lambda places: self._encode([contents[at].decode() for at in places], device)
         )
         answers = self.detectors(torch.cat(texts).to(self.last.weight))  # [tokens, hidden]
-        owners = torch.repeat_interleave(torch.tensor([*map(len, texts)], device=answers.device))
+        owners = torch.repeat_interleave(torch.tensor([*map(len, texts)])).to(device)
         strongest = answers.new_zeros(len(texts), answers.shape[1]).scatter_reduce(
             0, owners[:, None].expand_as(answers), answers, "amax"
         )  # the zeros act as a ReLU
         return self.dropout(strongest)
 
-    @torch.no_grad()
-    def _encode(self, texts: list[str]) -> Sequence[Tensor]:
-        model = _model(
-            self.folder, self.last.weight.device, num_hidden_layers=self.config["layers"]
-        )
-        windows = _tokenizer(self.folder)(
-            texts,
-            max_length=min(256, model.config.max_position_embeddings - 2),
-            truncation=True,
-            return_overflowing_tokens=True,
-            stride=8,
-            padding=True,
-            padding_side="right",
-            return_tensors="pt",
-        ).to(model.device)
-        ids, masks = windows["input_ids"].split(BATCH), windows["attention_mask"].split(BATCH)
-        tokens = [
-            model(input_ids=some, attention_mask=mask).last_hidden_state[mask.bool()].half()
-            for some, mask in zip(ids, masks, strict=True)
-        ]
-        lengths = windows["overflow_to_sample_mapping"].bincount(windows["attention_mask"].sum(1))
-        return torch.cat(tokens).split(lengths.long().tolist())
-
-
-def _encoder_folder(name: PathLike, revision: str | None) -> Path:
-    if find_spec("transformers") is None:
-        raise SetupError(
-            "Pretrained encoders need the extra 'encoders'. In nesy's source folder, run: "
-            f"{sys.executable} -m pip install '.[encoders]'"
-        )
-    if Path(name).is_dir():
-        return Path(name).resolve()
-    from huggingface_hub import snapshot_download
-
-    fetch = partial(snapshot_download, str(name), revision=revision, allow_patterns=HUB_FILES)
-    with suppress(OSError, ValueError):  # an encoder that is here already needs no network
-        if any((folder := Path(fetch(local_files_only=True))).glob("*.safetensors")):
-            return folder
-    try:
-        return Path(fetch())
-    except Exception as error:  # the hub's client has no root exception
-        raise LoadError(f"{name} is not a folder, and the hub did not give it: {error}") from None
-
-
-def _cache_folder(encoder: Path, *settings: Any) -> Path:
-    """A folder of its own for each version of the weights and each way of using them."""
-    weights = sorted(path.resolve() for path in encoder.glob("*.safetensors"))
-    versions = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in weights]
-    digest = hashlib.sha256(json.dumps([versions, settings]).encode()).hexdigest()
-    return cache_folder() / "features" / digest[:16]
-
-
-_cache = cache(FeatureCache)
-
-
-@cache
-def _model(folder: Path, device: torch.device, **changes: Any) -> Any:
-    from transformers import AutoModel
-
-    with _loading(folder):
-        model = AutoModel.from_pretrained(
-            folder,
-            dtype=fast_dtype(device),
-            use_safetensors=True,
-            trust_remote_code=False,
-            **changes,
-        )
-    return model.to(device).eval()
-
-
-@cache
-def _tokenizer(folder: Path) -> Any:
-    from transformers import AutoTokenizer
-
-    with _loading(folder):
-        return AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-
-
-@contextmanager
-def _loading(folder: Path) -> Iterator[None]:
-    """Load with no report of the layers left out, and with no use of the seeded random numbers."""
-    from transformers import logging
-
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        with torch.random.fork_rng(devices=[]):
-            yield
-    except (OSError, ValueError, SafetensorError) as error:
-        raise LoadError(f"Cannot load the encoder in {folder}: {error}") from None
-    finally:
-        logging.set_verbosity(verbosity)
+    def _encode(self, texts: list[str], device: torch.device) -> Sequence[Tensor]:
+        model = self.pretrained.model(device, self.config["layers"])
+        tokenizer = self.pretrained.tokenizer()
+        with self._encoding("text"):
+            windows = tokenizer(
+                [text or " " for text in texts],  # with no special tokens, "" would have none
+                max_length=min(256, getattr(model.config, "max_position_embeddings", 512) - 2),
+                truncation=True,
+                return_overflowing_tokens=True,
+                stride=8,
+                padding=True,
+                padding_side="right",
+                return_tensors="pt",
+            )
+            ids, masks = windows["input_ids"], windows["attention_mask"]
+            states = [
+                model(input_ids=some.to(device), attention_mask=mask.to(device)).last_hidden_state
+                for some, mask in zip(ids.split(BATCH), masks.split(BATCH), strict=True)
+            ]
+        lengths = windows["overflow_to_sample_mapping"].bincount(masks.sum(1))
+        return torch.cat(states).cpu()[masks.bool()].half().split(lengths.long().tolist())

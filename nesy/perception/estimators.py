@@ -13,6 +13,7 @@ from nesy.perception.models import Inputs, Model, Prediction
 from nesy.perception.signature import IMPOSSIBLE, Signature
 
 _FIRST_FIT = 256  # percepts
+_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _DOUBT = 1e-3  # while training, no label is ruled out: a wrong certainty could never be revised
 
 
@@ -29,7 +30,8 @@ class EstimatorModel(Model):
             raise NesyError(f"{signature.name} has an index, which needs a torch module.")
         kinds = {type(label) for label in self.labels}
         self._classes = self.labels if kinds in ({int}, {str}) else list(range(len(self.labels)))
-        self._training = False
+        self.collate.expected = (getattr(network, "n_features_in_", None),)
+        self._training = self._fitted_here = False
         self._noted: dict[Hashable, tuple[Sequence[Any], int]] = {}
         self._earlier: dict[Hashable, tuple[Sequence[Any], int]] = {}
         """What the last epoch noted. Older notes go, as a data set gives new percepts each time."""
@@ -52,7 +54,7 @@ class EstimatorModel(Model):
             if not before:
                 self._noted, self._earlier = {}, {}
 
-    def read(self, inputs: Inputs, *, features: bool = False) -> Prediction:
+    def _read(self, inputs: Inputs, features: bool) -> Prediction:
         batches, rows = self._rows(inputs)
         chances = self._chances(rows) + _DOUBT * self._training
         weights = torch.from_numpy(chances / chances.sum(1, keepdims=True)).log()
@@ -88,6 +90,7 @@ class EstimatorModel(Model):
         if len(set(labels)) > 1:
             rows = self._rows([inputs for inputs, _ in noted])[1]
             self._guarded(self.network.fit, rows, np.array(labels))
+            self._fitted_here = True
         self._due = max(_FIRST_FIT, len(self._earlier | self._noted) // 2)
 
     def end_epoch(self, *, last: bool) -> None:
@@ -117,12 +120,30 @@ class EstimatorModel(Model):
         return chances
 
     def _columns(self, classes: list[Any]) -> list[int]:
-        for known in (self.labels, range(len(self.labels))):
-            if all(each in known for each in classes):
-                return [known.index(each) for each in classes]
+        """The place of each class among the labels.
+
+        A class is the label that it names. Whole numbers are positions if the labels are not.
+        """
+        labels, kinds = self.labels, {*map(type, classes)}
+        truths = [_TRUTH.get(str(label).lower()) for label in labels]
+        texts = [str(label) for label in labels]
+        spellings = [labels, *([texts] if kinds == {str} else [truths] if kinds == {bool} else [])]
+        named = (known for known in spellings if all(each in known for each in classes))
+        readings = [[known.index(each) for each in classes] for known in named][:1]
+        if kinds <= {int, float} and all(each in range(len(labels)) for each in classes):
+            positions, whole = [*map(int, classes)], len(classes) == len(labels)
+            if self._classes is not labels and (self._fitted_here or (whole and kinds == {int})):
+                return positions
+            if None not in truths and len(labels) == 2:
+                readings.append([truths.index(each) for each in classes if each in truths])
+            numbers = all(isinstance(label, int | float) for label in labels)
+            if not numbers or (whole and not readings):
+                readings.append(positions)
+        if readings and all(each == readings[0] for each in readings):
+            return readings[0]
         raise NesyError(
-            f"The classifier of {self.name} has the classes {classes}, which are neither its "
-            f"labels {self.labels} nor their positions."
+            f"Cannot tell which of the labels {labels} of {self.name} each of its classifier's "
+            f"classes {classes} is. Fit the classifier on the labels themselves, or on their text."
         )
 
     def _guarded(self, method: Any, *arguments: Any) -> Any:

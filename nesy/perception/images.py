@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ from nesy.files import PathLike, check_size
 
 CHANNELS = {"L": 1, "RGB": 3}
 Picture = PathLike | Image.Image
+_OVERSHOOT = 0.5  # how far noise or interpolation may take a pixel past 0 or 1
 
 
 @dataclass(frozen=True)
@@ -97,23 +99,41 @@ def read_image(source: Picture, *, at_least: int | None = None) -> Image.Image:
 
 
 def _plain(image: Image.Image) -> Image.Image:
+    white = _white(image)
     image = ImageOps.exif_transpose(image)
-    if image.mode.startswith(("I", "F")):
-        image = _eight_bit(image)
+    if white:
+        image = _eight_bit(image, white)
+    if image.mode in ("La", "RGBa"):
+        image = image.convert(image.mode.upper())
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode in CHANNELS else image.convert("RGB")
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
+def _white(image: Image.Image) -> int | None:
+    """The value of white in an image with more than 8 bits a pixel."""
+    if image.mode == "I" and image.format not in ("PNG", "PPM"):  # these two hold 16 bits
+        raise ValueError(
+            "mode I does not say which value is white. Convert it to mode L if that is 255, or "
+            "to mode I;16 if it is 65,535"
+        )
+    return {"I": 2**16 - 1, "F": 1}.get(image.mode[0])
+
+
+def _eight_bit(image: Image.Image, white: int) -> Image.Image:
     """Pillow's own conversion clips at 255, which turns a 16-bit picture white."""
-    white = 1 if image.mode == "F" else 2**16 - 1
     pixels = np.asarray(image)
     if not np.all((pixels >= 0) & (pixels <= white)):
         raise ValueError(f"its pixels (mode {image.mode}) are not all between 0 and {white}")
     if "transparency" in image.info:
         pixels = np.where(pixels == image.info["transparency"], white, pixels)
     return Image.fromarray((pixels * (255 / white)).round().astype(np.uint8))
+
+
+def is_grey(source: Picture) -> bool:
+    """Whether an image's mode has no room for colour, whatever its pixels are."""
+    with nullcontext(source) if isinstance(source, Image.Image) else Image.open(source) as image:
+        return Image.getmodebase(image.mode) == "L"
 
 
 def _has_colour(image: Image.Image) -> bool:
@@ -139,6 +159,11 @@ def as_images(batch: Tensor, shape: Sequence[int] | None = None) -> Tensor:
         )
     images = F.interpolate(images, tuple(shape[1:]), mode="bilinear", antialias=True)
     return images.expand(-1, shape[0], -1, -1)
+
+
+def could_be_unit(low: float, high: float) -> bool:
+    """Whether pixels from `low` to `high` can be on the scale from 0 to 1."""
+    return not (low < -_OVERSHOOT or high > 1 + _OVERSHOOT)
 
 
 def jitter(images: Tensor) -> Tensor:

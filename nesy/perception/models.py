@@ -28,19 +28,31 @@ class Model:
         self.labels, self.outputs = signature.labels, signature.outputs
         self.collate = Collator(signature.name)
         self.features: Callable[..., Tensor] | None = None
+        self.gives: str | None = None
+        """Whether the network gives "logits" or "probabilities", if the user has said."""
 
     @staticmethod
     def accepts(network: Any) -> bool:
         """Whether `network` is of this kind."""
         raise NotImplementedError
 
-    def configure(self, features: Any, preprocessing: Any) -> None:
+    def configure(self, features: Any, preprocessing: Any, outputs: str | None = None) -> None:
         """Take the options of `kb.bind` that were given."""
-        self.features = features or self.features
+        if outputs not in (None, "logits", "probabilities"):
+            raise NesyError(f'outputs is "logits" or "probabilities", not {outputs!r}.')
+        self.features, self.gives = features or self.features, outputs or self.gives
         self.collate.preprocessing = preprocessing or self.collate.preprocessing
 
     def read(self, inputs: Inputs, *, features: bool = False) -> Prediction:
         """The log probabilities of the labels, for all of `inputs` in one batch."""
+        before = self.collate.seen, self.collate.preprocessing
+        try:
+            return self._read(inputs, features)
+        except NesyError:  # percepts that the network refused say nothing of those that it takes
+            self.collate.seen, self.collate.preprocessing = before
+            raise
+
+    def _read(self, inputs: Inputs, features: bool) -> Prediction:
         raise NotImplementedError
 
     @contextmanager

@@ -63,7 +63,9 @@ class Sources(dict[str, Source]):
         """The source given as `name` or `name/arity`."""
         return self.get(predicate) or self.get(split_indicator(predicate)[0])
 
-    def bind(self, name: str, network: Any, features: Any, preprocessing: Any) -> None:
+    def bind(
+        self, name: str, network: Any, features: Any, preprocessing: Any, outputs: Any = None
+    ) -> None:
         """Let `network` weigh the labels of the neural predicate `name` or `name/arity`."""
         source = self.named(name)
         if source is None:
@@ -82,7 +84,7 @@ class Sources(dict[str, Source]):
                 break
         else:
             source.model = wrap(network, source)
-        source.model.configure(features, preprocessing)
+        source.model.configure(features, preprocessing, outputs)
 
 
 def wrap(network: Any, signature: Signature) -> "Model":

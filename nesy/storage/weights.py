@@ -1,6 +1,8 @@
 """Torch modules as safetensors, and scikit-learn classifiers without pickle."""
 
+import io
 import json
+import pickle
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -15,7 +17,7 @@ from nesy.perception.models import Model
 from nesy.storage.layers import build, recipe_for
 from nesy.storage.manifest import check_shape
 
-_TRUSTED = ("sklearn.", "numpy.", "scipy.", "nesy.tsetlin.")
+_TRUSTED = ("sklearn.", "numpy.", "scipy.", "nesy.tsetlin.", "nesy.storage.weights.SavedTsetlin")
 
 
 def shared_tensors(models: Iterable[Model]) -> dict[int, str]:
@@ -37,7 +39,7 @@ def dump(model: Model, shared: dict[int, str]) -> tuple[dict[str, Any], bytes]:
     try:
         if isinstance(network, nn.Module):
             return _dump_module(network, shared)
-        if type(network) is _tsetlin() and network.__sklearn_is_fitted__():
+        if _is_fitted_tsetlin(network):
             config, tensors = network.state()
             return {"kind": "tsetlin", "recipe": config}, _tensor_bytes(tensors)
         return _dump_classifier(network)
@@ -124,7 +126,7 @@ def _misfit(entry: dict[str, Any], cause: str) -> LoadError:
 def _dump_classifier(classifier: Any) -> tuple[dict[str, Any], bytes]:
     import skops.io as skops
 
-    content = skops.dumps(classifier)
+    content = skops.dumps(_with_stand_ins(classifier))
     types = skops.get_untrusted_types(data=content)
     skops.loads(content, trusted=types)  # it writes a lambda, for one, but cannot read it back
     standard = all(name.startswith(_TRUSTED) for name in types)
@@ -134,19 +136,61 @@ def _dump_classifier(classifier: Any) -> tuple[dict[str, Any], bytes]:
 def _classifier(entry: dict[str, Any], content: bytes, like: Any = None) -> Any:
     """Beyond scikit-learn's own, it may hold types from the packages that `like` comes from."""
     if entry["kind"] == "tsetlin":
-        from nesy.tsetlin.classifier import TsetlinClassifier
-
-        check_shape(entry["recipe"], {"encoding": {"features": {str: list}}}, "recipe")
-        return TsetlinClassifier.from_state(entry["recipe"], load(content))
+        return _tsetlin_from(entry["recipe"], content)
     import skops.io as skops
 
-    given = [] if like is None else skops.get_untrusted_types(data=skops.dumps(like))
-    packages = (*_TRUSTED, *(name.partition(".")[0] + "." for name in given))
+    given = (
+        [] if like is None else skops.get_untrusted_types(data=skops.dumps(_with_stand_ins(like)))
+    )
+    own = (name for name in given if not name.startswith(_TRUSTED))
+    packages = (*_TRUSTED, *(name.partition(".")[0] + "." for name in own))
     types = skops.get_untrusted_types(data=content)
     if foreign := [name for name in types if not name.startswith(packages)]:
         raise _misfit(entry, f"that holds a {foreign[0]}")
     return skops.loads(content, trusted=types)
 
 
-def _tsetlin() -> Any:
-    return getattr(sys.modules.get("nesy.tsetlin.classifier"), "TsetlinClassifier", None)
+class SavedTsetlin:
+    """Stands in for a fitted `TsetlinClassifier` inside a pipeline, as skops holds no tensors.
+
+    It turns back into one when it is read. Saved models hold this class's full name.
+    """
+
+    def __init__(self, classifier: Any) -> None:
+        config, tensors = classifier.state()
+        self.config, self.content = json.dumps(config), _tensor_bytes(tensors)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        classifier = _tsetlin_from(json.loads(state["config"]), state["content"])
+        self.__class__, self.__dict__ = type(classifier), vars(classifier)
+
+
+def _with_stand_ins(classifier: Any) -> Any:
+    """A copy with a `SavedTsetlin` for each fitted machine, however deep. No pickle is stored."""
+    stand_ins: dict[int, SavedTsetlin] = {}
+
+    class Packer(pickle.Pickler):
+        def persistent_id(self, part: Any) -> int | None:
+            if not _is_fitted_tsetlin(part):
+                return None
+            stand_ins[id(part)] = SavedTsetlin(part)
+            return id(part)
+
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, number: int) -> SavedTsetlin:
+            return stand_ins[number]
+
+    Packer(packed := io.BytesIO()).dump(classifier)
+    return Unpacker(io.BytesIO(packed.getvalue())).load() if stand_ins else classifier
+
+
+def _tsetlin_from(config: dict[str, Any], content: bytes) -> Any:
+    from nesy.tsetlin.classifier import TsetlinClassifier
+
+    check_shape(config, {"encoding": {"features": {str: list}}}, "recipe")
+    return TsetlinClassifier.from_state(config, load(content))
+
+
+def _is_fitted_tsetlin(value: Any) -> bool:
+    kind = getattr(sys.modules.get("nesy.tsetlin.classifier"), "TsetlinClassifier", None)
+    return type(value) is kind and value.__sklearn_is_fitted__()

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import torch
 from torch import nn
 from torch.nn.modules.batchnorm import _BatchNorm
 
+from nesy.distributed import local_device
 from nesy.errors import NesyError
 from nesy.perception.modules import TorchModel
 from nesy.perception.sources import Sources
@@ -28,9 +30,9 @@ def set_up(sources: Sources, options: Options) -> Iterator[None]:
     with modes(sources, training=True), ExitStack() as stack:
         for model in sources.models:
             stack.callback(setattr, model, "features", model.features)
-            stack.callback(model.collate.keep_images, False)
+            stack.callback(model.collate.set_fitting, False)
             model.configure(options.features, None)
-            model.collate.keep_images(True)
+            model.collate.set_fitting(True)
             if isinstance(model, TorchModel):
                 _move(model.network, options.device)
                 for module in model.network.modules():
@@ -39,10 +41,25 @@ def set_up(sources: Sources, options: Options) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def seeded(sources: Sources, seed: int) -> Iterator[None]:
+    """Seed torch on the CPU and on the networks' accelerators for a while, and touch no other."""
+    accelerator = torch.accelerator.current_accelerator()
+    networks = [model.network for model in sources.models if isinstance(model, TorchModel)]
+    devices = {parameter.device for network in networks for parameter in network.parameters()}
+    devices = {device for device in devices if accelerator and device.type == accelerator.type}
+    with torch.random.fork_rng(devices):
+        torch.default_generator.manual_seed(seed)
+        for device in devices:
+            state = torch.Generator(device).manual_seed(seed).get_state()
+            torch.get_device_module(device).set_rng_state(state, device)
+        yield
+
+
 def _move(network: nn.Module, device: Any) -> None:
     try:
         if device is not None:
-            network.to(device)
+            network.to(local_device(device))
     except (RuntimeError, AssertionError, TypeError) as error:
         raise NesyError(f"Cannot use the device {device}: {error}") from None
 

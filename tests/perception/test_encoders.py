@@ -1,17 +1,20 @@
 import json
+import shutil
 import string
 import sys
 
 import pytest
+import safetensors.torch
 import torch
+import transformers
 
+import nesy
 from nesy.errors import LoadError, NesyError, SetupError
-from nesy.perception import encoders
+from nesy.perception import encoders, pretrained
 from nesy.perception.encoders import ImageEncoder, TextEncoder
 from nesy.perception.feature_cache import FeatureCache
 from nesy.perception.registry import network_class
 
-transformers = pytest.importorskip("transformers")
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
 TEXTS = ["", "a b", "c", "a b", "d e f g", "h " * 90, "i", "j k", "l", "m", "\ud800"]
 
@@ -64,7 +67,7 @@ def test_a_rebuilt_network_answers_from_the_disk_alone(net_and_batch, monkeypatc
     net, batch = net_and_batch
     logits = net(batch)
     encoders._cache.cache_clear()
-    monkeypatch.delattr(encoders, "_model")
+    monkeypatch.delattr(pretrained, "_model")
     twin = network_class(type(net).__name__)(**json.loads(json.dumps(net.config))).eval()
     twin.load_state_dict(net.state_dict())
     torch.testing.assert_close(twin(batch[3:]), logits[3:])
@@ -97,7 +100,7 @@ def test_the_end_of_a_long_text_is_read(bert):
 
 def test_a_cold_cache_does_not_change_seeded_training(bert):
     net = TextEncoder(2, encoder=bert, layers=2)
-    encoders._model.cache_clear()
+    pretrained._model.cache_clear()
     runs = []
     for _ in range(2):
         torch.manual_seed(1)
@@ -142,3 +145,106 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(SetupError, match=r"pip install '\.\[encoders\]'"):
         TextEncoder(2)
+
+
+def saved(folder, kind, **settings):
+    """A tiny model with random weights, and what it needs to read its input."""
+    model = getattr(transformers, kind)
+    model(model.config_class(**settings)).save_pretrained(folder)
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.ascii_lowercase]
+    (folder / "vocab.txt").write_text("\n".join(words))
+    transformers.BertTokenizer.from_pretrained(folder).save_pretrained(folder)
+    scaling = {"image_mean": [0.5] * 3, "image_std": [0.5] * 3}
+    (folder / "preprocessor_config.json").write_text(json.dumps(scaling))
+    return folder
+
+
+PATCHES = {**TINY, "intermediate_size": 16, "image_size": 32, "patch_size": 8}
+VISION = {
+    "ViTModel": PATCHES,
+    "ViTForImageClassification": PATCHES,
+    "DeiTModel": PATCHES,
+    "CLIPModel": {"vision_config": PATCHES, "text_config": {**TINY, "vocab_size": 50_000}},
+    "SwinModel": {"image_size": 32, "embed_dim": 8, "depths": [1, 1], "num_heads": [1, 1]}
+    | {"window_size": 2},
+    "ResNetModel": {"embedding_size": 8, "hidden_sizes": [8, 16], "depths": [1, 1]},
+}
+WORDS = {"vocab_size": 31, "max_position_embeddings": 32}
+LANGUAGE = {
+    "DistilBertModel": {**WORDS, "dim": 16, "n_layers": 2, "n_heads": 2, "hidden_dim": 16},
+    "RobertaForMaskedLM": {**WORDS, **TINY, "intermediate_size": 16, "pad_token_id": 0},
+    "GPT2Model": {**WORDS, **TINY},
+    "T5Model": {"vocab_size": 31, "d_model": 16, "num_layers": 2, "num_heads": 2, "d_ff": 16},
+    "ModernBertModel": {**WORDS, **TINY, "intermediate_size": 16, "pad_token_id": 0},
+}
+
+
+@pytest.mark.parametrize("kind", VISION)
+def test_other_vision_models_give_their_own_features(tmp_path, kind):
+    folder, images = saved(tmp_path, kind, **VISION[kind]), torch.rand(3, 3, 32, 32)
+    model = transformers.AutoModel.from_pretrained(folder)
+    output = getattr(model, "vision_model", model)(pixel_values=2 * images - 1)
+    averaged = kind in ("SwinModel", "ResNetModel")
+    plain = output.pooler_output.flatten(1) if averaged else output.last_hidden_state[:, 0]
+    features = ImageEncoder(2, encoder=folder, size=32).features(images)
+    expected = torch.nn.functional.layer_norm(plain, plain.shape[1:])
+    torch.testing.assert_close(features, expected, atol=0.1, rtol=0)
+    for size in (None, 48):
+        assert ImageEncoder(2, encoder=folder, size=size)(images).shape == (3, 2)
+
+
+@pytest.mark.parametrize("kind", LANGUAGE)
+def test_other_language_models_give_their_own_features(tmp_path, kind):
+    folder = saved(tmp_path, kind, **LANGUAGE[kind])
+    model = transformers.AutoModel.from_pretrained(folder)
+    model = model.get_encoder() if kind == "T5Model" else model
+    ids = transformers.AutoTokenizer.from_pretrained(folder)(TEXTS[4], return_tensors="pt")
+    net = TextEncoder(2, encoder=folder).eval()
+    plain = net.detectors(model(input_ids=ids["input_ids"]).last_hidden_state[0]).amax(0).relu()
+    torch.testing.assert_close(net.features(TEXTS)[4], plain, atol=0.05, rtol=0)
+    shallow = TextEncoder(2, encoder=folder, layers=1).eval()
+    shallow.load_state_dict(net.state_dict())
+    assert not torch.equal(shallow(TEXTS), net(TEXTS))
+
+
+@pytest.mark.parametrize("change", ["weights", "scaling"])
+def test_features_do_not_outlive_their_encoder(kb_of, tmp_path, change):
+    folder, images = saved(tmp_path / "vit", "ViTModel", **PATCHES), torch.rand(9, 3, 8, 8)
+    old = ImageEncoder(2, encoder=folder)
+    before = old.features(images)
+    kb_of(":- neural(bit/2, [0, 1]).", bit=old).save(tmp_path / "model")
+    assert nesy.load_kb(tmp_path / "model").predict("bit", images) == old(images).argmax(1).tolist()
+    if change == "weights":
+        saved(folder, "ViTModel", **PATCHES)
+    else:
+        (folder / "preprocessor_config.json").write_text('{"do_normalize": false}')
+    after = ImageEncoder(2, encoder=folder).features(images)
+    elsewhere = shutil.copytree(folder, tmp_path / "copy")
+    encoders._cache.cache_clear()
+    shutil.rmtree(tmp_path / "cache")
+    assert torch.equal(after, ImageEncoder(2, encoder=elsewhere).features(images))
+    assert not torch.equal(after, before)
+    with pytest.raises(LoadError, match="has changed"):
+        old(1 - images)
+    with pytest.raises(LoadError, match="has changed"):
+        nesy.load_kb(tmp_path / "model").predict("bit", images)
+
+
+def test_an_encoder_is_never_filled_up_with_random_weights(tmp_path):
+    file = saved(tmp_path, "ViTModel", **PATCHES) / "model.safetensors"
+    weights = {k: v.clone() for k, v in safetensors.torch.load_file(file).items()}
+    del weights["embeddings.cls_token"]
+    safetensors.torch.save_file(weights, file, {"format": "pt"})
+    with pytest.raises(LoadError, match=r"no weights for embeddings\.cls_token"):
+        ImageEncoder(2, encoder=tmp_path)(torch.rand(1, 3, 8, 8))
+
+
+@pytest.mark.parametrize("scale", [255, -1, torch.nan])
+def test_pixels_on_another_scale_are_refused(vision, scale):
+    with pytest.raises(NesyError, match="floats from 0 to 1"):
+        ImageEncoder(2, encoder=vision, size=28)(scale * torch.rand(1, 3, 8, 8))
+
+
+def test_an_encoder_of_the_wrong_kind_is_named(vision):
+    with pytest.raises(NesyError, match=r"encoder|cannot encode text"):
+        TextEncoder(2, encoder=vision)(["a"])

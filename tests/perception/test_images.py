@@ -39,6 +39,22 @@ def test_deep_pixels_are_scaled_not_clipped(tmp_path, pixels, name):
     assert torch.equal(AS_IS(saved(Image.fromarray(pixels), tmp_path / name)), EXPECTED)
 
 
+@pytest.mark.parametrize("mode", Image.MODES)
+def test_every_mode_is_read_right_or_refused(mode):
+    halves = np.repeat(np.uint8([[0, 255]]), 6, 0).repeat(5, 1)
+    image = Image.fromarray(halves)
+    if mode.startswith("I;16"):
+        image = Image.frombytes(mode, image.size, (halves.astype(np.uint16) * 257).tobytes())
+    else:
+        image = image.convert({"La": "LA", "I": "I", "F": "F", "1": "1"}.get(mode, "RGB"))
+        image = image.convert(mode)
+    if mode in ("I", "F"):
+        with pytest.raises(LoadError, match=f"mode {mode}"):
+            AS_IS(image)
+    else:
+        assert torch.allclose(AS_IS(image)[0], torch.from_numpy(halves) / 255, atol=0.02)
+
+
 def test_floats_of_an_unknown_range_are_refused():
     with pytest.raises(LoadError, match="between 0 and 1"):
         AS_IS(Image.fromarray(GREY.astype(np.float32)))

@@ -10,6 +10,7 @@ import torch
 from PIL import Image
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -172,6 +173,8 @@ def test_image_files_are_read_as_before(kb_of, tmp_path):
     [
         lambda: nesy.TsetlinClassifier(20, epochs=1, random_state=0),
         lambda: make_pipeline(StandardScaler(), LogisticRegression()),
+        lambda: make_pipeline(StandardScaler(), nesy.TsetlinClassifier(20, epochs=1)),
+        lambda: OneVsRestClassifier(make_pipeline(nesy.TsetlinClassifier(20, epochs=1))),
         lambda: RandomForestClassifier(3),
         lambda: KNeighborsClassifier(),
         lambda: MLPClassifier(4, n_iter_no_change=1, tol=1),

@@ -1,0 +1,101 @@
+"""Telling whether a torch module gives logits or probabilities.
+
+The answer belongs to the module, not to the percepts that it happens to read. A module gives
+probabilities if its scores are distributions whatever its inputs and weights, so scores that look
+like a distribution are put to the test once, on random inputs under random weights.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call
+from torch.nn.parameter import is_lazy
+
+from nesy.errors import NesyError
+from nesy.perception.networks import Network
+from nesy.perception.signature import IMPOSSIBLE
+
+_ROUGHLY = 1e-2  # how far from 1 probabilities may sum, in half precision or rounded by a person
+
+
+class Scores:
+    """Turns the scores of one module into log weights."""
+
+    def __init__(self, network: nn.Module, name: str) -> None:
+        self._network, self._name = network, name
+        self._kinds = dict.fromkeys((False, True), "logits") if isinstance(network, Network) else {}
+        """For evaluation and for training mode: "logits", "probabilities", or "data" if the module
+        hands on numbers that it did not make, so that each row speaks for itself."""
+
+    def log_weights(self, scores: Tensor, batches: list[Any], declared: str | None) -> Tensor:
+        """`scores`, [slots, labels], are what the module gave for `batches`."""
+        kind = declared or self._kinds.get(self._network.training) or self._decide(scores, batches)
+        exact = scores if scores.dtype == torch.float64 else scores.float()
+        if kind == "logits":
+            return exact.log_softmax(1).clamp_min(IMPOSSIBLE)
+        logs = exact.clamp_min(torch.finfo(exact.dtype).tiny).log()
+        if kind == "data":
+            logits = exact.log_softmax(1).clamp_min(IMPOSSIBLE)
+            return torch.where(_written_as_distribution(scores.detach())[:, None], logs, logits)
+        if (wrong := _no_distribution(scores.detach())).any():
+            raise NesyError(
+                f"The network of {self._name} is read as giving probabilities, but it gave "
+                f"{scores[wrong][0].tolist()!s:.80}. If those are logits, say so: "
+                f'kb.bind({self._name!r}, network, outputs="logits").'
+            )
+        return logs
+
+    def _decide(self, scores: Tensor, batches: list[Any]) -> str:
+        mode, wrong = self._network.training, _no_distribution(scores.detach())
+        if wrong.any() and any(each.requires_grad for each in self._network.parameters()):
+            self._kinds[mode] = "logits"
+        elif not (wrong | scores.isnan().any(1)).all():
+            self._kinds[mode] = self._test(batches, scores.shape[1])
+        return self._kinds.get(mode, "logits")
+
+    @torch.no_grad()
+    def _test(self, batches: list[Any], labels: int) -> str:
+        network, generator = self._network, torch.Generator().manual_seed(0)
+
+        def noise(like: Tensor) -> Tensor:
+            """From 1 to 2, so that no row of it is a distribution."""
+            return (1 + torch.rand(like.shape, generator=generator, device="cpu")).to(like)
+
+        floats = [isinstance(b, Tensor) and b.is_floating_point() for b in batches]
+        inputs = tuple(noise(b) if real else b for b, real in zip(batches, floats, strict=True))
+        weights = {
+            name: each + 0.01 * noise(each)
+            for name, each in network.named_parameters()
+            if each.requires_grad and not is_lazy(each)
+        }
+        if not (weights or any(floats)):
+            return "data"  # such as a table that is looked up by number or by text
+        buffers = {name: each.clone() for name, each in network.named_buffers()}
+        try:
+            with torch.random.fork_rng(devices=[]):
+                output = functional_call(network, weights | buffers, inputs)
+            scores = getattr(output, "logits", output).reshape(-1, labels)
+        except Exception:  # a user's module may refuse such inputs in any way
+            return "data"
+        if not _no_distribution(scores).any():
+            return "probabilities"
+        given = (b.to(scores) for b, real in zip(inputs, floats, strict=True) if real)
+        passed_on = next(network.parameters(), None) is None and any(
+            torch.isin(scores, b).all() for b in given
+        )
+        return "data" if passed_on else "logits"
+
+
+def _no_distribution(scores: Tensor) -> Tensor:
+    """[slots]: whether a row is plainly no distribution. One with NaN is refused elsewhere."""
+    return (scores < 0).any(1) | ((scores.float().sum(1) - 1).abs() > _ROUGHLY * 1.001)
+
+
+def _written_as_distribution(scores: Tensor) -> Tensor:
+    """[slots]: whether a row sums to 1 as nearly as its type or its few decimals allow."""
+    precise = scores.element_size() > 2
+    scores = scores.float()
+    rounded = ((scores.round(decimals=4) - scores).abs() < 1e-7).all(1)
+    exact = (scores.sum(1) - 1).abs() < (1e-5 if precise else _ROUGHLY)
+    return ~_no_distribution(scores) & (exact | rounded)
