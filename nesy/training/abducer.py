@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nesy.errors import NesyError
 from nesy.inference import calls
 from nesy.inference.batches import Batch
 from nesy.inference.calls import Weighed
@@ -16,6 +15,7 @@ from nesy.perception.models import Model
 from nesy.perception.sources import IMPOSSIBLE, Sources
 from nesy.training.consistency import Evidence, Measure
 from nesy.training.examples import CompiledExample
+from nesy.training.failures import refuse_nan
 
 
 class Abduced(NamedTuple):
@@ -28,10 +28,6 @@ class Abduced(NamedTuple):
         """The `loss` and the share of `consistent` examples, as in `History`."""
         evidence, goals = self.evidence, [example.goal for example in self.examples]
         weights = evidence.weights
-        if weights.isnan().any():
-            raise NesyError(
-                "A network gave NaN. Check the percepts for NaN, or lower the learning_rate."
-            )
         predicted = torch.full_like(weights, IMPOSSIBLE).scatter_(1, weights.argmax(1)[:, None], 0)
         holds = evidence.batch.expect(predicted).log_probability.isfinite().tolist()
         likelihoods = observed(evidence.expectation.log_probability, goals).nan_to_num(neginf=0)
@@ -62,6 +58,7 @@ def abduce(sources: Sources, examples: Sequence[CompiledExample], measure: Measu
     joint = bool(measure.joint_slots)
     weighed = weigh(sources, examples, features=joint)
     weights = weighed.weights.detach()
+    refuse_nan(weights, examples)
     batch = Batch([example.form for example in examples], weights.shape[1], weights.device)
     truth = np.array([example.goal.target for example in examples])
     groups = _groups(examples) if joint else None

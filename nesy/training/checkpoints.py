@@ -15,7 +15,7 @@ from nesy.errors import LoadError, NesyError
 from nesy.files import PathLike, replacing
 from nesy.training.learners import Learners
 
-FORMAT = 1
+FORMAT = 2
 
 
 def snapshot(learners: Learners) -> tuple[dict[str, Tensor], dict[str, list[float]]]:
@@ -39,17 +39,40 @@ def restore(
 
 
 class Checkpoint:
-    """A file that belongs to the run that `identity` describes."""
+    """A file with the state of one run. If it exists, it is read at once."""
 
-    def __init__(self, path: PathLike, identity: dict[str, Any], learners: Learners) -> None:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path).absolute()
+        self._draft = self.path.with_name(f".{self.path.name}.draft")
+        self._record: dict[str, Any] = {}
+        self.format, self.progress = FORMAT, {}
+        if not self.path.exists():
+            return
+        try:
+            with safe_open(self.path, "pt") as file:
+                self._record = json.loads(file.metadata()["nesy"])
+                self._tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+            self.format, self.progress = int(self._record["format"]), self._record["progress"]
+        except (SafetensorError, OSError, KeyError, TypeError, ValueError):
+            raise LoadError(f"{self.path} is not a checkpoint. Name another file.") from None
+        if self.format > FORMAT:
+            raise LoadError(f"The checkpoint {self.path} was written by a newer nesy.")
+
+    def claim(self, learners: Learners, identity: dict[str, Any], former: dict[str, Any]) -> None:
+        """Refuse a file from another run than `identity`, or in format 1 `former`, describes."""
         if learners.estimators:
             raise NesyError(
                 "A checkpoint cannot hold a scikit-learn classifier; use a torch module."
             )
-        self.path, self._learners = Path(path).absolute(), learners
-        self._draft = self.path.with_name(f".{self.path.name}.draft")
-        shapes = [list(parameter.shape) for parameter in learners.parameters]
-        self._identity = identity | {"parameters": shapes}
+        shapes = {"parameters": [list(parameter.shape) for parameter in learners.parameters]}
+        self._learners, self._identity = learners, shapes | identity
+        expected = shapes | former if self.format == 1 else self._identity
+        saved = self._record.get("identity", expected)
+        if other := [key for key, own in expected.items() if saved.get(key) != own]:
+            raise NesyError(
+                f"The checkpoint {self.path} is of a run with other {', '.join(other)}. "
+                "Delete it to start afresh, or name another file."
+            )
 
     def write(self, progress: dict[str, Any], best: dict[str, Tensor]) -> None:
         """Replace the file, whole, by the present state."""
@@ -84,26 +107,10 @@ class Checkpoint:
         except OSError as error:
             raise NesyError(f"Cannot write the checkpoint {self.path}: {error.strerror}.") from None
 
-    def resume(self) -> tuple[dict[str, Any], dict[str, Tensor]] | None:
-        """Load the file, if there is one, and return its `progress` and `best`."""
-        if not self.path.exists():
-            return None
-        try:
-            with safe_open(self.path, "pt") as file:
-                record = json.loads(file.metadata()["nesy"])
-                tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-        except (SafetensorError, OSError, KeyError, TypeError, ValueError):
-            raise LoadError(f"{self.path} is not a checkpoint. Name another file.") from None
-        if record["format"] > FORMAT:
-            raise LoadError(f"The checkpoint {self.path} was written by a newer nesy.")
-        if other := [
-            key for key, own in self._identity.items() if record["identity"].get(key) != own
-        ]:
-            raise NesyError(
-                f"The checkpoint {self.path} is of a run with other {', '.join(other)}. "
-                "Delete it to start afresh, or name another file."
-            )
-        learners = self._learners
+    def resume(self) -> dict[str, Tensor]:
+        """Put the saved state back, and return the tensors of the `best` epoch."""
+        learners, record, tensors = self._learners, self._record, self._tensors
+        del self._tensors
         restore(learners, tensors, record["choices"])
         torch.set_rng_state(tensors["random"])
         if learners.optimizer is not None:
@@ -113,7 +120,7 @@ class Checkpoint:
         for choice in learners.choices:
             window = record["counts"].get(choice.name, ())
             learners.counts[choice].extend(torch.tensor(c, dtype=torch.double) for c in window)
-        return record["progress"], _under("best.", tensors)
+        return _under("best.", tensors)
 
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

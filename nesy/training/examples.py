@@ -1,10 +1,10 @@
 """Training examples with their explanations, ready to be batched."""
 
-import hashlib
 import math
-import random
 import statistics
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -21,9 +21,12 @@ from nesy.memory import gc_paused
 from nesy.perception.collation import is_picture
 from nesy.perception.models import Model
 from nesy.perception.sources import IMPOSSIBLE
+from nesy.percepts import Percept, digest, is_raw_percept, names_image
 from nesy.streams import collected
+from nesy.terms import subterms
 from nesy.training.parameters import fit_parameters
 
+_AT_ONCE = 256  # examples of a data set
 _FRUITLESS_SEARCHES = 24  # with no example explained so far, training gives up after these
 
 
@@ -38,13 +41,23 @@ class CompiledExample(NamedTuple):
     form: Form
 
 
+def percepts_in(example: CompiledExample | Goal) -> set[Hashable]:
+    """What stands for each percept that `example` has read. Copies of a percept count as it."""
+    given = example.percepts if isinstance(example, Goal) else [c.inputs for c in example.calls]
+    return {
+        digest(Path(part) if names_image(part) else part) or Percept(part)
+        for part in subterms(given)
+        if isinstance(part, Percept) or is_raw_percept(part) or names_image(part)
+    }
+
+
 class TrainingSet:
     """The examples of one `fit`. A list is read at once; a data set, a batch at a time."""
 
     def __init__(
         self, reasoner: Reasoner, reader: Reader, predicate: str | None, rows: Any
     ) -> None:
-        self.reasoner, self._reader, self._predicate = reasoner, reader, predicate
+        self.reasoner, self._reader, self.predicate = reasoner, reader, predicate
         self.unexplained: set[int] = set()
         """The positions of the examples that no labelling explains."""
         self.approximate = False
@@ -63,22 +76,30 @@ class TrainingSet:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def split(self, validation: Any, seed: int) -> tuple[list[int], list[Goal]]:
-        """The positions to train on, and the goals of `validation`: examples, or a share."""
-        positions = list(range(len(self)))
-        if not isinstance(validation, float):
-            rows = [] if validation is None else validation
-            return positions, self._reader.goals(self._predicate, rows)
-        random.Random(seed).shuffle(positions)
-        held = math.ceil(validation * len(self))
-        if held == len(self):
-            raise NesyError(f"Holding out {validation} of {len(self)} example(s) leaves none.")
-        return sorted(positions[held:]), self._goals(positions[:held])
+    def goals(self, positions: Sequence[int]) -> list[Goal]:
+        """The goals that the examples at `positions` observe."""
+        rows: Any = (self._rows[at] for at in positions)
+        rows = list(rows) if isinstance(self._rows, list) else collected(rows, copied=True)
+        return self._reader.goals(self.predicate, rows, positions=positions)
 
-    def fingerprint(self) -> str:
-        """A digest of the number of examples and of what a few of them observe."""
-        sample = [(goal.pattern, goal.target) for goal in self._goals(self._sample())]
-        return hashlib.sha256(repr((len(self), sample)).encode()).hexdigest()
+    def parts(self) -> Iterator[range]:
+        """All positions, a few at a time, as a data set need not fit in memory."""
+        size = len(self) if isinstance(self._rows, list) else _AT_ONCE
+        return (range(at, min(at + size, len(self))) for at in range(0, len(self), size))
+
+    def sample(self) -> range:
+        """About fifty positions, evenly spread."""
+        return range(0, len(self), math.ceil(len(self) / 50))
+
+    @gc_paused()
+    def percepts(self) -> list[set[Hashable]]:
+        """The `percepts_in` each example, with those that it reaches through facts."""
+        found = []
+        for positions in self.parts():
+            ready = self._explain(positions)
+            found += [percepts_in(ready[at]) if at in ready else set() for at in positions]
+        self.unexplained, self.approximate = set(), False  # those tell of the training share
+        return found
 
     @gc_paused()
     def prepare(self, positions: Sequence[int]) -> None:
@@ -91,13 +112,19 @@ class TrainingSet:
             self._ranked = [each for each in examples if each.goal.error is not None]
             self.calibrate()
 
-    def calibrate(self) -> None:
-        """Fit the parameters to the examples that have an error goal, and rank those again."""
+    def calibrate(self, fitted: list[Any] | None = None) -> None:
+        """Fit the parameters to the examples that have an error goal, and rank those again.
+
+        A checkpoint gives the parameters and the scale of errors that were `fitted` before.
+        """
         if self._ranked:
             goals, explained = zip(
                 *((each.goal, each.explained) for each in self._ranked), strict=True
             )
-            fit_parameters(self.reasoner, goals, explained)
+            if fitted is None:
+                fit_parameters(self.reasoner, goals, explained)
+            else:
+                self.reasoner.residuals.parameters, self.reasoner.residuals.scale = fitted
             assert self._ready is not None
             for example, form in zip(
                 self._ranked, self.reasoner.forms(goals, explained), strict=True
@@ -120,13 +147,13 @@ class TrainingSet:
 
     def percepts_per_example(self) -> float:
         """The mean over a few examples."""
-        return statistics.mean(len(goal.percepts) for goal in self._goals(self._sample()))
+        return statistics.mean(len(goal.percepts) for goal in self.goals(self.sample()))
 
     def check_explained(self, seen: int) -> None:
         """Refuse to go on if none of the `seen` examples has an explanation."""
         if len(self.unexplained) >= seen:
             first = min(self.unexplained)
-            [goal] = self._goals([first])
+            [goal] = self.goals([first])
             raise NesyError(
                 f"No labelling explains any of the {seen:,} examples. Example {first} is "
                 f"{goal}, observed as {goal.target == 1 or goal.target}. "
@@ -141,17 +168,9 @@ class TrainingSet:
         possible = torch.arange(self.reasoner.sources.width) < counts
         return torch.where(possible, -counts.double().log(), IMPOSSIBLE)
 
-    def _sample(self) -> range:
-        return range(0, len(self), math.ceil(len(self) / 50))
-
-    def _goals(self, positions: Sequence[int]) -> list[Goal]:
-        rows: Any = (self._rows[at] for at in positions)
-        rows = list(rows) if isinstance(self._rows, list) else collected(rows, copied=True)
-        return self._reader.goals(self._predicate, rows, positions=positions)
-
     def _explain(self, positions: Sequence[int]) -> dict[int, CompiledExample | Goal]:
         """Each example as an example, or as a bare goal if it must be searched at every step."""
-        goals = self._goals(positions)
+        goals = self.goals(positions)
         known = self.reasoner.compiler.explain_all((g.pattern for g in goals), training=True)
         ready: dict[int, CompiledExample | Goal] = {}
         for position, goal in zip(positions, goals, strict=True):
@@ -207,10 +226,13 @@ class TrainingSet:
             for example in reversed(examples)
             for call in example.calls
             for at, value in enumerate(call.inputs)
-            if not hasattr(value, "ndim") and is_picture(value)
+            if not hasattr(value, "ndim") and is_picture(value) and isinstance(call.weigher, Model)
         }
+        for model in {model for _, model, _ in pictures.values()}:
+            calls = (call for each in examples for call in each.calls if call.weigher is model)
+            with suppress(NesyError):  # it is raised again below, with its example
+                model.collate.settle([value for call in calls for value in call.inputs])
         for position, model, picture in sorted(pictures.values(), key=lambda found: found[0]):
-            assert isinstance(model, Model)
             try:
                 model.collate.image(picture)
             except NesyError as error:

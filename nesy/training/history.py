@@ -26,6 +26,8 @@ class History:
     approximate: bool = False
     """Whether some examples were too large to explain exactly."""
     stopped_early: bool = False
+    problems: list[str] = field(default_factory=list)
+    """What else went wrong, as sentences: a constant output, or examples lost to validation."""
 
     def __len__(self) -> int:
         return len(self.epochs)
@@ -66,7 +68,7 @@ class History:
             notes.append(
                 "Some examples were too large to explain exactly, so they were approximated."
             )
-        return notes
+        return notes + self.problems
 
     def __repr__(self) -> str:
         last = ", ".join(

@@ -38,6 +38,7 @@ class Options:
     """Stop after this many epochs with no better validation, and restore the best weights."""
     callbacks: Sequence[Callable[[TrainingStep], Any]] = ()
     device: Any = None
+    """Where to move the networks. Under torchrun, "cuda" is each rank's own GPU."""
     checkpoint: PathLike | None = None
     """A file that holds the run's state. If it exists, the run goes on from there."""
     progress: bool = True
@@ -73,7 +74,7 @@ class Options:
             isinstance(self.seed, Integral) and 0 <= int(self.seed) < 2**62
         ):
             raise NesyError(f"seed is a whole number from 0 up, not {self.seed!r}.")
-        for name, most in (("learning_rate", "inf"), ("theta", "1")):
+        for name, most in (("learning_rate", "1e30"), ("theta", "1")):
             value = getattr(self, name)
             if value is not None and not (
                 isinstance(value, Real) and 0 <= float(value) <= float(most)

@@ -21,15 +21,18 @@ from nesy.training.abducer import Abduced, abduce, weigh
 from nesy.training.checkpoints import Checkpoint, restore, snapshot
 from nesy.training.clues import Clues
 from nesy.training.curriculum import Curriculum
-from nesy.training.examples import CompiledExample, TrainingSet
+from nesy.training.examples import CompiledExample, TrainingSet, percepts_in
+from nesy.training.failures import Rollback, constant_outputs
+from nesy.training.fingerprint import fingerprint, format_1_examples
 from nesy.training.history import History, TrainingStep
 from nesy.training.learners import Learners
-from nesy.training.modes import modes, set_up
+from nesy.training.modes import modes, seeded, set_up
 from nesy.training.options import Options
 from nesy.training.probes import probe
 from nesy.training.progress import TrainingProgress
 from nesy.training.schedule import PERCEPTS_A_STEP, Schedule
 from nesy.training.symmetry import interchangeable
+from nesy.training.validation import Split, hold_out
 
 _PROBE_STEPS = 4  # the steps' worth of examples that show how things stand at the outset
 _FITTING_SAMPLES = 10  # of the learning curve; if all are consistent, the examples are fitted
@@ -45,32 +48,46 @@ def fit(
     # Once glibc has freed a block this large, it stops returning each step's memory to the system.
     torch.empty(30 << 20, dtype=torch.uint8)
     group = ProcessGroup()
+    checkpoint = None if options.checkpoint is None else Checkpoint(options.checkpoint)
     drawn = torch.randint(2**31, ()) if options.seed is None else torch.tensor(options.seed)
+    if checkpoint and checkpoint.progress and options.seed is None:
+        drawn = torch.tensor(checkpoint.progress["history"]["seed"])
     group.broadcast([drawn])
-    seed = int(drawn)
-    with set_up(reasoner.sources, options), torch.random.fork_rng(), torch.enable_grad():
-        torch.manual_seed(seed + group.rank)
+    seed, sources = int(drawn), reasoner.sources
+    with set_up(sources, options), seeded(sources, seed + group.rank), torch.enable_grad():
         data = TrainingSet(reasoner, reader, predicate, examples)
-        return Trainer(data, reader, options, group, seed).run()
+        return Trainer(data, reader, options, group, seed, checkpoint).run()
 
 
 class Trainer:
     """One run of `fit`."""
 
     def __init__(
-        self, data: TrainingSet, reader: Reader, options: Options, group: ProcessGroup, seed: int
+        self,
+        data: TrainingSet,
+        reader: Reader,
+        options: Options,
+        group: ProcessGroup,
+        seed: int,
+        checkpoint: Checkpoint | None,
     ) -> None:
         self.started = time.perf_counter()
         self.data, self.options, self.group, self.seed = data, options, group, seed
         self.reasoner, self.sources = data.reasoner, data.reasoner.sources
-        training, self.validation = data.split(options.validation, seed)
+        self.checkpoint, self.labelled = checkpoint, _labelled(self.reasoner, reader, options)
+        # Format 1 held out examples whatever their percepts, and its runs go on as they began.
+        self.plain_split = bool(
+            checkpoint and checkpoint.progress.get("plain_split", checkpoint.format == 1)
+        )
+        training, held, self.problems = self._split()
+        given = () if options.validation is None else options.validation
+        self.validation = data.goals(held) if held else reader.goals(data.predicate, given)
         if options.validation is not None and not self.validation:
             raise NesyError("There are no validation examples.")
         if len(training) < group.size:
             raise NesyError(f"{group.size} ranks cannot share {len(training)} example(s).")
         self.positions = training[group.rank :: group.size]
         data.prepare(self.positions)
-        self.labelled = _labelled(self.reasoner, reader, options)
 
         share = math.ceil(len(training) / group.size)
         refits = any(isinstance(model, EstimatorModel) for model in self.sources.models)
@@ -84,26 +101,41 @@ class Trainer:
         self.history = History(options.consistency, seed)
         self.step = 0
         self.best: tuple[dict[str, torch.Tensor], dict[str, list[float]]] = {}, {}
-        self.checkpoint, self.saved = self._checkpoint(), time.perf_counter()
+        if checkpoint is not None:
+            self._resume(checkpoint)
+        self.saved, self.rollback = time.perf_counter(), Rollback(self.sources)
 
     def run(self) -> History:
         """Train to the last step, or until validation or a callback says to stop."""
         history = self.history
         shown = self.options.progress and not self.group.rank
-        with TrainingProgress(self.schedule, shown=shown) as self.progress:
+        everything = chain([self.labelled], self._in_order())
+        self.progress = TrainingProgress(self.schedule, shown=shown)
+        with self.progress, self.rollback.guarding(everything):
             if not self.step and self.options.measure.balanced:
                 self._head_start()
             while self.step < self.schedule.steps and not history.stopped_early:
                 self._epoch()
         if self.best[0] or self.best[1]:
             restore(self.learners, *self.best)
+            self.data.calibrate()
         history.unexplained = sorted(self.group.union(self.data.unexplained))
         history.approximate = self.data.approximate
         if not history.approximate:
             used = chain(self.labelled, chain.from_iterable(self._in_order()))
             history.interchangeable = interchangeable(self.data, used)
+        everything = chain(self._in_order(), [self.labelled])
+        history.problems = self.problems + constant_outputs(self.sources, everything, self.group)
         self.progress.finish(history)
         return history
+
+    def _split(self) -> Split:
+        share = self.options.validation
+        if not isinstance(share, float):
+            return Split(list(range(len(self.data))), [], [])
+        labelled = set().union(*map(percepts_in, self.labelled))
+        fewest = math.inf if self.plain_split else 2 * self.sources.width
+        return hold_out(self.data.percepts(), share, self.seed, labelled=labelled, fewest=fewest)
 
     @cached_property
     def _clues(self) -> Clues:
@@ -122,6 +154,7 @@ class Trainer:
         going_on = self.step < self.schedule.steps and not self.history.stopped_early
         if self.group.any(stuck and going_on) and 0 < self.curriculum.initial.clues < 1:
             self._clues.rename(next(self._in_order()))
+            self.rollback.check()
 
     def _in_order(self) -> Iterator[list[CompiledExample]]:
         """The examples, a few batches at a time."""
@@ -140,9 +173,11 @@ class Trainer:
                 break
             overdue = time.perf_counter() - self.saved > _CHECKPOINT_SECONDS
             if overdue and self.step % schedule.steps_an_epoch:
+                self.rollback.check()
                 self._save()
         self.data.check_explained(len(self.positions))
         self.learners.end_epoch(last=self.step == schedule.steps or self.history.stopped_early)
+        self.rollback.check()
         self.data.calibrate()
         self._record_epoch(epoch)
         self._rescue()
@@ -164,7 +199,6 @@ class Trainer:
                 abduced = abduce(
                     self.sources, examples, self.curriculum.measure(self.step, examples)
                 )
-            _refuse_nan(abduced)
             self._sample(abduced, epoch, len(parts))
         done = 0
         for part in parts:
@@ -218,37 +252,39 @@ class Trainer:
         since = len(self.history) - max(self.history, key=_merit)["epoch"]
         return self.group.any(since >= self.options.patience)
 
-    def _checkpoint(self) -> Checkpoint | None:
-        if self.options.checkpoint is None:
-            return None
-        identity = {
-            "examples": self.data.fingerprint(),
+    def _resume(self, checkpoint: Checkpoint) -> None:
+        options = self.options
+        common = {
             "steps": self.schedule.planned,
             "ranks": self.group.size,
-            "consistency": self.options.consistency,
-            "seed": None if self.options.seed is None else self.seed,
-            "learning_rate": self.options.learning_rate and float(self.options.learning_rate),
+            "consistency": options.consistency,
+            "seed": None if options.seed is None else self.seed,
+            "learning_rate": options.learning_rate and float(options.learning_rate),
             "validation": len(self.validation),
         }
-        checkpoint = Checkpoint(self.options.checkpoint, identity, self.learners)
+        labelled = [example.goal for example in self.labelled]
+        own = fingerprint(self.data, labelled, self.validation, options, self.learners)
+        former = {"examples": format_1_examples(self.data)} if checkpoint.format == 1 else {}
+        checkpoint.claim(self.learners, own | common, former | common)
         if not self.group.rank:
             checkpoint.check_writable()
-        if resumed := checkpoint.resume():
-            progress, best = resumed
-            self.step, self.best = progress["step"], (best, progress["best"])
+        if progress := checkpoint.progress:
+            self.step, self.best = progress["step"], (checkpoint.resume(), progress["best"])
             self.history = History(**progress["history"])
             # A run that a callback stopped goes on, and records its last epoch afresh.
             del self.history.epochs[self.step // self.schedule.steps_an_epoch :]
             self.history.stopped_early = self._out_of_patience()
-            self.seed, self.started = self.history.seed, self.started - progress["seconds"]
+            self.started -= progress["seconds"]
             self.schedule.fitted_at = progress["fitted_at"]
             self.curriculum.resume(progress["steering"])
+            self.data.calibrate(progress.get("parameters"))
             if self.group.rank:  # the file holds the generator of rank 0
-                torch.manual_seed(self.seed + self.step * self.group.size + self.group.rank)
-        return checkpoint
+                seed = self.seed + self.step * self.group.size + self.group.rank
+                torch.default_generator.manual_seed(seed)
 
     def _save(self) -> None:
         if self.checkpoint is not None and not self.group.rank:
+            residuals = self.reasoner.residuals
             progress = {
                 "step": self.step,
                 "seconds": self._seconds(),
@@ -256,6 +292,8 @@ class Trainer:
                 "history": self.history.to_dict(),
                 "fitted_at": self.schedule.fitted_at,
                 "steering": self.curriculum.state(),
+                "plain_split": self.plain_split,
+                "parameters": [residuals.parameters, residuals.scale],
             }
             self.checkpoint.write(progress, self.best[0])
         self.saved = time.perf_counter()
@@ -280,15 +318,3 @@ def _labelled(reasoner: Reasoner, reader: Reader, options: Options) -> Sequence[
             raise NesyError(f"Labelled example {min(data.unexplained)} has no label of {name}.")
         labelled += data.at(range(len(data)))
     return [labelled[at] for at in np.random.default_rng(0).permutation(len(labelled))]
-
-
-def _refuse_nan(abduced: Abduced) -> None:
-    """Stop before a step carries NaN into the weights."""
-    weights = abduced.evidence.weights
-    if math.isnan(weights.max()):
-        owners = [example.position for example in abduced.examples for _ in example.plan]
-        first = owners[int(weights.isnan().any(1).nonzero()[0])]
-        raise NesyError(
-            f"A network gave NaN for example {first}. Check its percepts for NaN or infinity, "
-            "or lower the learning_rate."
-        )

@@ -1,8 +1,13 @@
+import random
+import shutil
+from pathlib import Path
+
 import pytest
 import torch
+from PIL import Image
 from torch import nn
 
-from nesy import NesyError
+from nesy import Example, NesyError, Term
 from nesy.training import trainer
 
 NOISY = """
@@ -79,3 +84,134 @@ def test_an_unwritable_place_is_refused_before_training(kb, toy, network, tmp_pa
     with pytest.raises(NesyError, match="Cannot write the checkpoint"):
         kb.fit("addition", toy.sums(), checkpoint=tmp_path / "file" / "run")
     assert torch.equal(before, toy.weights(network))
+
+
+RULES = """
+:- dynamic bonus/1, shows/2.
+bonus(0).
+total(X, Y, T) :- addition(X, Y, S), bonus(B), T is S + B.
+"""
+
+
+def changed(rows, at=77):
+    return [*rows[:at], (rows[at][0] + 1e-3, *rows[at][1:]), *rows[at + 1 :]]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda run: run.update(rows=changed(run["rows"])), "examples"),
+        (lambda run: run["rows"].__setitem__(77, (*run["rows"][77][:2], 6)), "examples"),
+        (lambda run: run.update(text=run["text"].replace("S + B", "S - B")), "rules or facts"),
+        (lambda run: run.update(text=run["text"] + ":- constraint(bonus(9))."), "rules or facts"),
+        (lambda run: run.update(facts=["bonus(1)"]), "rules or facts"),
+        (lambda run: run.update(text=run["text"].replace("0,1,2,3", "1,0,2,3")), "labels"),
+        (lambda run: run.update(labelled={"digit": [(torch.ones(12), 2)]}), "labelled rows"),
+        (lambda run: run.update(validation=changed(run["validation"], 3)), "validation examples"),
+        (lambda run: run.update(middle=nn.Tanh()), "networks"),
+        (lambda run: run.update(optimizer=lambda p: torch.optim.SGD(p, 0.2)), "optimizer"),
+        (lambda run: run.update(batch_size=51), "batch_size"),
+        (lambda run: run.update(patience=3), "patience"),
+        (lambda run: run.update(text="% A note.\n" + run["text"] + "unused(1)."), None),
+        (lambda run: run.update(rows=torch.utils.data.Subset(run["rows"], range(100))), None),
+    ],
+)
+def test_whatever_shapes_a_run_is_checked(kb_of, toy, tmp_path, change, cause):
+    def settings():
+        return {
+            "text": toy.program + RULES,
+            "rows": toy.sums(),
+            "labelled": {"digit": [(torch.ones(12), 1)]},
+            "validation": toy.sums(5),
+            "optimizer": lambda p: torch.optim.SGD(p, 0.1),
+            "batch_size": 50,
+        }
+
+    def fit(text, rows, facts=(), middle=None, **options):
+        kb = kb_of(text, digit=toy.network(0, middle or nn.Identity()))
+        kb.add(facts)
+        return kb.fit("total", rows, epochs=1, checkpoint=tmp_path / "run", **options)
+
+    first, run = fit(**settings()), settings()
+    change(run)
+    if cause is None:
+        assert fit(**run) == first
+    else:
+        with pytest.raises(NesyError, match=f"other {cause}\\."):
+            fit(**run)
+
+
+@pytest.mark.parametrize("given", ["row", "fact", "name in a fact"])
+def test_a_file_counts_by_its_content(kb_of, toy, tmp_path, given):
+    def fit(folder, shade):
+        file = tmp_path / folder / "a.png"
+        file.parent.mkdir()
+        Image.new("L", (4, 3), shade).save(file)
+        kb = kb_of(toy.program + RULES, digit=nn.Sequential(nn.Flatten(), nn.Linear(12, 4)))
+        example = Example("digit(X, 1)", X=file)
+        if given != "row":
+            kb.add(Term("shows", 1, file if given == "fact" else str(file)))
+            example = Example("shows(1, _X), digit(_X, 1)")
+        return kb.fit([example], epochs=1, checkpoint=tmp_path / "run")
+
+    assert fit("first", 10) == fit("moved", 10)
+    with pytest.raises(NesyError, match="checkpoint"):
+        fit("other", 11)
+
+
+@pytest.mark.parametrize("noise", [lambda: torch.randn(12), random.random])
+def test_a_data_set_that_augments_at_random_resumes(kb, toy, tmp_path, noise):
+    class Augmented(torch.utils.data.Subset):
+        __getitems__ = None
+
+        def __getitem__(self, at):
+            x, y, total = self.dataset[at]
+            return x + noise() / 9, y, total
+
+    rows, options = Augmented(toy.sums(), range(100)), {"epochs": 1, "checkpoint": tmp_path / "run"}
+    assert kb.fit("addition", rows, **options) == kb.fit("addition", rows, **options)
+
+
+def test_a_run_without_a_seed_resumes_with_its_own_validation_share(kb, toy, tmp_path):
+    sums, seen = toy.sums(), set()
+
+    def note(step):
+        seen.update(inputs[0].data_ptr() for _, inputs, _ in step.abduced())
+        return step.number == 6
+
+    for _ in range(2):
+        options = {"epochs": 4, "validation": 0.3, "checkpoint": tmp_path / "run"}
+        assert kb.fit("addition", sums, callbacks=[note], **options).epochs
+    assert len(seen) == 140
+
+
+def test_a_finished_run_gives_its_parameters(kb_of, toy, tmp_path):
+    text = toy.program + ":- parameter(slope, 1).\n"
+    error = "parameter(slope, K), Error is K * D - Price"
+    examples = [
+        Example("digit(X, D)", X=x, Price=3 * y, error=error)
+        for x, y in zip(*toy.percepts(60), strict=True)
+    ]
+    slopes = []
+    for seed in range(2):
+        kb = kb_of(text, digit=toy.network(seed))
+        kb.fit(examples, epochs=5, seed=0, checkpoint=tmp_path / "run")
+        slopes += kb.query("parameter(slope, K)")
+    assert slopes[0] == slopes[1]
+
+
+def test_a_checkpoint_of_format_1_goes_on(kb, tmp_path):
+    """The first release wrote it after four epochs, and would have ended with these biases."""
+    file = shutil.copy(Path(__file__).with_name("format1.checkpoint"), tmp_path)
+    codes, steps = torch.eye(4), []
+    cases = [(k, a, b) for k in range(4) for a in range(4) for b in range(4)]
+    rows = [(codes[a] * (1 + k / 8), codes[b] * (2 + k / 8), a + b) for k, a, b in cases]
+    options = {"epochs": 6, "seed": 0, "batch_size": 16, "validation": 0.25, "patience": 9}
+    with pytest.raises(NesyError, match="other examples"):
+        kb.bind("digit", nn.Linear(4, 4)).fit("addition", rows[::-1], checkpoint=file, **options)
+    for _ in range(2):
+        kb.bind("digit", network := nn.Linear(4, 4))
+        kb.fit("addition", rows, checkpoint=file, callbacks=[steps.append], **options)
+        biases = [0.0553803, -0.0722975, -0.1042906, 0.0100161]
+        assert network.bias.tolist() == pytest.approx(biases, abs=1e-5)
+    assert [step.number for step in steps] == list(range(13, 19))

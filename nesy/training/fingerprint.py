@@ -1,0 +1,147 @@
+"""What tells one training run from another, so that a checkpoint serves only its own."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from nesy.inference.goals import Goal
+from nesy.perception.networks import Network
+from nesy.percepts import Percept, digest, is_raw_percept, names_image
+from nesy.prolog import Program, library
+from nesy.terms import Term, Var, subterms
+from nesy.training.examples import TrainingSet
+from nesy.training.learners import Learners
+from nesy.training.options import Options
+
+_ADDRESS = r" at 0x[0-9a-f]+"
+_OPTIONS = ("epochs", "batch_size", "beam_width", "theta", "patience")
+
+
+def fingerprint(
+    data: TrainingSet,
+    labelled: Sequence[Goal],
+    validation: Sequence[Goal],
+    options: Options,
+    learners: Learners,
+) -> dict[str, Any]:
+    """For each thing that shapes a run, by the name that a message gives it, a value for JSON.
+
+    Percepts count by their content, so a run may move to another folder or machine. The weights
+    that the networks start from do not count, as a script seldom draws the same ones twice.
+    """
+    sources, program = data.reasoner.sources, data.reasoner.compiler.program
+    hashes = _Hashes(program)
+    given = not isinstance(options.validation, float)
+    listed = isinstance(options.validation, list | tuple | Iterator)  # a data set may augment
+    found = {
+        "examples": hashes.of_examples(data),
+        "labelled rows": hashes.of_goals(labelled),
+        "validation examples": hashes.of_goals(validation, percepts=listed)
+        if given
+        else options.validation,
+    }
+    library(Path(__file__).with_suffix(".pl"))
+    clauses = program.call("nesy_fingerprint", "clauses_behind", hashes.called)
+    declared = [term for term, _ in program.declarations("parameter")]
+    labels = [
+        [name, source.arguments, source.labels, None if source.learned else source.weights]
+        for name, source in sorted(sources.items())
+    ]
+    networks = [
+        [_outline(model.network), model.gives, model.features, model.collate.preprocessing]
+        for model in sources.models
+    ]
+    optimizer = options.optimizer and learners.optimizer
+    return (
+        found
+        | {"rules or facts": hashes.of(*clauses, declared), "labels": hashes.of(labels)}
+        | {"networks": hashes.of(networks)}
+        | {"optimizer": hashes.of(type(optimizer).__name__, getattr(optimizer, "defaults", None))}
+        | {name: (value := getattr(options, name)) and float(value) for name in _OPTIONS}
+    )
+
+
+def format_1_examples(data: TrainingSet) -> str:
+    """All that a checkpoint of format 1 holds of its examples: what a few of them observe."""
+    sample = [(goal.pattern, goal.target) for goal in data.goals(data.sample())]
+    return hashlib.sha256(repr((len(data), sample)).encode()).hexdigest()
+
+
+def _outline(network: Any) -> Any:
+    """A network's layers, or a built-in one's settings. An encoder counts by its revision."""
+    if isinstance(network, Network):
+        return type(network).__name__, network.config | {"encoder": None}
+    return re.sub(_ADDRESS, "", str(network))
+
+
+def _read(data: TrainingSet, parts: Iterable[range]) -> Iterable[Goal]:
+    """The goals, with torch's random numbers the same at each reading and left as they were."""
+    for positions in parts:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            goals = data.goals(positions)
+        yield from goals
+
+
+class _Hashes:
+    """Hashes of terms that do not depend on the process that holds them."""
+
+    def __init__(self, program: Program) -> None:
+        self._module = program.module
+        self._file = cache(digest)
+        self._patterns: dict[Any, str] = {}
+        self.called: list[Any] = []
+        """The goals, error goals and bodies of rules that the hashed examples run."""
+
+    def of_examples(self, data: TrainingSet) -> str:
+        """A data set that augments at random gives other percepts each time: those do not count."""
+        steady = len({self.of_goals(_read(data, [data.sample()])) for _ in range(2)}) == 1
+        return self.of_goals(_read(data, data.parts()), percepts=steady)
+
+    def of_goals(self, goals: Iterable[Goal], *, percepts: bool = True) -> str:
+        total = hashlib.sha256()
+        for goal in goals:
+            key = goal.pattern, goal.error
+            if key not in self._patterns:
+                facts, error = goal.pattern.fact_terms, goal.error or "true"
+                self._patterns[key] = self.of([goal.pattern.term, facts, error])
+                rules = (fact for fact in facts if isinstance(fact, Term) and fact.name == ":-")
+                self.called += [goal.pattern.term, error, *(rule.args[-1] for rule in rules)]
+            content = self.of(goal.percepts) if percepts else ""
+            total.update(f"{self._patterns[key]}{goal.target}{content}".encode())
+        return total.hexdigest()
+
+    def of(self, *terms: Any) -> str:
+        total = hashlib.sha256()
+        for term in terms:
+            variables: dict[Var, int] = {}
+            for part in subterms(term):
+                if isinstance(part, Var):
+                    part = Var, variables.setdefault(part, len(variables))
+                else:
+                    part = self._token(part)
+                total.update(f"{part!r},".encode())
+        return total.hexdigest()
+
+    def _token(self, part: Any) -> Any:
+        if isinstance(part, Term):
+            return part.name, len(part.args)
+        if isinstance(part, list | tuple | dict):
+            return type(part).__name__, len(part)
+        if isinstance(part, Percept) or names_image(part) or isinstance(part, Path):
+            value = Percept(part).value
+            if isinstance(value, Path):
+                return self._file(value) or value.name
+            return digest(value) or self.of(value)
+        if isinstance(part, str):
+            return part.replace(self._module, "")
+        if is_raw_percept(part) and (content := digest(part)):
+            return content
+        constants = getattr(getattr(part, "__code__", None), "co_consts", ())  # of a function
+        text = repr([part, [each for each in constants if isinstance(each, int | float)]])
+        return re.sub(_ADDRESS, "", text)
