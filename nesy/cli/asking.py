@@ -137,9 +137,9 @@ def predict(
     from nesy.files import write_text
     from nesy.tables.examples import predict_table
 
-    check_output(out, [table, *sources])
     with redirect_stdout(sys.stderr):
         kb = nesy.load_kb(sources)
+        check_output(out, [table, *sources, *kb.program.sources])
         header, rows = predict_table(kb.program, kb.predict, predicate, table, columns)
     form = form or ("json" if out and out.suffix.lower() == ".json" else "csv")
     if out is None:

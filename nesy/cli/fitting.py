@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from nesy.discovery.rounds import Discovery
@@ -35,12 +36,14 @@ def train(
     labelled: Mapping[str, PathLike] = {},
     validation: float | PathLike | None = None,
     seed: int = 0,
+    checkpoint: Callable[[list[Path]], Path] | PathLike | None = None,
     **options: Any,
 ) -> History:
     """`kb.fit` on a table's file, or on rows; `table_examples` says how the columns are read.
 
     `network` names the built-in one to use, or one for each neural predicate ("" for the rest).
     `labelled` has a table for a neural predicate, and `validation` is a table or a share.
+    `checkpoint` may be a function that names the file, given the images that the run reads.
     """
 
     def read(path: PathLike) -> TableExamples:
@@ -49,12 +52,18 @@ def train(
         )
 
     examples = listed_examples(predicate, table) if isinstance(table, list) else read(table)
+    labels = _labelled(kb, labelled)
+    tables = [examples, *labels.values()]
     checks: Any = validation
     if isinstance(validation, str | os.PathLike):
         held_out = read(validation)
         held_out.check_images()
+        tables.append(held_out)
         checks = _given(held_out)
-    anchors = {name: _given(each) for name, each in _labelled(kb, labelled).items()}
+    anchors = {name: _given(each) for name, each in labels.items()}
+    options["checkpoint"] = checkpoint
+    if callable(checkpoint):
+        options["checkpoint"] = checkpoint([path for each in tables for path in each.images()])
     with examples.located():
         goal = Term(examples.name, *[Var()] * len(examples.rows[0]))
         bind_built_in(kb.sources, consulted(kb.program, kb.sources, goal), examples, network, seed)

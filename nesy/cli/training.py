@@ -2,6 +2,7 @@
 
 import glob
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -74,22 +75,23 @@ def train(
 
     If it is interrupted, the same command goes on from where it stopped.
     """
-    from nesy.storage import check_target
+    from nesy.storage import check_target, is_model
+    from nesy.storage.manifest import MANIFEST
     from nesy.tables import table_files
 
     check_target(out)
     kb = nesy.load_kb(sources)
     settings = _given(settings)
-    facts = [file for source in sources for file in table_files(source)]
-    tables = [table, *facts, *settings["labelled"].values()]
-    checkpoint = _checkpoint(out, kb, tables, predicate, settings)
-    if checkpoint.exists():
-        print("Going on from where the same command stopped.", file=sys.stderr)
+    tables = [table, *settings["labelled"].values()]
+    tables += [settings["validation"]] if isinstance(settings.get("validation"), str) else []
+    tables += [file for source in sources for file in table_files(source)]
+    tables += [source / MANIFEST for source in sources if is_model(source)]
+    checkpoint = partial(_checkpoint, out, tables, (kb.program.sources, predicate, settings))
     from nesy.cli.fitting import train
 
     train(kb, predicate, table, checkpoint=checkpoint, **settings)
     _save(kb, out, sample=not no_sample)
-    for finished in checkpoint.parent.glob(f".{glob.escape(out.resolve().name)}.*.checkpoint"):
+    for finished in out.resolve().parent.glob(f".{glob.escape(out.resolve().name)}.*.checkpoint"):
         finished.unlink(missing_ok=True)
 
 
@@ -99,13 +101,18 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None} | tables
 
 
-def _checkpoint(out: Path, kb: "nesy.KnowledgeBase", tables: list[Any], *settings: Any) -> Path:
-    """A file beside the model that only a run with the same program, rows and settings finds."""
+def _checkpoint(out: Path, tables: list[Any], settings: Any, images: list[Path]) -> Path:
+    """A file beside the model that only a run with the same program, data and settings finds."""
     from nesy.files import digest, read_text
 
-    run = repr((kb.program.sources, [read_text(table) for table in tables], settings))
-    model = out.resolve()
-    return model.with_name(f".{model.name}.{digest(run.encode())[:12]}.checkpoint")
+    changed = [
+        (stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, filter(Path.exists, images))
+    ]
+    run, model = repr((list(map(read_text, tables)), changed, settings)), out.resolve()
+    checkpoint = model.with_name(f".{model.name}.{digest(run.encode())[:12]}.checkpoint")
+    if checkpoint.exists():
+        print("Going on from where the same command stopped.", file=sys.stderr)
+    return checkpoint
 
 
 @command(

@@ -43,11 +43,11 @@ class Sources(dict[str, Source]):
     def declare(
         self, name: str, kind: str, arguments: list[Any], labels: list[Any], prior: list[float]
     ) -> None:
-        """Add a source as Prolog reports it, unless it is known."""
-        if name not in self:
+        """Add a source as Prolog reports it. A known one keeps its network or learned weights."""
+        source = self.setdefault(name, Source(name, arguments, labels))
+        if kind == "choice" and (prior or not source.learned):
             given = prior or [1.0] * len(labels)
-            weights = [weight / sum(given) for weight in given] if kind == "choice" else None
-            self[name] = Source(name, arguments, labels, weights, kind == "choice" and not prior)
+            source.weights, source.learned = [weight / sum(given) for weight in given], not prior
 
     @property
     def width(self) -> int:

@@ -56,12 +56,15 @@ first_clauses([Given|Terms], Context, Clauses0, Directives, Rest) :-
     ->  first_clauses(Terms, Context, Clauses, Directives, Rest)
     ;   Later = [Last|Others],
         findall('$expanded'(Other), member(Other, Others), Marked),
-        append(Marked, Terms, Rest),
-        (   directive_goal(Last, Goal)
-        ->  Clauses = [],
-            Directives = [Goal]
-        ;   Clauses = [Last],
-            Directives = []
+        append(Marked, Terms, Rest0),
+        (   \+ directive_goal(Last, _)
+        ->  Clauses-Directives-Rest = [Last]-[]-Rest0
+        ;   directive_goal(Last, Goal),
+            initialization_goal(Goal, Deferred)
+        ->  Clauses-Directives = []-[],
+            append(Rest0, ['$expanded'((:- Deferred))], Rest)
+        ;   directive_goal(Last, Goal),
+            Clauses-Directives-Rest = []-[Goal]-Rest0
         )
     ).
 
@@ -85,8 +88,15 @@ bears_on_others(_:Head) :-
 bears_on_others(term_expansion(_, _)).
 bears_on_others(goal_expansion(_, _)).
 
-directive_goal((:- Goal), Goal).
-directive_goal((?- Goal), Goal).
+directive_goal(Term, Goal) :-
+    memberchk(Term, [(:- Goal), (?- Goal)]),
+    must_be(callable, Goal).
+
+%   Outside a file, SWI-Prolog would keep the goal, and run it after each later load.
+
+initialization_goal(initialization(Goal), Goal).
+initialization_goal(initialization(Goal, after_load), Goal).
+initialization_goal(initialization(_, main), true).
 
 expands_facts(KB) :-
     member(Arity, [2, 4]),
@@ -155,12 +165,19 @@ expanded(KB, Term, Terms) :-
     ->  throw(nesy(only_in_a_file(Kind)))
     ;   subsumes_term((:- table(_)), Term)      % its expansion needs a file
     ->  Terms = [Term]
+    ;   Term = (:- Goal),
+        compound(Goal),
+        Goal =.. [autoload|Arguments]           % so does this
+    ->  Load =.. [use_module|Arguments],
+        Terms = [(:- Load)]
     ;   is_list(Term)
     ->  maplist(expanded(KB), Term, Lists),
         append(Lists, Terms)
     ;   expand_term(Term, Expanded),
         flatten([Expanded], Found),
-        convlist(assertable, Found, Terms)
+        convlist(assertable, Found, Terms),
+        forall(( Term = (:- Goal), member(Module:_, Terms), \+ owner(Module, KB) ),
+               ( functor(Goal, Name, Arity), throw(nesy(only_in_a_file(directive(Name/Arity)))) ))
     ).
 
 only_in_a_file(_, (:- Goal), directive(Name/Arity)) :-
@@ -208,7 +225,10 @@ run_directive(KB, Module, Directive) :-
     (   directive(KB, Module:Directive, 'kb.add', Terms)
     ->  maplist(add_declared(KB, Module), Terms),
         note_declaration(Module, Directive)
-    ;   call(Module:Directive)
+    ;   (   initialization_goal(Directive, Goal)
+        ->  call(Module:Goal)
+        ;   call(Module:Directive)
+        )
     ->  true
     ;   throw(nesy(directive_failed(Directive)))
     ).

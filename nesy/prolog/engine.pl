@@ -14,7 +14,7 @@
 :- use_module(host, [route_output/0]).
 :- use_module(language, []).
 :- use_module(load, []).
-:- use_module(asserts, [with_source_asserts/3]).
+:- use_module(queries, [expand_query_goal/4]).
 :- use_module(reading, [parse/4]).
 :- use_module(settings, [adopt_settings/1, publish_settings/1]).
 :- use_module(stores, [open_stores/1]).
@@ -194,7 +194,7 @@ run(KB, Seconds, Job, Reply) :-
 job([text, Text, Wire], KB, in_likeliest_world(KB, Goal), Outputs, Names) :-
     !,
     parse(KB, Text, Read, Names),
-    with_source_asserts(KB, Read, Goal),
+    expand_query_goal(KB, Text, Read, Goal),
     decode(Wire, Inputs, _),
     outputs(Names, Inputs, Outputs),
     bind(Inputs, Names, Text).

@@ -19,7 +19,7 @@ A knowledge base sees every name in this module, so it imports nothing and has n
                    recorded(_, _, _), current_key(_), flag(_, _, _), get_flag(_, _), set_flag(_, _),
                    current_flag(_), op(_, _, _), set_prolog_flag(_, _), create_prolog_flag(_, _, _),
                    table(_), untable(_), dynamic(_), dynamic(_, _), thread_local(_),
-                   meta_predicate(_)
+                   meta_predicate(_), abolish(_)
                  ]),
           redefine_system_predicate(Head)).
 
@@ -72,6 +72,8 @@ dynamic(Module:Specs) :-
     nesy_settings:declare(Module, dynamic(Module:Specs)).
 dynamic(Module:Specs, Options) :-
     nesy_settings:declare(Module, dynamic(Module:Specs, Options)).
+abolish(Module:Spec) :-
+    nesy_settings:declare(Module, abolish(Module:Spec)).
 meta_predicate(Module:Specs) :-
     nesy_settings:declare(Module, meta_predicate(Module:Specs)).
 thread_local(Module:Specs) :-
@@ -88,8 +90,8 @@ create_prolog_flag(Flag, Value, Options) :-
 :- current_prolog_flag(access_level, Level),
    system:set_prolog_flag(access_level, system),
    forall(member(Spec, [ op(+, +, :), table(:), untable(:), dynamic(:), dynamic(:, +),
-                         thread_local(:), meta_predicate(:)
+                         thread_local(:), meta_predicate(:), abolish(:)
                        ]),
           system:meta_predicate(nesy_language:Spec)),
-   export((op/3, set_prolog_flag/2, (dynamic)/1)),
+   export((op/3, set_prolog_flag/2, (dynamic)/1, abolish/1)),
    system:set_prolog_flag(access_level, Level).

@@ -5,7 +5,7 @@
 :- set_module(base(system)).
 :- use_module(host, [ask/2]).
 :- use_module(modules,
-              [claim_module/3, claim_source/2, claimed_source/2, own_predicate/2, owner/2]).
+              [claim_module/3, claim_source/2, claimed_source/2, own_predicate/2, owner/2, touch/1]).
 :- use_module(localise, [localise/3]).
 :- use_module(settings, [note_declaration/2, publish_settings/1, watch_thread_locals/0]).
 :- use_module(stores, [use_triples/1]).
@@ -38,6 +38,7 @@ checked(KB, Goal, Warnings) :-
                        erase(Ref)),
     watch_thread_locals,
     publish_settings(KB),
+    touch(KB),                          % the file may hold only declarations
     forall(overridden(KB, Place, Fault), note_at(Place, KB, error(nesy(Fault), _), error)),
     findall(Text, retract(noted(warning, Text)), Warnings),
     findall(Text, retract(noted(error, Text)), Errors),
@@ -80,7 +81,15 @@ load_source(KB, Module, Name, Text, Options) :-
                        close(In)),
     forall(( reading(Closed, KB), \+ is_stream(Closed) ), retract(reading(Closed, KB))),
     allow_more_clauses(KB, Module),
-    forall(retract(deferred(Name, Place, Goal)), initialise(KB, Place, Goal)).
+    forall(retract(deferred(Name, Place, Goal)), initialise(KB, Place, Goal)),
+    forall(generated_initialization(KB, Name, Place, Goal), initialise(KB, Place, Goal)).
+
+%   A library, such as CHR, may write the directive itself, out of reach of expand/3.
+
+generated_initialization(KB, Name, Name, Module:Goal) :-
+    clause(system:'$init_goal'(Name, Module:Goal, _), true, Ref),
+    owner(Module, KB),
+    erase(Ref).
 
 initialise(KB, Place, Goal) :-
     (   catch(Goal, Error, note_at(Place, KB, Error, error))

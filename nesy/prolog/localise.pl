@@ -12,13 +12,20 @@ A module that is only named, as in `assertz(cache:seen(1))`, comes to belong to 
 
 :- set_module(nesy_autoloads:base(system)).
 
-:- multifile user:file_search_path/2.
+%   These hooks serve only the knowledge base that defines them.
+
+:- multifile user:file_search_path/2, user:portray/1.
 
 user:file_search_path(Alias, Folder) :-
+    own_hook(file_search_path(Alias, Folder)).
+user:portray(Term) :-
+    own_hook(portray(Term)).
+
+own_hook(Goal) :-
     running(KB),
     KB \== user,
-    current_predicate(KB:file_search_path/2),
-    KB:file_search_path(Alias, Folder).
+    current_predicate(_, KB:Goal),
+    KB:Goal.
 
 %!  localise(+KB, +Term0, -Term) is det.
 %
@@ -61,10 +68,7 @@ goal(KB, Name:Goal0, Module:Goal) :-
     !,
     goal(KB, Goal0, Goal),
     (   Name == user
-    ->  (   hook(Goal)
-        ->  Module = user
-        ;   Module = KB
-        )
+    ->  user_module(KB, Goal, Module)
     ;   atom(Name),
         adopt_module(KB, Name, Module)
     ->  true
@@ -111,18 +115,29 @@ argument(KB, Kind, Argument0, Argument) :-
     ;   Argument = Argument0
     ).
 
-%   True when SWI-Prolog itself looks for the predicate in `user`, as it does for portray/1.
+%   A hook that SWI-Prolog looks for in `user`, such as exception/3, stays there, unless it can be
+%   served from KB. Like all hooks it then takes clauses from anywhere.
 
-hook(Term) :-
+user_module(KB, Term, Module) :-
+    (   hook(Term, Name/Arity)
+    ->  (   memberchk(Name, [term_expansion, goal_expansion, file_search_path, portray])
+        ->  dynamic(KB:Name/Arity),
+            Module = KB
+        ;   Module = user
+        )
+    ;   Module = KB
+    ).
+
+hook(Term, Name/Arity) :-
     nonvar(Term),
     (   Term = (Head :- _)
-    ->  hook(Head)
+    ->  hook(Head, Name/Arity)
     ;   (   Term = Name/Arity
-        ->  ground(Term)
+        ->  atom(Name),
+            integer(Arity)
         ;   callable(Term),
             functor(Term, Name, Arity, _)
         ),
-        \+ memberchk(Name, [term_expansion, goal_expansion, file_search_path]),
         functor(Head, Name, Arity),
         '$c_current_predicate'(_, user:Head),
         once(( '$get_predicate_attribute'(user:Head, multifile, 1)

@@ -41,7 +41,7 @@ create(KB) :-
 
 own(Module, KB) :-
     assertz(owner(Module, KB)),
-    forall(member(Indicator, [op/3, set_prolog_flag/2, (dynamic)/1]),
+    forall(member(Indicator, [op/3, set_prolog_flag/2, (dynamic)/1, abolish/1]),
            @(import(nesy_language:Indicator), Module)).
 
 %!  dispose(+KB, -Done) is det.

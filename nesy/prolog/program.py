@@ -43,6 +43,7 @@ class Program:
             "source": _source_reader(self.sources),
             "locate": self.links.locate,
             "percept": lambda _, text: Percept(str(text)),
+            "warn": _warn,
         }
         """What Prolog may ask of Python, by name. See `Host`."""
         self._engines = Engines(self.module)
@@ -186,6 +187,11 @@ class Program:
 def _check_text(goal: Any) -> None:
     if not isinstance(goal, str):
         raise NesyError(f"A goal is Prolog text, not {type(goal).__name__}.")
+
+
+def _warn(_: Host, text: str) -> list[None]:
+    _log.warning("%s", text)
+    return []
 
 
 def _source_reader(sources: dict[Path, str]) -> Service:

@@ -21,7 +21,7 @@ A *declaration*, such as `table/1` or `op/3`, is noted when a goal makes it, so 
 can make it again. Those of a source file come back with the file.
 */
 
-:- dynamic setting/3, version/2, watched/2, declaration/4.
+:- dynamic setting/3, version/2, watched/2, noted/5.
 :- multifile nesy_modules:forget/1.
 :- public declare/2, set_flag_by/1.
 
@@ -29,7 +29,7 @@ nesy_modules:forget(KB) :-
     retractall(setting(KB, _, _)),
     retractall(version(KB, _)),
     retractall(watched(KB, _)),
-    retractall(declaration(KB, _, _, _)).
+    retractall(noted(_, KB, _, _, _)).
 
 %!  setting(?KB, ?Key, ?Value) is nondet.
 %
@@ -53,7 +53,7 @@ publish_settings(KB) :-
 current_setting(_, global(Name), set(Value)) :-
     nb_current(Name, Value),
     \+ sub_atom(Name, 0, _, _, nesy_),
-    \+ sub_atom(Name, 0, _, _, $),
+    \+ ( sub_atom(Name, 0, _, _, $), \+ sub_atom(Name, 1, _, _, chr_) ),    % CHR's empty stores
     acyclic_term(Value).
 current_setting(KB, Key, set(Value)) :-
     watched(KB, Key),
@@ -151,6 +151,9 @@ declare(Module, Goal) :-
 %
 %   True when Goal was called in Module, at a time when KB had loaded this many Sources.
 
+declaration(KB, Sources, Module, Goal) :-
+    noted(_, KB, Sources, Module, Goal).
+
 %!  note_declaration(+Module, +Goal) is det.
 %
 %   Note Goal, unless a file is being loaded. A repeat replaces the earlier note.
@@ -159,8 +162,10 @@ note_declaration(Module, Goal) :-
     (   owner(Module, KB),
         \+ prolog_load_context(source, _)
     ->  source_count(KB, Sources),
-        forall(( clause(declaration(KB, Sources, Module, Old), true, Ref), Old =@= Goal ), erase(Ref)),
-        assertz(declaration(KB, Sources, Module, Goal)),
+        copy_term_nat(Goal, Plain),
+        variant_sha1(Sources-Module-Plain, Hash),
+        retractall(noted(Hash, _, _, _, _)),
+        assertz(noted(Hash, KB, Sources, Module, Plain)),
         touch(KB)
     ;   true
     ).

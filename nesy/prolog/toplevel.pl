@@ -12,7 +12,7 @@
 :- use_module(host, [ask/2]).
 :- use_module(directives, [declared/3]).
 :- use_module(messages, [message_text/3]).
-:- use_module(asserts, [with_source_asserts/3]).
+:- use_module(queries, [with_source_asserts/3]).
 :- use_module(engine, [catch_up/1, enter/2]).
 :- use_module(load, []).
 :- use_module(localise, [localise/3]).

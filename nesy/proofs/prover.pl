@@ -3,6 +3,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/directives', [declared/3]).
+:- use_module('../prolog/settings', [publish_settings/1]).
 :- use_module('../prolog/worlds', [in_likeliest_world/2]).
 :- use_module(interpreter, [furthest_failure/1, justify/4, prove/3]).
 :- use_module(steps, [shallow/2, start_clock/1]).
@@ -17,8 +18,12 @@
 
 explain(KB, Goal, Template, discard, Outcome) :-
     !,
-    aside(explain(KB, Goal, Template, keep, Outcome)).
+    aside(outcome(KB, Goal, Template, Outcome)).
 explain(KB, Goal, Template, keep, Outcome) :-
+    findall(Template-Found, once(outcome(KB, Goal, Template, Found)), [Template-Outcome]),
+    publish_settings(KB).               % findall/3 has undone b_setval/2
+
+outcome(KB, Goal, Template, Outcome) :-
     start_clock(KB),
     Reached = reached(nothing),
     (   in_likeliest_world(KB, nesy_prover:attempt(KB, Goal, Steps, Reached))

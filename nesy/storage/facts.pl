@@ -6,6 +6,8 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/clauses', [learned/3, run_directive/3]).
+:- use_module('../prolog/host', [ask/2]).
+:- use_module('../prolog/messages', [message_text/3]).
 :- use_module('../prolog/localise', [localise/3]).
 :- use_module('../prolog/modules', [adopt_module/3, own_predicate/2, renamed/3]).
 :- use_module('../prolog/settings',
@@ -55,7 +57,8 @@ state_item(KB, setting(Key, Value)) :-
     setting(KB, Key, Value),
     (   Key = clauses(_:Indicator)
     ->  check_storable(Value, Indicator)
-    ;   Key = global(_),
+    ;   Key = global(Name),
+        \+ sub_atom(Name, 0, _, _, $),
         \+ handle(Value, _)
     ).
 state_item(KB, Item) :-
@@ -209,8 +212,21 @@ declare_up_to(KB, State, Percepts, Loaded) :-
              Sources > Done,
              Sources =< Loaded
            ),
-           ( localise(KB, Name:Goal0, Module:Goal), run_directive(KB, Module, Goal) )),
+           ( localise(KB, Name:Goal0, Module:Goal), declare_again(KB, Module, Goal) )),
     publish_settings(KB).
+
+%   It worked once, so a fault now comes from what lay around it, such as a library that is not
+%   installed here. That must not lock the user out of the model.
+
+declare_again(KB, Module, Goal) :-
+    forall(( Goal = untable(Home:Specs), sub_term(Indicator, Specs), Indicator = _/_ ),
+           ( current_predicate(Home:Indicator) ; dynamic(Home:Indicator) )),    % its clauses come later
+    catch(run_directive(KB, Module, Goal),
+          Error,
+          ( message_text(KB, Error, Text),
+            string_concat("A declaration of the model no longer works: ", Text, Warning),
+            ask(warn(Warning), _)
+          )).
 
 saved_item(KB, State, PerceptList, Item) :-
     compound_name_arguments(Percepts, percepts, PerceptList),

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import nesy
+from nesy.training.options import Options
 from nesy.training.trainer import Trainer
 
 
@@ -131,3 +132,24 @@ def test_an_interrupted_run_goes_on_but_a_changed_one_starts_afresh(train, monke
     with pytest.raises(KeyboardInterrupt):
         train(epochs=4)
     assert "Going on" not in train("--seed", 1, epochs=4).stderr
+
+
+def test_a_changed_image_starts_afresh(train, shades, monkeypatch):
+    def interrupted(trainer):
+        epoch(trainer)
+        raise KeyboardInterrupt
+
+    epoch = Trainer._epoch
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Trainer, "_epoch", interrupted)
+        train(epochs=2)
+    (shades / "data/img/5.png").write_bytes((shades / "data/img/7.png").read_bytes())
+    done = train(epochs=2)
+    assert done.returncode == 0 and "Going on" not in done.stderr
+
+
+def test_the_command_and_the_top_level_have_the_defaults_of_fit(train, process):
+    train(epochs=1)
+    process("repl", "shades.pl", input="fit(total, 'data/sums.csv', [epochs(1)]), save(other).")
+    for folder in ("model", "other"):
+        assert nesy.load_kb(folder).history.consistency == Options().consistency

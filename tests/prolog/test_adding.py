@@ -63,6 +63,7 @@ def test_the_program_s_expansions_apply(kb_of, module):
     kb.add("pair(c, d)", f"{module}goal_expansion(twice(A, B), B is 2 * A)", "f(X) :- twice(4, X)")
     kb.add("width(X) :- X = _{w: 3}.w")
     assert values(kb, "link(X, _) ; f(X) ; width(X)") == ["a", "b", "c", "d", 8, 3]
+    assert values(kb, "twice(5, X) ; X = _{w: 6}.w") == [10, 6]
     assert kb.remove("pair(a, b)") == 2
     assert values(kb_of("pair(e, f)."), "pair(X, _)") == ["e"]
 
@@ -96,3 +97,11 @@ def test_a_query_asserts_source_terms(kb_of):
     )
     list(kb.query(":- choice(coin/1, [heads-0.9, tails-0.1])"))
     assert values(kb, "phrase(hi, X) ; d(X) ; coin(X)") == [["a"], ["b"], "heads"]
+
+
+def test_an_initialization_runs_once_after_the_terms_given_with_it(kb_of):
+    kb = kb_of("")
+    kb.add(":- initialization(start)", "start :- assertz(ran(1))", ":- initialization(fail, main)")
+    list(kb.query("initialization(assertz(ran(2)))"))
+    kb_of(":- use_module(library(heaps)).")
+    assert values(kb, "ran(X)") == [1, 2]

@@ -26,6 +26,13 @@ CHANGES = {
         "table(low(min))",
         "findall(X, low(X), [1])",
     ),
+    "untabled": (
+        "",
+        "table(t/1), assertz(t(1)), untable(t/1)",
+        "current_predicate(t/1), \\+ predicate_property(t(_), tabled)",
+    ),
+    "abolished": ("p(1).", "abolish(p/1)", "\\+ current_predicate(p/1)"),
+    "portray": ("", "assertz((user:portray(a) :- write(b)))", "format(atom(b), '~p', [a])"),
     "incremental": ("", "dynamic(d/1 as incremental)", "predicate_property(d(_), incremental)"),
     "meta": ("m(_).", "meta_predicate(m(0))", "predicate_property(m(_), meta_predicate(_))"),
     "thread-local": (":- thread_local t/1.", "assertz(t(1))", "t(1)"),
@@ -189,3 +196,31 @@ def test_relative_names_follow_the_working_folder(kb_of, tmp_path, monkeypatch):
 def test_an_included_file_is_utf_8(kb_of, tmp_path, outer, word):
     (tmp_path / "words.pl").write_text(f"word('{word}').", encoding="utf-8-sig")
     assert values(kb_of(f"{outer}:- include(words).\nword('é')."), "word(X)") == [word, "é"]
+
+
+def test_a_choice_that_is_declared_again_has_its_new_weights(kb_of):
+    kb = kb_of(":- choice(coin/1, [heads-0.3, tails-0.7]).")
+    assert kb.probability("coin(heads)") == pytest.approx(0.3)
+    kb.add(":- choice(coin/1, [heads-0.9, tails-0.1])")
+    assert kb.probability("coin(heads)") == pytest.approx(0.9)
+    assert values(kb, "coin(X)") == ["heads"]
+
+
+def test_a_declaration_that_no_longer_works_does_not_lock_a_model(kb_of, tmp_path, caplog):
+    (tmp_path / "extra.pl").write_text(":- module(only_here, []).")
+    kb = kb_of(f":- assertz(user:file_search_path(library, '{tmp_path}')).\np(1).")
+    kb.add(":- use_module(library(extra))")
+    kb.save(tmp_path / "model")
+    (tmp_path / "extra.pl").unlink()
+    assert values(nesy.load_kb(tmp_path / "model"), "p(X)") == [1]
+    assert "no longer works" in caplog.text
+
+
+def test_constraint_handling_rules_run_in_nested_queries_and_in_a_model(kb_of, tmp_path):
+    kb = kb_of(
+        ":- use_module(library(chr)).\n:- chr_constraint le/2.\nle(A, B), le(B, A) <=> A = B."
+    )
+    for _ in kb.query("member(_, [1, 2])"):
+        assert values(kb, "le(X, 1), le(1, X)") == [1]
+    kb.save(tmp_path / "model")
+    assert values(nesy.load_kb(tmp_path / "model"), "le(X, 1), le(1, X)") == [1]
