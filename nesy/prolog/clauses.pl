@@ -10,8 +10,11 @@
           ]).
 :- set_module(base(system)).
 :- use_module(directives, [directive/4, source/6]).
+:- use_module(expansion,
+              [ assertable/2, check_bindings/3, directive_goal/2, expanded/3, expands_facts/1,
+                given_term/4, special/1
+              ]).
 :- use_module(modules, [owner/2]).
-:- use_module(reading, [parse/4]).
 :- use_module(settings, [note_declaration/2, publish_settings/1]).
 
 /** <module> Changing the clauses of a loaded knowledge base */
@@ -57,15 +60,32 @@ first_clauses([Given|Terms], Context, Clauses0, Directives, Rest) :-
     ;   Later = [Last|Others],
         findall('$expanded'(Other), member(Other, Others), Marked),
         append(Marked, Terms, Rest0),
-        (   \+ directive_goal(Last, _)
-        ->  Clauses-Directives-Rest = [Last]-[]-Rest0
-        ;   directive_goal(Last, Goal),
-            initialization_goal(Goal, Deferred)
-        ->  Clauses-Directives = []-[],
-            append(Rest0, ['$expanded'((:- Deferred))], Rest)
-        ;   directive_goal(Last, Goal),
-            Clauses-Directives-Rest = []-[Goal]-Rest0
-        )
+        last_term(Last, Clauses, Directives, Rest0, Rest)
+    ).
+
+last_term(Term, [], Directives, Rest0, Rest) :-
+    directive_goal(Term, Goal),
+    !,
+    (   initialization_goal(Goal, Deferred)
+    ->  Directives = [],
+        append(Rest0, ['$expanded'((:- Deferred))], Rest)
+    ;   Directives = [Goal],
+        Rest = Rest0
+    ).
+last_term(Clause, [Clause], [], Rest, Rest).
+
+%   Terms are what Given would become in a file. Expanding a fact costs more than adding it, so
+%   that is left out unless the program has rules for it.
+
+source_terms(Given, KB-Bindings-Facts, Terms) :-
+    given_term(Given, KB, Bindings, Term),
+    must_be(callable, Term),
+    (   Term = '$expanded'(Done)
+    ->  Terms = [Done]
+    ;   Facts == plain,
+        \+ special(Term)
+    ->  Terms = [Term]
+    ;   expanded(KB, Term, Terms)
     ).
 
 leading_clauses([], Clauses, Clauses, []).
@@ -88,116 +108,11 @@ bears_on_others(_:Head) :-
 bears_on_others(term_expansion(_, _)).
 bears_on_others(goal_expansion(_, _)).
 
-directive_goal(Term, Goal) :-
-    memberchk(Term, [(:- Goal), (?- Goal)]),
-    must_be(callable, Goal).
-
 %   Outside a file, SWI-Prolog would keep the goal, and run it after each later load.
 
 initialization_goal(initialization(Goal), Goal).
 initialization_goal(initialization(Goal, after_load), Goal).
 initialization_goal(initialization(_, main), true).
-
-expands_facts(KB) :-
-    member(Arity, [2, 4]),
-    functor(Head, term_expansion, Arity),
-    '$c_current_predicate'(_, KB:Head),
-    !.
-
-%   Terms are what Given would become in a file. Expanding a fact costs more than adding it, so
-%   that is left out unless the program has rules for it.
-
-source_terms(Given, KB-Bindings-Facts, Terms) :-
-    given_term(Given, KB, Bindings, Term),
-    must_be(callable, Term),
-    (   Term = '$expanded'(Done)
-    ->  Terms = [Done]
-    ;   Facts == plain,
-        \+ special(Term)
-    ->  Terms = [Term]
-    ;   expanded(KB, Term, Terms)
-    ).
-
-given_term(Given, KB, Bindings, Term) :-
-    (   string(Given)
-    ->  parse(KB, Given, Term, Names),
-        bind(Bindings, Names)
-    ;   Term = Given
-    ).
-
-bind([], _).
-bind([[Name, Value]|Bindings], Names) :-
-    ignore(memberchk(Name=Value, Names)),
-    bind(Bindings, Names).
-
-%   A text that does not parse yet may be waiting for an operator that an earlier one declares.
-
-check_bindings(KB, Terms, Bindings) :-
-    findall(Name, member([Name, _], Bindings), Names),
-    check_names(Terms, KB, Names).
-
-check_names(_, _, []) :-
-    !.
-check_names([], _, [Name|_]) :-
-    throw(nesy(no_variable(Name))).
-check_names([Text|Terms], KB, Names0) :-
-    (   \+ string(Text)
-    ->  Names = Names0
-    ;   catch(parse(KB, Text, _, Variables), nesy(goal_syntax(_, _, _)), fail)
-    ->  findall(Name, ( member(Name, Names0), \+ memberchk(Name=_, Variables) ), Names)
-    ;   findall(Name, ( member(Name, Names0), \+ sub_string(Text, _, _, _, Name) ), Names)
-    ),
-    check_names(Terms, KB, Names).
-
-special((_ :- _)).
-special((_ --> _)).
-special((_ => _)).
-special((:- _)).
-special((?- _)).
-special(_:_).
-special([_|_]).
-special(<=>(_, _)).
-special(==>(_, _)).
-special(@(_, _)).
-
-expanded(KB, Term, Terms) :-
-    (   only_in_a_file(KB, Term, Kind)
-    ->  throw(nesy(only_in_a_file(Kind)))
-    ;   subsumes_term((:- table(_)), Term)      % its expansion needs a file
-    ->  Terms = [Term]
-    ;   Term = (:- Goal),
-        compound(Goal),
-        Goal =.. [autoload|Arguments]           % so does this
-    ->  Load =.. [use_module|Arguments],
-        Terms = [(:- Load)]
-    ;   is_list(Term)
-    ->  maplist(expanded(KB), Term, Lists),
-        append(Lists, Terms)
-    ;   expand_term(Term, Expanded),
-        flatten([Expanded], Found),
-        convlist(assertable, Found, Terms),
-        forall(( Term = (:- Goal), member(Module:_, Terms), \+ owner(Module, KB) ),
-               ( functor(Goal, Name, Arity), throw(nesy(only_in_a_file(directive(Name/Arity)))) ))
-    ).
-
-only_in_a_file(_, (:- Goal), directive(Name/Arity)) :-
-    callable(Goal),
-    functor(Goal, Name, Arity),
-    memberchk(Name, [module, include, encoding, if, elif, else, endif, chr_constraint]).
-only_in_a_file(KB, Rule, chr_rule) :-
-    compound(Rule),
-    compound_name_arity(Rule, Name, 2),
-    memberchk(Name, [<=>, ==>, @]),
-    current_op(_, _, KB:chr_constraint).
-
-assertable((:- non_terminal(_)), _) :-  % part of the expansion of a grammar rule
-    !,
-    fail.
-assertable((Left => Body), ?=>(Head, (Guard, !, Body))) :-
-    subsumes_term((_, _), Left),
-    !,
-    Left = (Head, Guard).
-assertable(Term, Term).
 
 add_clauses(KB, Clauses, Refs) :-
     foldl(prepare(KB), Clauses, none, _),
@@ -347,7 +262,7 @@ pattern(KB, Term, Pattern) :-
     ).
 
 retract_rule(KB, Pattern) :-
-    (   ( Pattern = (Head => _) ; Pattern = ?=>(Head, _) )
+    (   memberchk(Pattern, [(Head => _), ?=>(Head, _)])
     ->  functor(Head, Name, Arity),
         functor(Any, Name, Arity),
         rule(KB:Any, Rule, Ref),

@@ -24,7 +24,8 @@ user:portray(Term) :-
 own_hook(Goal) :-
     running(KB),
     KB \== user,
-    current_predicate(_, KB:Goal),
+    functor(Goal, Name, Arity),
+    current_predicate(KB:Name/Arity),   % current_predicate/2 would autoload, and so come back here
     KB:Goal.
 
 %!  localise(+KB, +Term0, -Term) is det.

@@ -99,6 +99,19 @@ adopt_module(KB, Name, Module) :-
         set_module(Name:base(KB))
     ).
 
+%   A module that was named before its library loaded turns out to be the library's.
+
+:- multifile user:message_hook/3.
+
+user:message_hook(load_file(done(_, _, _, Name, _, _)), _, _) :-
+    lent(Name),
+    module_property(Name, file(_)),
+    retractall(lent(Name)),
+    retractall(renamed(_, Name, Name)),
+    retractall(owner(Name, _)),
+    set_module(Name:base(system)),
+    fail.
+
 unused(Name) :-
     \+ sub_atom(Name, 0, _, _, nesy_),
     \+ exists_source(library(Name)),

@@ -117,7 +117,7 @@ def _restore_program(program: Program, contents: Contents, folder: Path) -> dict
     state = String(contents.files[manifest["state"]].decode()) if manifest["format"] > 1 else "none"
     _facts(program, "held")
     restore_sources(
-        program, contents, folder, lambda: _facts(program, "redeclare", state, percepts)
+        program, contents, folder, lambda: program.call("nesy_state", "redeclare", state, percepts)
     )
     for saved in manifest["theories"]:
         from nesy.induction.theory import Theory

@@ -1,5 +1,7 @@
 """State beside the clauses belongs to one knowledge base, lasts as long as it, and is saved."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -206,14 +208,16 @@ def test_a_choice_that_is_declared_again_has_its_new_weights(kb_of):
     assert values(kb, "coin(X)") == ["heads"]
 
 
-def test_a_declaration_that_no_longer_works_does_not_lock_a_model(kb_of, tmp_path, caplog):
+def test_a_declaration_that_no_longer_works_does_not_lock_a_model(kb_of, tmp_path):
     (tmp_path / "extra.pl").write_text(":- module(only_here, []).")
-    kb = kb_of(f":- assertz(user:file_search_path(library, '{tmp_path}')).\np(1).")
+    path = f"user:file_search_path(library, '{tmp_path}')"
+    kb = kb_of(f":- assertz({path}).\np(1).")
     kb.add(":- use_module(library(extra))")
     kb.save(tmp_path / "model")
     (tmp_path / "extra.pl").unlink()
-    assert values(nesy.load_kb(tmp_path / "model"), "p(X)") == [1]
-    assert "no longer works" in caplog.text
+    command = [sys.executable, "-m", "nesy", "query", tmp_path / "model", "p(X)"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.stdout == "X = 1\n" and "no longer works" in done.stderr
 
 
 def test_constraint_handling_rules_run_in_nested_queries_and_in_a_model(kb_of, tmp_path):
@@ -224,3 +228,16 @@ def test_constraint_handling_rules_run_in_nested_queries_and_in_a_model(kb_of, t
         assert values(kb, "le(X, 1), le(1, X)") == [1]
     kb.save(tmp_path / "model")
     assert values(nesy.load_kb(tmp_path / "model"), "le(X, 1), le(1, X)") == [1]
+
+
+def test_a_library_s_module_may_be_named_before_it_is_loaded(kb_of):
+    goal = "use_module(library(unicode/blocks)), once(unicode_blocks:unicode_block(_, X, _))"
+    for _ in range(2):
+        with kb_of("") as kb:
+            assert values(kb, goal) == [0]
+            assert kb.program.predicates() == []
+
+
+def test_the_index_of_libraries_can_be_read_again(kb_of):
+    """SWI-Prolog does so after a minute, and consults the search paths meanwhile."""
+    assert holds(kb_of(""), "reload_library_index, pairs_keys([a-1], [a]), list_to_heap([], _)")

@@ -1,9 +1,10 @@
-"""A model of format 1 opens as it did when it was saved, and no manifest gets a raw error."""
+"""A model of each format opens as it did when it was saved, and no manifest gets a raw error."""
 
 import copy
 import json
 import random
 import shutil
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,19 @@ def test_a_model_of_format_1(tmp_path):
     assert (len(kb.history), kb.theories["warm/1"].training.accuracy) == (4, 1)
     kb.save(tmp_path / "again")
     assert json.loads(next(tmp_path.glob("again/sample.*")).read_text())["examples"] == 12
+
+
+def test_a_model_of_format_2():
+    kb = nesy.load_kb(FIXTURE.with_name("format2"))
+    goals = {
+        "setof(_Y, way(a, _Y), X)": [["a", "b"]],
+        "a ~> X ; half(8, X) ; here(X) ; notes:seen(X)": ["b", 4, "a", "a"],
+        "recorded(log, X) ; get_flag(runs, X) ; gensym(g, X)": ["loaded", "asked", 3, "g2"],
+        "rdf(a, near, X) ; X is 1 / 2": ["b", Fraction(1, 2)],
+        "nb_getval(note, X)": [nesy.Percept("some text")],
+    }
+    assert {goal: [answer["X"] for answer in kb.query(goal)] for goal in goals} == goals
+    assert kb.probability("coin(_)") == pytest.approx(0.75)
 
 
 @pytest.mark.parametrize(
