@@ -145,6 +145,7 @@ class Distiller:
         telling = rest[np.argsort(-scores[rest], kind="stable")[: _INPUTS // 2]]
         return [literals[i] for i in (*simplest, *telling)]
 
+    @torch.inference_mode()
     def _visit(
         self, literals: list[Literal], focus: Array, restart: Restart
     ) -> Iterable[Conjunction]:
