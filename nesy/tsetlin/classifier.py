@@ -231,8 +231,9 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
             categorical = categorical_columns(X, names, self.categorical)
             self.encoding_ = Encoding.of_table(array, names, categorical, self.bits, streaming)
         seed = torch.tensor(check_random_state(self.random_state).randint(2**31))
-        self.seed_ = int(Team(self.distributed).agreed(seed.to(usable_device(self.device))))
-        return self._encode(array, y, self.device)
+        device = usable_device(self.device)
+        self.seed_ = int(Team(self.distributed).agreed(seed.to(device)))
+        return self._encode(array, y, device)
 
     def _encode(self, array: np.ndarray, y: np.ndarray, device: torch.device | str) -> Sample:
         bits = self.encoding_.encode(array, device)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from nesy.distributed import local_device
 from nesy.tsetlin.description import window_tests
 from nesy.tsetlin.errors import InputError
 from nesy.tsetlin.examples import Patches, Table
@@ -46,7 +47,7 @@ def categorical_columns(data: Any, names: Sequence[str], listed: Any) -> set[int
 
 def usable_device(name: torch.device | str) -> torch.device:
     try:
-        return torch.empty(0, device=name).device
+        return torch.empty(0, device=local_device(name)).device
     except (RuntimeError, AssertionError) as error:  # the second, from a build without CUDA
         raise InputError(f"The device {name!r} cannot be used: {error}") from None
 

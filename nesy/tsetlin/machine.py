@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from nesy import limits
+from nesy.distributed import local_device
 from nesy.errors import LimitError, NesyError
 from nesy.tsetlin.bits import Clauses, as_float, select
 from nesy.tsetlin.examples import Dataset, Rows, Table
@@ -74,10 +75,10 @@ class Machine:
         self.signed = signed
         self.depth = depth
         self.stride = stride
-        self.team = Team(distributed)  # first: under torchrun, it settles which GPU "cuda" means
-        self.specificity = torch.as_tensor(specificity, dtype=torch.float32, device=device)
+        self.team = Team(distributed)
+        self.device = local_device(device)
+        self.specificity = torch.as_tensor(specificity, dtype=torch.float32, device=self.device)
         self.specificity = self.specificity.expand(n_clauses)
-        self.device = self.specificity.device
         self.generator = torch.Generator(self.device)
         self.seed(seed)
         # [clauses, literals]; a literal is included while its state is above zero

@@ -68,3 +68,10 @@ def test_the_machine_over_bindings():
     expected = outcome("cpu")
     with simulated():
         assert outcome(DEVICE) == expected
+
+
+def test_under_torchrun_a_device_without_a_number_is_the_ranks_own(monkeypatch):
+    monkeypatch.setenv("LOCAL_RANK", str(DEVICE.index))
+    with simulated():
+        model = TsetlinClassifier(12, epochs=1, device=DEVICE.type).fit(X, CLASSES)
+        assert model.machine_.states.device == DEVICE
