@@ -146,7 +146,7 @@ def _loading(folder: Path) -> Iterator[None]:
     try:
         with torch.random.fork_rng(devices=[]):
             yield
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+    except (OSError, KeyError, ValueError, RuntimeError, SafetensorError) as error:
         raise LoadError(f"Cannot load the encoder in {folder}: {error}") from None
     finally:
         logging.set_verbosity(verbosity)
