@@ -110,9 +110,12 @@ def identity(value: Any) -> Hashable:
     return id(value)
 
 
-def file_version(path: Path) -> Hashable:
-    """What changes when the file at `path` is rewritten or replaced."""
-    status = path.stat()
+def file_version(path: Path) -> tuple[int, ...] | None:
+    """What changes when the file at `path` is rewritten or replaced. None if it is missing."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
@@ -169,7 +172,7 @@ def _content(value: Any) -> tuple[Any, bytes]:
         return (value.mode, value.size, value.getpalette()), content
     if hasattr(value, "data_ptr"):
         plain = value.float() if str(value.dtype) == "torch.bfloat16" else value
-        value = plain.to_dense().numpy(force=True)
+        value = (plain.to_dense() if plain.is_sparse else plain).numpy(force=True)
     return (value.shape, value.dtype.str), value.tobytes()
 
 

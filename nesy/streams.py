@@ -1,22 +1,23 @@
 """Reading rows from a generator or a data set, which may hand out one buffer again and again."""
 
 import copy
-from collections.abc import Callable, Hashable
+import time
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
 from nesy.errors import NesyError
 from nesy.memory import gc_paused
-from nesy.percepts import Percept, digest, identity, names_image, snapshot, unchanged
-from nesy.terms import Term
+from nesy.percepts import Percept, digest, file_version, identity, names_image, snapshot, unchanged
+from nesy.terms import Term, substitute
 
 
 @gc_paused()
-def collected(rows: Any, *, copied: bool = False) -> list[Any]:
+def collected(rows: Any) -> list[Any]:
     """`rows` as a list in which each percept is as it was when its row was yielded.
 
-    Percepts in memory that was overwritten become copies, and the others stay the caller's own
-    objects. If more rows are to be read later, all must be `copied`, except those in facts.
+    Percepts in memory that was overwritten become copies, and the others stay the caller's own.
     """
     if isinstance(rows, list | tuple) or hasattr(rows, "ndim"):
         return list(rows)
@@ -27,25 +28,54 @@ def collected(rows: Any, *, copied: bool = False) -> list[Any]:
     stream.reused |= {key for key, last in stream.latest.items() if not last.intact()}
 
     def release(part: Any) -> Any:
+        if type(part) is _File:  # its name is relative to the working folder of its row
+            moved = part.path != Path(part.given).absolute()
+            return type(part.given)(part.path) if moved else part.given
         if type(part) is not _Held:
             return part
-        if part.key in stream.reused or (copied and not Percept.keyed(part.key)):
-            return part.copy
-        return part.value
+        return part.copy if part.key in stream.reused else part.value
 
     return [_mapped(row, release) for row in held]
 
 
+def copied(rows: Iterable[Any]) -> list[Any]:
+    """`rows` with a copy for each percept, as more rows will be read while these are in use.
+
+    A percept that a fact holds must stay that percept, and keeps a copy by itself.
+    """
+    stream, found = _Stream(), []
+    copies: dict[Hashable, Any] = {}  # of one row, in which a percept may stand twice
+
+    def own(value: Any) -> Any:
+        if _names_file(value):
+            stream.check_file(Path(value).absolute())
+        if (copy := snapshot(value)) is None:
+            return value
+        key = identity(value)
+        return Percept.keyed(key) or copies.setdefault(key, copy)
+
+    for row in rows:
+        found.append(_mapped(row, own))
+        copies.clear()
+    return found
+
+
+@dataclass(slots=True)
 class _Held:
     """A percept, beside a copy of what it held when it was yielded."""
 
-    __slots__ = ("copy", "key", "value")
-
-    def __init__(self, value: Any, key: Hashable, copy: Any) -> None:
-        self.value, self.key, self.copy = value, key, copy
+    value: Any
+    key: Hashable
+    copy: Any
 
     def intact(self) -> bool:
         return unchanged(self.value, self.copy)
+
+
+@dataclass(slots=True)
+class _File:
+    given: Any
+    path: Path
 
 
 class _Stream:
@@ -54,14 +84,12 @@ class _Stream:
     def __init__(self) -> None:
         self.latest: dict[Hashable, _Held] = {}
         self.reused: set[Hashable] = set()
-        self._files: dict[Path, bytes | None] = {}
+        self._files: dict[Path, tuple[Any, bytes | None]] = {}
 
     def hold(self, value: Any) -> Any:
-        if not getattr(value, "ndim", 1):  # a label, which may sit in a buffer too
-            return value.item() if hasattr(value, "item") else value
-        if isinstance(value, PurePath) or names_image(value):
-            self._check_file(Path(value).absolute())
-            return value
+        if _names_file(value):
+            self.check_file(path := Path(value).absolute())
+            return _File(value, path)
         key = identity(value)
         if last := self.latest.get(key):
             if last.intact():
@@ -72,24 +100,36 @@ class _Stream:
         self.latest[key] = _Held(value, key, copy)
         return self.latest[key]
 
-    def _check_file(self, path: Path) -> None:
-        content = digest(path)
-        if self._files.setdefault(path, content) != content:
+    def check_file(self, path: Path) -> None:
+        version = file_version(path)
+        if path not in self._files:
+            # A file's times are coarse, so one just written could change again and not show it.
+            recent = version and time.time_ns() - version[-1] < 2e9
+            self._files[path] = version, digest(path) if recent else None
+            return
+        first, content = self._files[path]
+        if digest(path) != content if content else version != first:
             raise NesyError(
                 f"{path} was overwritten between two rows, and a file is read only when a network "
                 "needs it. Give each percept a file of its own, or give the image itself."
             )
 
 
+def _names_file(value: Any) -> bool:
+    return isinstance(value, PurePath) or names_image(value)
+
+
 def _mapped(value: Any, replace: Callable[[Any], Any]) -> Any:
     """A copy of a row, a term or a `nesy.Example`, in which `replace` has mapped the leaves."""
     if type(value) is int or type(value) is float:
         return value
+    if hasattr(value, "ndim") and hasattr(value, "item"):
+        return replace(value) if value.ndim else value.item()  # a label may sit in a buffer too
     if isinstance(value, list | tuple):
         items = [_mapped(item, replace) for item in value]
         return items if isinstance(value, list) else tuple(items)
     if isinstance(value, Term):
-        return Term(value.name, *_mapped(value.args, replace))
+        return substitute(value, lambda leaf: _mapped(leaf, replace))
     if isinstance(getattr(value, "bindings", None), dict):
         example = copy.copy(value)
         example.bindings = {name: _mapped(x, replace) for name, x in value.bindings.items()}

@@ -1,5 +1,7 @@
 """A buffer that the caller reuses is read as it was each time that it was handed over."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -128,3 +130,27 @@ def test_a_file_overwritten_between_rows_is_refused(kb, tmp_path):
 
     with pytest.raises(NesyError, match=r"frame\.png was overwritten"):
         kb.predict("bit", files())
+
+
+@pytest.mark.parametrize("name", ["frame.png", Path("frame.png")])
+def test_a_relative_name_keeps_the_folder_that_it_was_given_in(kb, tmp_path, monkeypatch, name):
+    def names():
+        for at, frame in enumerate(frames("image")):
+            (tmp_path / str(at)).mkdir()
+            monkeypatch.chdir(tmp_path / str(at))
+            frame.save(name)
+            yield name
+
+    assert kb.predict("bit", names()) == BITS
+    kb.bind("bit", nn.Sequential(nn.Flatten(), nn.Linear(2, 2)))
+    elsewhere = [lambda _: monkeypatch.chdir(tmp_path / "0")]
+    kb.fit("bit", [(name, 1), (tmp_path / "0" / name, 0)], callbacks=elsewhere, seed=0)
+    assert kb.predict("bit", [tmp_path / folder / name for folder in "04"]) == [0, 1]
+
+
+def test_a_data_set_keeps_repeated_percepts_and_those_of_facts(kb):
+    kb.bind("bit", nn.Linear(2, 2)).add("shows(1, X)", X=(known := torch.ones(2)))
+    other = torch.zeros(2)
+    examples = [Example("same(X, Y), bit(X, 1)", X=other, Y=other)]
+    examples += [Example("shows(1, X), bit(X, 0)", X=known)]
+    assert not kb.fit(torch.utils.data.Subset(examples, [0, 1]), epochs=1).unexplained

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -42,19 +43,25 @@ class Collator:
         self.scales_bytes = False
         """Whether the network is a built-in one, which divides uint8 by 255."""
         self._kept: dict[Any, Tensor] | None = None
-        self._room = 0
+        self._room, self._folder = 0, Path()
 
     def set_fitting(self, fitting: bool) -> None:
         """Start or end a `fit`, in which decoded files are kept and the scale may still change."""
         self._kept, self._room = {} if fitting else None, _KEPT_BYTES
+        self._folder = Path.cwd() if fitting else Path()  # a callback may change it
 
     def __call__(
         self, column: Sequence[Any], dtype: torch.dtype | None, *, training: bool = False
     ) -> Any:
         """One argument of each call, as a tensor whose floats are `dtype`, or else as a list."""
-        values = column if {*map(type, column)} == {Tensor} else [*map(_unwrapped, column)]
+        values, batch = column, None
+        if {*map(type, column)} == {Tensor} and len({value.dtype for value in column}) == 1:
+            with suppress(RuntimeError):  # the general way sorts out other shapes or devices
+                batch = torch.stack(list(column))
+        if batch is None:
+            values = [*map(_unwrapped, column)]
         self.settle(values)
-        batch = self._stack(values)
+        batch = self._stack(values) if batch is None else batch
         if batch is None:
             return values
         if batch.numel() and any(isinstance(value, Tensor | np.ndarray) for value in values):
@@ -121,8 +128,9 @@ class Collator:
     def image(self, picture: Any) -> Tensor:
         """The tensor for an image or an image file."""
         picture = _unwrapped(picture)
-        if self._kept is None or not isinstance(picture, Path) or not picture.is_file():
+        if self._kept is None or not isinstance(picture, Path):
             return self._decode(picture)
+        picture = picture if picture.is_absolute() else self._folder / picture
         version = file_version(picture)
         image = self._kept.get(version)
         if image is None:

@@ -22,7 +22,7 @@ from nesy.perception.collation import is_picture
 from nesy.perception.models import Model
 from nesy.perception.sources import IMPOSSIBLE
 from nesy.percepts import Percept, digest, is_raw_percept, names_image
-from nesy.streams import collected
+from nesy.streams import collected, copied
 from nesy.terms import subterms
 from nesy.training.parameters import fit_parameters
 
@@ -79,7 +79,7 @@ class TrainingSet:
     def goals(self, positions: Sequence[int]) -> list[Goal]:
         """The goals that the examples at `positions` observe."""
         rows: Any = (self._rows[at] for at in positions)
-        rows = list(rows) if isinstance(self._rows, list) else collected(rows, copied=True)
+        rows = list(rows) if isinstance(self._rows, list) else copied(rows)
         return self._reader.goals(self.predicate, rows, positions=positions)
 
     def parts(self) -> Iterator[range]:

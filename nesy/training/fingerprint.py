@@ -32,19 +32,15 @@ def fingerprint(
     """For each thing that shapes a run, by the name that a message gives it, a value for JSON.
 
     Percepts count by their content, so a run may move to another folder or machine. The weights
-    that the networks start from do not count, as a script seldom draws the same ones twice.
+    that training starts from do not count, as a script seldom draws the same ones twice.
     """
     sources, program = data.reasoner.sources, data.reasoner.compiler.program
     hashes = _Hashes(program)
-    given = not isinstance(options.validation, float)
-    listed = isinstance(options.validation, list | tuple | Iterator)  # a data set may augment
-    found = {
-        "examples": hashes.of_examples(data),
-        "labelled rows": hashes.of_goals(labelled),
-        "validation examples": hashes.of_goals(validation, percepts=listed)
-        if given
-        else options.validation,
-    }
+    examples, labelled_rows = hashes.of_examples(data), hashes.of_goals(labelled)
+    held_out = options.validation
+    if not isinstance(held_out, float):  # a data set may augment, so its percepts do not count
+        steady = isinstance(held_out, list | tuple | Iterator)
+        held_out = hashes.of_goals(validation, percepts=steady)
     library(Path(__file__).with_suffix(".pl"))
     clauses = program.call("nesy_fingerprint", "clauses_behind", hashes.called)
     declared = [term for term, _ in program.declarations("parameter")]
@@ -57,13 +53,17 @@ def fingerprint(
         for model in sources.models
     ]
     optimizer = options.optimizer and learners.optimizer
-    return (
-        found
-        | {"rules or facts": hashes.of(*clauses, declared), "labels": hashes.of(labels)}
-        | {"networks": hashes.of(networks)}
-        | {"optimizer": hashes.of(type(optimizer).__name__, getattr(optimizer, "defaults", None))}
-        | {name: (value := getattr(options, name)) and float(value) for name in _OPTIONS}
-    )
+    frozen = [p for net in learners.networks for p in net.parameters() if not p.requires_grad]
+    return {
+        "examples": examples,
+        "labelled rows": labelled_rows,
+        "validation examples": held_out,
+        "rules or facts": hashes.of(*clauses, declared),
+        "labels": hashes.of(labels),
+        "networks": hashes.of(networks),
+        "frozen weights": hashes.of(frozen),
+        "optimizer": hashes.of(type(optimizer).__name__, getattr(optimizer, "defaults", None)),
+    } | {name: (value := getattr(options, name)) and float(value) for name in _OPTIONS}
 
 
 def format_1_examples(data: TrainingSet) -> str:
@@ -112,7 +112,7 @@ class _Hashes:
                 self._patterns[key] = self.of([goal.pattern.term, facts, error])
                 rules = (fact for fact in facts if isinstance(fact, Term) and fact.name == ":-")
                 self.called += [goal.pattern.term, error, *(rule.args[-1] for rule in rules)]
-            content = self.of(goal.percepts) if percepts else ""
+            content = [*map(self._token, goal.percepts)] if percepts else []
             total.update(f"{self._patterns[key]}{goal.target}{content}".encode())
         return total.hexdigest()
 
@@ -129,19 +129,19 @@ class _Hashes:
         return total.hexdigest()
 
     def _token(self, part: Any) -> Any:
+        if getattr(part, "ndim", 0) and (content := digest(part)):
+            return content
         if isinstance(part, Term):
             return part.name, len(part.args)
         if isinstance(part, list | tuple | dict):
             return type(part).__name__, len(part)
-        if isinstance(part, Percept) or names_image(part) or isinstance(part, Path):
+        if isinstance(part, Percept) or names_image(part) or is_raw_percept(part):
             value = Percept(part).value
             if isinstance(value, Path):
                 return self._file(value) or value.name
-            return digest(value) or self.of(value)
+            return digest(value) or (repr(value) if is_raw_percept(value) else self.of(value))
         if isinstance(part, str):
             return part.replace(self._module, "")
-        if is_raw_percept(part) and (content := digest(part)):
-            return content
         constants = getattr(getattr(part, "__code__", None), "co_consts", ())  # of a function
         text = repr([part, [each for each in constants if isinstance(each, int | float)]])
         return re.sub(_ADDRESS, "", text)

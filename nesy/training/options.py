@@ -64,6 +64,8 @@ class Options:
     def __post_init__(self) -> None:
         self._check_numbers()
         self._check_kinds()
+        if isinstance(self.validation, Real):  # such as a NumPy scalar
+            object.__setattr__(self, "validation", float(self.validation))
 
     def _check_numbers(self) -> None:
         for name in ("epochs", "batch_size", "beam_width", "patience"):

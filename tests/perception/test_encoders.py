@@ -7,6 +7,7 @@ import pytest
 import safetensors.torch
 import torch
 import transformers
+from accelerator import accelerator
 
 import nesy
 from nesy.errors import LoadError, NesyError, SetupError
@@ -89,6 +90,13 @@ def test_image_features_equal_the_plain_computation(vision):
     plain = transformers.AutoModel.from_pretrained(vision)((images - mean) / deviation)
     features = ImageEncoder(2, encoder=vision, size=28).features(images)
     torch.testing.assert_close(features, plain.pooler_output, atol=0.05, rtol=0)
+
+
+def test_an_encoder_runs_on_another_device(net_and_batch):
+    net, batch = net_and_batch
+    with accelerator() as device:
+        logits = net.to(device)(batch.to(device) if torch.is_tensor(batch) else batch)
+        assert logits.device == device and logits.cpu().isfinite().all()
 
 
 def test_the_end_of_a_long_text_is_read(bert):

@@ -110,6 +110,7 @@ def changed(rows, at=77):
         (lambda run: run.update(validation=changed(run["validation"], 3)), "validation examples"),
         (lambda run: run.update(middle=nn.Tanh()), "networks"),
         (lambda run: run.update(optimizer=lambda p: torch.optim.SGD(p, 0.2)), "optimizer"),
+        (lambda run: run["frozen"].weight.fill_(2), "frozen weights"),
         (lambda run: run.update(batch_size=51), "batch_size"),
         (lambda run: run.update(patience=3), "patience"),
         (lambda run: run.update(text="% A note.\n" + run["text"] + "unused(1)."), None),
@@ -125,10 +126,11 @@ def test_whatever_shapes_a_run_is_checked(kb_of, toy, tmp_path, change, cause):
             "validation": toy.sums(5),
             "optimizer": lambda p: torch.optim.SGD(p, 0.1),
             "batch_size": 50,
+            "frozen": nn.LayerNorm(32).requires_grad_(False),
         }
 
-    def fit(text, rows, facts=(), middle=None, **options):
-        kb = kb_of(text, digit=toy.network(0, middle or nn.Identity()))
+    def fit(text, rows, frozen, facts=(), middle=None, **options):
+        kb = kb_of(text, digit=toy.network(0, frozen, middle or nn.Identity()))
         kb.add(facts)
         return kb.fit("total", rows, epochs=1, checkpoint=tmp_path / "run", **options)
 
