@@ -92,7 +92,7 @@ def score_examples(
     with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
         warnings.simplefilter("ignore", ApproximationWarning)
         for positions in _timed_chunks(order.tolist(), seconds):
-            rows = [examples[at] for at in positions]
+            rows = (examples[at] for at in positions)  # a data set may reuse its buffer
             goals = reasoner.reader().goals(predicate, rows, positions=positions)
             scores = reasoner.evaluate(goals, likelihood=True)
             checked, consistent = checked + len(goals), consistent + sum(scores.correct)
