@@ -7,20 +7,19 @@ on the other.
 
 import copy
 import math
-import random
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nesy.discovery.pseudo_labels import Rows, as_examples, pseudo_labels
+from nesy.discovery.split import split_examples
 from nesy.errors import NesyError
 from nesy.induction import Theory
 from nesy.inference.goals import Example
 from nesy.inference.reasoner import Reasoner
 from nesy.perception.sources import Sources
 from nesy.prolog import Program
-from nesy.streams import collected
 from nesy.terms import split_indicator
 
 
@@ -68,14 +67,15 @@ def discover(
     """
     if not (rounds > 0 and patience > 0 and 0 < validation < 1):
         raise NesyError("rounds and patience are 1 or more, and validation is between 0 and 1.")
-    rng = random.Random(seed)
-    (pos_seen, pos_held), (neg_seen, neg_held) = (_split(x, validation, rng) for x in (pos, neg))
+    given = [each for name, own in labelled.items() for each in as_examples(name, own)]
+    split = split_examples(parts.reasoner, target, pos, neg, given, validation, seed)
+    for note in split.notes if progress else ():
+        print(note, file=sys.stderr)
     fitting = {"seed": seed, "progress": False, "labelled": labelled, "epochs": epochs}
     learning = {"seed": seed, "form": "rules"} | learning
-    turns = _Rounds(parts, target, (pos_seen, neg_seen), (pos_held, neg_held), fitting, learning)
+    turns = _Rounds(parts, target, split.seen, split.held, fitting, learning)
     if labelled:
-        rows = [each for name, own in labelled.items() for each in as_examples(name, own)]
-        parts.fit(rows, seed=seed, progress=False)
+        parts.fit(given, seed=seed, progress=False)
 
     best = _Outcome(-1.0, 0.0, False, _state(parts.reasoner.sources))
     # Negation lets a rule spell out a network's confusions, so it has to gain clearly.
@@ -93,7 +93,9 @@ def discover(
         _restore(parts.reasoner.sources, best.state)
 
     negating = best.negation if turns.record else negation
-    theory = parts.learn(target, pos=pos_held, neg=neg_held, negation=negating, **learning)
+    theory = parts.learn(
+        target, pos=split.held[0], neg=split.held[1], negation=negating, **learning
+    )
     if theory.clauses:
         turns.abduce(turns.seen + turns.held)
     return Discovery(theory, turns.record)
@@ -152,15 +154,6 @@ class _Rounds:
 
     def standard_error(self, accuracy: float) -> float:
         return math.sqrt(max(accuracy * (1 - accuracy), 0) / len(self.held))
-
-
-def _split(rows: Sequence[Any], share: float, rng: random.Random) -> tuple[Rows, Rows]:
-    shuffled = [row if isinstance(row, tuple | list) else (row,) for row in collected(rows)]
-    if len(shuffled) < 2:
-        raise NesyError("discover needs at least two positive and two negative examples.")
-    rng.shuffle(shuffled)
-    held = min(max(1, round(share * len(shuffled))), len(shuffled) - 1)
-    return shuffled[held:], shuffled[:held]
 
 
 def _state(sources: Sources) -> list[Any]:

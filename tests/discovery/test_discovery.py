@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from nesy import Example, NesyError
+from nesy.discovery.split import split_examples
 
 PROGRAM = """
 :- neural(colour/2, [red, green, blue]).
@@ -70,3 +71,15 @@ def test_discover_needs_both_kinds_of_example(kb_of):
     kb = kb_of(PROGRAM, colour=torch.nn.Linear(43, 3))
     with pytest.raises(NesyError, match="two negative"):
         kb.discover("good/1", pos=scenes(20, seed=0)[0], neg=[])
+
+
+def test_held_out_examples_share_no_percept_with_the_others(kb_of):
+    pos, neg = (
+        [(scene[::step],) for [scene] in rows for step in (1, -1)] for rows in scenes(60, 0)
+    )
+    sides = split_examples(kb_of(PROGRAM).reasoner, "good/1", pos, neg, [], 0.4, seed=0)
+    seen, held = (
+        {id(image) for rows in side for [scene] in rows for image in scene} for side in sides[:2]
+    )
+    assert seen.isdisjoint(held) and all(sides.held) and not sides.notes
+    assert [sum(len(side[at]) for side in sides[:2]) for at in (0, 1)] == [len(pos), len(neg)]

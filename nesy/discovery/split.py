@@ -1,0 +1,77 @@
+"""Parting the examples into those that the networks train on and those that score the rules."""
+
+import random
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+from nesy.discovery.pseudo_labels import Rows, as_examples
+from nesy.errors import NesyError
+from nesy.inference.goals import Example
+from nesy.inference.reasoner import Reasoner
+from nesy.streams import collected
+from nesy.terms import split_indicator
+from nesy.training.examples import percepts_in
+from nesy.training.validation import hold_out
+
+_SHARED = (
+    "The examples share too many percepts to be kept apart, so the held-out ones hold percepts "
+    "that were trained on. Check the rule on new percepts."
+)
+
+
+class Sides(NamedTuple):
+    """Each side is the positive and the negative rows."""
+
+    seen: tuple[Rows, Rows]
+    held: tuple[Rows, Rows]
+    notes: list[str]
+
+
+def split_examples(
+    reasoner: Reasoner,
+    target: str,
+    pos: Rows,
+    neg: Rows,
+    labelled: list[Example],
+    share: float,
+    seed: int,
+) -> Sides:
+    """Hold out `share` of each class. Examples that share a percept go to one side, if they can."""
+
+    def percepts(examples: list[Example]) -> list[set[Hashable]]:
+        return list(map(percepts_in, reasoner.reader().goals(None, examples)))
+
+    def classes(positions: list[int]) -> tuple[Rows, Rows]:
+        chosen = [rows[at] for at in positions]
+        return [row for row, true in chosen if true], [row for row, true in chosen if not true]
+
+    rng, (name, _) = random.Random(seed), split_indicator(target)
+    (pos_seen, pos_held), (neg_seen, neg_held) = (_split(x, share, rng) for x in (pos, neg))
+    parts = (pos_seen, True), (neg_seen, False), (pos_held, True), (neg_held, False)
+    rows = [(row, true) for part, true in parts for row in part]
+    found = percepts(as_examples(name, [row for row, _ in rows]))
+    known: set[Hashable] = set().union(*percepts(labelled))
+
+    def apart(seen: Sequence[int], held: Sequence[int]) -> bool:
+        trained = known.union(*(found[at] for at in seen))
+        return all(trained.isdisjoint(found[at]) for at in held)
+
+    plain = Sides((pos_seen, neg_seen), (pos_held, neg_held), [])
+    count = len(pos_seen) + len(neg_seen)
+    if apart(range(count), range(count, len(rows))):
+        return plain
+    split = hold_out(found, share, seed, labelled=known, fewest=2 * reasoner.sources.width)
+    seen, held = classes(split.training), classes(split.validation)
+    whole = len(split.training) + len(split.validation) == len(rows)  # a rule needs them all
+    if whole and all((*seen, *held)) and apart(split.training, split.validation):
+        return Sides(seen, held, [])
+    return plain._replace(notes=[_SHARED])
+
+
+def _split(rows: Sequence[Any], share: float, rng: random.Random) -> tuple[Rows, Rows]:
+    shuffled = [row if isinstance(row, tuple | list) else (row,) for row in collected(rows)]
+    if len(shuffled) < 2:
+        raise NesyError("discover needs at least two positive and two negative examples.")
+    rng.shuffle(shuffled)
+    held = min(max(1, round(share * len(shuffled))), len(shuffled) - 1)
+    return shuffled[held:], shuffled[:held]
