@@ -1,5 +1,6 @@
 :- module(nesy_language, []).
 :- set_module(base(system)).
+:- use_module(load, []).
 :- use_module(stores, []).
 :- use_module(settings, []).
 
@@ -19,7 +20,7 @@ A knowledge base sees every name in this module, so it imports nothing and has n
                    recorded(_, _, _), current_key(_), flag(_, _, _), get_flag(_, _), set_flag(_, _),
                    current_flag(_), op(_, _, _), set_prolog_flag(_, _), create_prolog_flag(_, _, _),
                    table(_), untable(_), dynamic(_), dynamic(_, _), thread_local(_),
-                   meta_predicate(_), abolish(_)
+                   meta_predicate(_), abolish(_), unload_file(_)
                  ]),
           redefine_system_predicate(Head)).
 
@@ -79,6 +80,9 @@ meta_predicate(Module:Specs) :-
 thread_local(Module:Specs) :-
     nesy_settings:declare(Module, thread_local(Module:Specs)),
     nesy_settings:watch_thread_locals.
+
+unload_file(Spec) :-
+    nesy_load:unload(Spec).
 
 set_prolog_flag(Flag, Value) :-
     nesy_settings:set_flag_by(set_prolog_flag(Flag, Value)).

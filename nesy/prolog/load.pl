@@ -5,7 +5,9 @@
 :- set_module(base(system)).
 :- use_module(host, [ask/2]).
 :- use_module(modules,
-              [claim_module/3, claim_source/2, claimed_source/2, own_predicate/2, owner/2, touch/1]).
+              [ claim_module/3, claim_source/2, claimed_source/2, own_predicate/2, owner/2, running/1,
+                touch/1, unload_source/2
+              ]).
 :- use_module(localise, [localise/3]).
 :- use_module(settings, [note_declaration/2, publish_settings/1, watch_thread_locals/0]).
 :- use_module(stores, [use_triples/1]).
@@ -96,6 +98,26 @@ initialise(KB, Place, Goal) :-
     ->  true
     ;   note_at(Place, KB, goal_failed(directive, Goal), error)
     ).
+
+%   unload_file/1. The file's predicates become dynamic, so a saved model has them as they now are.
+
+:- public unload/1.
+
+unload(Spec) :-
+    running(KB),
+    forall(( absolute_file_name(Spec, Path, [file_type(prolog), access(exist), file_errors(fail)]),
+             source_id(KB, Path, Id),
+             claimed_source(KB, Id)
+           ),
+           ( forall(( own_predicate(KB, Module:Head), once(defined_in(Module:Head, Path)) ),
+                    ( functor(Head, Name, Arity, _), dynamic(Module:Name/Arity) )),
+             unload_source(KB, Id),
+             touch(KB)
+           )).
+
+defined_in(Head, Path) :-
+    nth_clause(Head, _, Ref),
+    clause_property(Ref, file(Path)).
 
 source_id(KB, Name, Id) :-
     atomic_list_concat([Name, KB], #, Id).

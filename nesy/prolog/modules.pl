@@ -5,6 +5,7 @@
             claim_module/3,             % +KB, +Name, -Module
             claim_source/2,             % +KB, +Id
             claimed_source/2,           % ?KB, ?Id
+            unload_source/2,            % +KB, +Id
             own_predicate/2,            % +KB, ?Module:Head
             own_predicates/2,           % +KB, -Pairs
             adopt_module/3,             % +KB, +Name, -Module
@@ -51,7 +52,7 @@ dispose(KB, true) :-
     forall(( own_predicate(KB, Head), predicate_property(Head, dynamic) ), retractall(Head)),
     forall(( own_predicate(KB, Head), predicate_property(Head, tabled) ), untable_head(Head)),
     forall(retract(renamed(KB, _, Module)), set_module(Module:base(system))),
-    forall(retract(claimed_source(KB, Id)), unload_source(Id)),
+    forall(claimed_source(KB, Id), unload_source(KB, Id)),
     retractall(owner(_, KB)),
     retractall(system:'$load_context_module'(_, KB, _)),
     '$destroy_module'(KB).
@@ -60,7 +61,10 @@ untable_head(Module:Head) :-
     functor(Head, Name, Arity),
     untable(Module:Name/Arity).
 
-unload_source(Id) :-
+%!  unload_source(+KB, +Id) is det.
+
+unload_source(KB, Id) :-
+    retractall(claimed_source(KB, Id)),
     '$unload_file'(Id),
     '$clear_source_admin'(Id).
 

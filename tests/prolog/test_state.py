@@ -241,3 +241,13 @@ def test_a_library_s_module_may_be_named_before_it_is_loaded(kb_of):
 def test_the_index_of_libraries_can_be_read_again(kb_of):
     """SWI-Prolog does so after a minute, and consults the search paths meanwhile."""
     assert holds(kb_of(""), "reload_library_index, pairs_keys([a-1], [a]), list_to_heap([], _)")
+
+
+def test_an_unloaded_file_stays_unloaded_in_a_model(kb_of, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "extra.pl").write_text("p(extra).")
+    kb = kb_of("p(own).\n:- ensure_loaded(extra).")
+    assert values(kb, "unload_file(extra), p(X)") == ["own"]
+    kb.save("model")
+    assert values(nesy.load_kb("model"), "p(X)") == ["own"]
+    assert sorted(values(kb, "ensure_loaded(extra), p(X)")) == ["extra", "own"]
