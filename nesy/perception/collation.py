@@ -42,11 +42,18 @@ class Collator:
         """What the network says of its input: (channels, height, width) or (values,)."""
         self.scales_bytes = False
         """Whether the network is a built-in one, which divides uint8 by 255."""
+        self.provisional: tuple[Any, Any] | None = None
+        """The `seen` and `preprocessing` that `fit` starts from, if only a query settled them."""
         self._kept: dict[Any, Tensor] | None = None
         self._room, self._folder = 0, Path()
 
     def set_fitting(self, fitting: bool) -> None:
-        """Start or end a `fit`, in which decoded files are kept and the scale may still change."""
+        """Start or end a `fit`, in which decoded files are kept and the scale may still change.
+
+        What the network was asked before it was ever trained does not bind it.
+        """
+        if self.provisional is not None:
+            (self.seen, self.preprocessing), self.provisional = self.provisional, None
         self._kept, self._room = {} if fitting else None, _KEPT_BYTES
         self._folder = Path.cwd() if fitting else Path()  # a callback may change it
 
@@ -81,12 +88,12 @@ class Collator:
             return
         if not self.scales_bytes and (known == "byte" or self.seen["shape"] != [*batch.shape[1:]]):
             return
-        low, high = map(float, batch.detach().float().aminmax())
-        if could_be_unit(low, high):
+        if could_be_unit(batch):
             return
         if known == "unit" and (training or len(self.expected) != 3 or not self.scales_bytes):
             self.seen = self.seen | {"scale": "other"}
             return
+        low, high = map(float, batch.detach().float().aminmax())
         raise NesyError(
             f"The network of {self.name} knows uint8 percepts, or floats from 0 to 1, but these "
             f"are {str(batch.dtype).removeprefix('torch.')} and range from {low:g} to {high:g}. "
@@ -97,7 +104,11 @@ class Collator:
         """Take note of the first percepts: of the tensors among `values`, or else the images."""
         if self.seen is not None:
             return
-        if arrays := [x for x in map(_unwrapped, values) if isinstance(x, Tensor | np.ndarray)]:
+        arrays = [x for x in map(_unwrapped, values) if isinstance(x, Tensor | np.ndarray)]
+        # The tensors given to a user's own network show how it takes images, trained or not.
+        if self._kept is None and (self.scales_bytes or not arrays):
+            self.provisional = None, self.preprocessing
+        if arrays:
             self.seen = _appearance(arrays)
         elif isinstance(self.preprocessing, Preprocessing | None) and (
             pictures := [_unwrapped(part) for part in subterms(list(values)) if is_picture(part)]

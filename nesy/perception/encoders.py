@@ -76,7 +76,7 @@ class ImageEncoder(Encoder):
 
     def features(self, batch: Tensor) -> Tensor:
         images, weight = as_images(batch).detach().cpu(), self.last.weight
-        if not images.isfinite().all() or not could_be_unit(*map(float, images.aminmax())):
+        if not images.isfinite().all() or not could_be_unit(images):
             raise NesyError(
                 "An ImageEncoder takes uint8, or floats from 0 to 1, and normalises them itself. "
                 f"These range from {images.min():g} to {images.max():g}."

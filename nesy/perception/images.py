@@ -18,7 +18,9 @@ from nesy.files import PathLike, check_size
 
 CHANNELS = {"L": 1, "RGB": 3}
 Picture = PathLike | Image.Image
-_OVERSHOOT = 0.5  # how far noise or interpolation may take a pixel past 0 or 1
+# How far an image's pixels may lie outside 0 to 1, on average. Normal noise of deviation 0.3 gives
+# at most 0.12, and an even spread from -1 to 1 gives 0.25.
+_OVERSHOOT = 0.17
 
 
 @dataclass(frozen=True)
@@ -161,9 +163,13 @@ def as_images(batch: Tensor, shape: Sequence[int] | None = None) -> Tensor:
     return images.expand(-1, shape[0], -1, -1)
 
 
-def could_be_unit(low: float, high: float) -> bool:
-    """Whether pixels from `low` to `high` can be on the scale from 0 to 1."""
-    return not (low < -_OVERSHOOT or high > 1 + _OVERSHOOT)
+def could_be_unit(batch: Tensor) -> bool:
+    """Whether each percept of `batch` can be on the scale from 0 to 1, perhaps with noise."""
+    pixels = batch.detach().float().reshape(len(batch), -1)
+    low, high = pixels.aminmax()
+    if low >= 0 and high <= 1:
+        return True
+    return not ((pixels - pixels.clamp(0, 1)).abs_().mean(1) > _OVERSHOOT).any()
 
 
 def jitter(images: Tensor) -> Tensor:

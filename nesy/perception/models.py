@@ -41,7 +41,12 @@ class Model:
         if outputs not in (None, "logits", "probabilities"):
             raise NesyError(f'outputs is "logits" or "probabilities", not {outputs!r}.')
         self.features, self.gives = features or self.features, outputs or self.gives
-        self.collate.preprocessing = preprocessing or self.collate.preprocessing
+        if preprocessing is not None:
+            self.collate.preprocessing, self.collate.provisional = preprocessing, None
+
+    def saved_outputs(self) -> str | None:
+        """The `outputs` with which a saved copy reads every percept as this model does."""
+        return self.gives
 
     def read(self, inputs: Inputs, *, features: bool = False) -> Prediction:
         """The log probabilities of the labels, for all of `inputs` in one batch."""

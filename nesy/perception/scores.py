@@ -2,7 +2,9 @@
 
 The answer belongs to the module, not to the percepts that it happens to read. A module gives
 probabilities if its scores are distributions whatever its inputs and weights, so scores that look
-like a distribution are put to the test once, on random inputs under random weights.
+like a distribution are put to the test once, on random inputs under random weights. A module that
+hands on numbers which it did not make cannot be tested. Its first scores decide, and if later ones
+contradict them, the user is asked.
 """
 
 from typing import Any
@@ -17,6 +19,7 @@ from nesy.perception.networks import Network
 from nesy.perception.signature import IMPOSSIBLE
 
 _ROUGHLY = 1e-2  # how far from 1 probabilities may sum, in half precision or rounded by a person
+_BY_CHANCE = 0.05  # far more than the share of rows of logits that happen to be distributions
 
 
 class Scores:
@@ -26,25 +29,41 @@ class Scores:
         self._network, self._name = network, name
         self._kinds = dict.fromkeys((False, True), "logits") if isinstance(network, Network) else {}
         """For evaluation and for training mode: "logits", "probabilities", or "data" if the module
-        hands on numbers that it did not make, so that each row speaks for itself."""
+        cannot be tested."""
+        self.data: str | None = None
+        """What such a module has handed on so far: "logits" or "probabilities"."""
 
     def log_weights(self, scores: Tensor, batches: list[Any], declared: str | None) -> Tensor:
         """`scores`, [slots, labels], are what the module gave for `batches`."""
         kind = declared or self._kinds.get(self._network.training) or self._decide(scores, batches)
+        kind = self._kind_of_data(scores.detach()) if kind == "data" else kind
         exact = scores if scores.dtype == torch.float64 else scores.float()
         if kind == "logits":
             return exact.log_softmax(1).clamp_min(IMPOSSIBLE)
-        logs = exact.clamp_min(torch.finfo(exact.dtype).tiny).log()
-        if kind == "data":
-            logits = exact.log_softmax(1).clamp_min(IMPOSSIBLE)
-            return torch.where(_written_as_distribution(scores.detach())[:, None], logs, logits)
         if (wrong := _no_distribution(scores.detach())).any():
-            raise NesyError(
-                f"The network of {self._name} is read as giving probabilities, but it gave "
-                f"{scores[wrong][0].tolist()!s:.80}. If those are logits, say so: "
-                f'kb.bind({self._name!r}, network, outputs="logits").'
-            )
-        return logs
+            raise self._contradiction("probabilities", scores[wrong][0])
+        return exact.clamp_min(torch.finfo(exact.dtype).tiny).log()
+
+    def _kind_of_data(self, scores: Tensor) -> str:
+        telling = scores[scores.amax(1) > scores.amin(1)]  # equal scores read alike both ways
+        if not len(telling):
+            return "logits"
+        if self.data == "probabilities":
+            return self.data
+        chances = _written_as_chances(telling)
+        if self.data is None and chances.any() and not _no_distribution(telling).any():
+            self.data = "probabilities"
+        elif chances.float().mean() > _BY_CHANCE:
+            raise self._contradiction("logits", telling[chances][0])
+        self.data = self.data or "logits"
+        return self.data
+
+    def _contradiction(self, kind: str, row: Tensor) -> NesyError:
+        return NesyError(
+            f"The network of {self._name} is read as giving {kind}, but it gave "
+            f"{[round(score, 4) for score in row.tolist()]!s:.80}. Say which it gives: "
+            f'kb.bind({self._name!r}, network, outputs="logits") or outputs="probabilities".'
+        )
 
     def _decide(self, scores: Tensor, batches: list[Any]) -> str:
         mode, wrong = self._network.training, _no_distribution(scores.detach())
@@ -52,7 +71,10 @@ class Scores:
             self._kinds[mode] = "logits"
         elif not (wrong | scores.isnan().any(1)).all():
             self._kinds[mode] = self._test(batches, scores.shape[1])
-        return self._kinds.get(mode, "logits")
+            last = [*self._network.modules()][-1]  # if scripted, it has only its class's name
+            if getattr(last, "original_name", type(last).__name__) == "Softmax" and not wrong.any():
+                self.data = "probabilities"
+        return self._kinds.get(mode, "data")
 
     @torch.no_grad()
     def _test(self, batches: list[Any], labels: int) -> str:
@@ -92,10 +114,10 @@ def _no_distribution(scores: Tensor) -> Tensor:
     return (scores < 0).any(1) | ((scores.float().sum(1) - 1).abs() > _ROUGHLY * 1.001)
 
 
-def _written_as_distribution(scores: Tensor) -> Tensor:
-    """[slots]: whether a row sums to 1 as nearly as its type or its few decimals allow."""
+def _written_as_chances(scores: Tensor) -> Tensor:
+    """[slots]: whether a row is fractions that sum to 1, as nearly as their precision allows."""
     precise = scores.element_size() > 2
     scores = scores.float()
     rounded = ((scores.round(decimals=4) - scores).abs() < 1e-7).all(1)
     exact = (scores.sum(1) - 1).abs() < (1e-5 if precise else _ROUGHLY)
-    return ~_no_distribution(scores) & (exact | rounded)
+    return ~_no_distribution(scores) & (exact | rounded) & (scores.frac() != 0).any(1)

@@ -188,6 +188,6 @@ def _dumped(models: list["Model"]) -> dict[Any, tuple[dict[str, Any], bytes]]:
         plain = type(function) is Preprocessing
         fields["preprocessing"] = function.config if plain else function and _OWN_FUNCTION  # type: ignore[union-attr]
         fields |= {"class": type(model.network).__name__, "seen": model.collate.seen}
-        fields["outputs"] = model.gives
+        fields["outputs"] = model.saved_outputs()
         found[model] = fields, content
     return found

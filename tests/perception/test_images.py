@@ -30,7 +30,7 @@ def test_every_colour_mode_gives_the_same_tensor(tmp_path, mode):
     ("pixels", "name"),
     [
         (GREY.astype(np.uint16) * 257, "a.png"),
-        (GREY.astype(np.uint16) * 257, "a.pgm"),
+        (GREY.astype(np.int32) * 257, "a.pgm"),
         ((GREY.astype(np.uint16) * 257).astype(">u2"), "a.tiff"),
         (GREY.astype(np.float32) / 255, "a.tiff"),
     ],
@@ -63,7 +63,11 @@ def test_floats_of_an_unknown_range_are_refused():
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P", "L", "I;16"])
 def test_transparency_is_white(tmp_path, mode):
     options = {} if "A" in mode else {"transparency": 0}
-    assert AS_IS(saved(Image.new(mode, (3, 3)), tmp_path / "a.png", **options)).min() == 1
+    image = Image.new(mode, (3, 3))
+    image.info |= options
+    assert AS_IS(image).min() == 1
+    if mode != "I;16":  # pillow 10.1 cannot write that with transparency
+        assert AS_IS(saved(image, tmp_path / "a.png")).min() == 1
 
 
 def test_exif_rotation_is_undone(tmp_path):

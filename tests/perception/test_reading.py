@@ -62,15 +62,40 @@ def test_a_softmax_that_only_evaluation_applies(kb_of):
     assert zero(kb, LOGITS) == pytest.approx(trained) == float(LOGITS.softmax(0)[0])
 
 
-def test_a_percept_that_is_passed_on_speaks_for_itself(kb_of):
-    kb, near = kb_of(BIT), torch.tensor([0.903172, 0.101394])
-    expected = {CHANCES: 0.9, torch.tensor([0.66, 0.33]): 2 / 3, torch.tensor([1.0, 0.0]): 1}
-    expected |= {each: float(each.softmax(0)[0]) for each in (LOGITS, near)}
-    for percepts in (list(expected), list(expected)[::-1]):
-        kb.bind("bit", nn.Identity())
-        assert [zero(kb, x) for x in percepts] == pytest.approx([*map(expected.get, percepts)])
-        together = kb.evaluate("bit", [(x, 0) for x in percepts]).log_likelihoods
-        assert np.exp(together) == pytest.approx([*map(expected.get, percepts)])
+ONE_HOT, EVEN = torch.tensor([1.0, 0.0]), torch.tensor([0.5, 0.5])
+
+
+def test_percepts_that_are_passed_on_as_probabilities_stay_so(kb_of, tmp_path):
+    kb = kb_of(BIT, bit=nn.Identity())
+    percepts = [torch.zeros(2), CHANCES, torch.tensor([0.66, 0.33]), ONE_HOT]
+    assert [zero(kb, x) for x in percepts] == pytest.approx([0.5, 0.9, 2 / 3, 1])
+    kb.save(tmp_path / "model")
+    for each in (kb, nesy.load_kb(tmp_path / "model")):
+        assert zero(each, ONE_HOT) == pytest.approx(1)
+        with pytest.raises(NesyError, match="outputs="):
+            zero(each, LOGITS)
+
+
+@pytest.mark.parametrize("first", [LOGITS, ONE_HOT, torch.tensor([0.903172, 0.101394])])
+def test_percepts_that_are_passed_on_as_logits_stay_so(kb_of, first):
+    kb = kb_of(BIT, bit=nn.Identity())
+    for percept in (EVEN, first, ONE_HOT, EVEN, LOGITS):
+        assert zero(kb, percept) == pytest.approx(float(percept.softmax(0)[0]))
+    many = [*torch.randn(99, 2, generator=torch.Generator().manual_seed(0)), CHANCES]
+    found = kb.evaluate("bit", [(x, 0) for x in many]).log_likelihoods
+    assert found[-1] == pytest.approx(float(CHANCES.log_softmax(0)[0]))
+    with pytest.raises(NesyError, match="outputs="):
+        zero(kb, CHANCES)
+
+
+def test_logits_and_probabilities_in_one_batch_are_refused(kb_of):
+    with pytest.raises(NesyError, match=r"gave \[0.9, 0.1\]"):
+        kb_of(BIT, bit=nn.Identity()).predict("bit", [CHANCES, LOGITS])
+
+
+def test_a_softmax_that_cannot_be_tested_gives_probabilities(kb_of):
+    table = nn.Embedding.from_pretrained(torch.tensor([[200.0, 0.0]]))
+    assert zero(kb_of(BIT, bit=nn.Sequential(table, nn.Softmax(1))), 0) == pytest.approx(1)
 
 
 def test_the_kind_of_output_can_be_named_and_is_saved(kb_of, tmp_path):
@@ -102,6 +127,33 @@ def test_a_built_in_network_keeps_to_one_scale(kb_of, tmp_path, kind, first):
                 zero(each, other)
         for same in (PIXELS, PIXELS / 255, PICTURE):
             assert zero(each, same) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(("asked", "trained"), [*permutations([PIXELS, PIXELS / 64 - 2])])
+def test_training_sets_the_scale_whatever_was_asked_before(kb_of, asked, trained):
+    kb = kb_of(BIT, bit=nesy.MLP(2, shape=(1, 8, 8)))
+    zero(kb, asked)
+    kb.fit("bit", [(trained, 0)], epochs=1, progress=False)
+    with pytest.raises(NesyError, match="scale"):
+        zero(kb, asked)
+    with pytest.raises(NesyError, match="scale"):
+        kb.fit("bit", [(asked, 0)], epochs=1, progress=False)
+
+
+def test_training_sets_the_size_whatever_was_asked_before(kb_of):
+    kb = kb_of(BIT, bit=nn.Sequential(nn.Conv2d(1, 2, 1), nn.AdaptiveAvgPool2d(1), nn.Flatten()))
+    zero(kb, PICTURE.resize((2, 2)))
+    kb.fit("bit", [(PICTURE, 0)], epochs=1, progress=False)
+    assert kb.sources["bit"].model.collate.preprocessing.size == (8, 8)
+
+
+def test_noise_does_not_make_another_scale(kb_of):
+    kb = kb_of(BIT, bit=nesy.MLP(2))
+    zero(kb, torch.zeros(1, 28, 28))
+    noisy = 0.3 * torch.randn(50, 1, 28, 28, generator=torch.Generator().manual_seed(0))
+    assert len(kb.predict("bit", noisy)) == 50
+    with pytest.raises(NesyError, match="floats from 0 to 1"):
+        kb.predict("bit", [*noisy, 255 * noisy[0].clamp(0, 1)])
 
 
 @each_built_in
