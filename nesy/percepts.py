@@ -120,7 +120,7 @@ def file_version(path: Path) -> tuple[int, ...] | None:
 
 
 def snapshot(value: Any) -> Any:
-    """A copy of a tensor, an array or an image, which its owner may overwrite; otherwise None.
+    """A copy of what its owner may overwrite: a tensor, array, image, list or dict. Or else None.
 
     A tensor that takes gradients is meant to change, and a file mapped read-only is not.
     """
@@ -128,6 +128,10 @@ def snapshot(value: Any) -> Any:
         return None if value.requires_grad or value.is_sparse or value.is_meta else value.clone()
     if hasattr(value, "strides"):
         return None if getattr(value, "mode", None) == "r" else value.copy()
+    if type(value) is list:
+        return [item if (copy := snapshot(item)) is None else copy for item in value]
+    if type(value) is dict:
+        return dict(zip(value, snapshot([*value.values()]), strict=True))
     if not _is_image(value):
         return None
     try:
@@ -140,8 +144,16 @@ def snapshot(value: Any) -> Any:
 
 def unchanged(value: Any, copy: Any) -> bool:
     """Whether `value` still holds what its `snapshot` does."""
-    if hasattr(value, "data_ptr") and value.device == copy.device and value.equal(copy):
-        return True
+    if hasattr(value, "data_ptr") and hasattr(copy, "data_ptr"):
+        if value.device == copy.device and value.equal(copy):
+            return True
+    elif type(value) is type(copy) is dict:
+        return [*value] == [*copy] and unchanged([*value.values()], [*copy.values()])
+    elif type(value) is type(copy) is list:
+        pairs = zip(value, copy, strict=False)
+        return len(value) == len(copy) and all(a is b or unchanged(a, b) for a, b in pairs)
+    elif not (_is_buffer(value) and _is_buffer(copy)):
+        return False
     try:
         return _content(value) == _content(copy)  # where NaN equals NaN
     except ValueError:  # the image has been closed
@@ -151,6 +163,9 @@ def unchanged(value: Any, copy: Any) -> bool:
 def digest(value: Any) -> bytes | None:
     """A hash of what a percept holds, alike in every process. None if nesy cannot look inside."""
     value = value._checked().value if isinstance(value, Percept) else value
+    if _is_buffer(value):
+        layout, content = _content(value)
+        return hashlib.sha256(repr(layout).encode() + content).digest()
     if isinstance(value, os.PathLike):
         try:
             with Path(value).open("rb") as file:
@@ -159,21 +174,25 @@ def digest(value: Any) -> bytes | None:
             return None
     if isinstance(value, str):
         return hashlib.sha256(value.encode(errors="surrogatepass")).digest()
-    if not (hasattr(value, "data_ptr") or hasattr(value, "strides") or _is_image(value)):
-        return None
-    layout, content = _content(value)
-    return hashlib.sha256(repr(layout).encode() + content).digest()
+    return None
 
 
 def _content(value: Any) -> tuple[Any, bytes]:
     """The layout and the bytes of a tensor, an array or an image."""
-    if _is_image(value):
+    if hasattr(value, "data_ptr"):
+        try:
+            value = value.numpy()
+        except (TypeError, RuntimeError):  # it is sparse, bfloat16, on a GPU or takes gradients
+            plain = value.float() if str(value.dtype) == "torch.bfloat16" else value
+            value = plain.to_dense().numpy(force=True)
+    elif _is_image(value):
         content = value.tobytes()
         return (value.mode, value.size, value.getpalette()), content
-    if hasattr(value, "data_ptr"):
-        plain = value.float() if str(value.dtype) == "torch.bfloat16" else value
-        value = (plain.to_dense() if plain.is_sparse else plain).numpy(force=True)
     return (value.shape, value.dtype.str), value.tobytes()
+
+
+def _is_buffer(value: Any) -> bool:
+    return hasattr(value, "data_ptr") or hasattr(value, "strides") or _is_image(value)
 
 
 def _is_image(value: Any) -> bool:

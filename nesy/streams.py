@@ -47,9 +47,9 @@ def copied(rows: Iterable[Any]) -> list[Any]:
     copies: dict[Hashable, Any] = {}  # of one row, in which a percept may stand twice
 
     def own(value: Any) -> Any:
-        if _names_file(value):
-            stream.check_file(Path(value).absolute())
         if (copy := snapshot(value)) is None:
+            if _names_file(value):
+                stream.check_file(Path(value).absolute())
             return value
         key = identity(value)
         return Percept.keyed(key) or copies.setdefault(key, copy)
@@ -123,16 +123,17 @@ def _mapped(value: Any, replace: Callable[[Any], Any]) -> Any:
     """A copy of a row, a term or a `nesy.Example`, in which `replace` has mapped the leaves."""
     if type(value) is int or type(value) is float:
         return value
-    if hasattr(value, "ndim") and hasattr(value, "item"):
-        return replace(value) if value.ndim else value.item()  # a label may sit in a buffer too
+    if (ndim := getattr(value, "ndim", None)) is not None and hasattr(value, "item"):
+        return replace(value) if ndim else value.item()  # a label may sit in a buffer too
     if isinstance(value, list | tuple):
         items = [_mapped(item, replace) for item in value]
         return items if isinstance(value, list) else tuple(items)
+    if type(value) is dict:
+        return {key: _mapped(item, replace) for key, item in value.items()}
     if isinstance(value, Term):
         return substitute(value, lambda leaf: _mapped(leaf, replace))
     if isinstance(getattr(value, "bindings", None), dict):
         example = copy.copy(value)
-        example.bindings = {name: _mapped(x, replace) for name, x in value.bindings.items()}
-        example.facts = _mapped(value.facts, replace)
+        example.bindings, example.facts = _mapped((value.bindings, value.facts), replace)
         return example
     return replace(value)

@@ -111,6 +111,17 @@ def test_what_was_not_overwritten_stays_the_callers_own(kb):
     assert all(Percept(percept) is Percept(percept) for percept in percepts)
 
 
+def test_a_list_or_a_dict_may_be_a_buffer_too():
+    def rows(buffer):
+        for bit in BITS:
+            buffer[0], buffer[1] = bit, np.array([bit])
+            yield (Percept(buffer),)
+
+    for buffer in ([0, 0], {}):
+        values = [percept.bare().value for (percept,) in collected(rows(buffer))]
+        assert [(value[0], value[1][0]) for value in values] == list(zip(BITS, BITS, strict=True))
+
+
 def test_a_row_and_a_label_may_be_buffers_too():
     def rows():
         row, label = [None, None], torch.tensor(0)
