@@ -57,7 +57,7 @@ class TrainingSet:
     def __init__(
         self, reasoner: Reasoner, reader: Reader, predicate: str | None, rows: Any
     ) -> None:
-        self.reasoner, self._reader, self.predicate = reasoner, reader, predicate
+        self.reasoner, self.reader, self.predicate = reasoner, reader, predicate
         self.unexplained: set[int] = set()
         """The positions of the examples that no labelling explains."""
         self.approximate = False
@@ -80,7 +80,7 @@ class TrainingSet:
         """The goals that the examples at `positions` observe."""
         rows: Any = (self._rows[at] for at in positions)
         rows = list(rows) if isinstance(self._rows, list) else copied(rows)
-        return self._reader.goals(self.predicate, rows, positions=positions)
+        return self.reader.goals(self.predicate, rows, positions=positions)
 
     def parts(self) -> Iterator[range]:
         """All positions, a few at a time, as a data set need not fit in memory."""

@@ -118,13 +118,14 @@ def constant_outputs(sources: Sources, batches: Batches, group: ProcessGroup) ->
         return len(labels[model]) > len(dict(labels[model]))
 
     for examples in batches:
-        calls = [call for each in examples for call in each.calls if call.weigher in trained]
+        uses = [(c, each.goal) for each in examples for c in each.calls if c.weigher in trained]
+        calls = [call for call, _ in uses]
         with modes(sources, training=False), torch.no_grad():
             likeliest = weigh(calls, sources.width).weights.argmax(1).tolist() if calls else []
-        for call, label in zip(calls, likeliest, strict=True):
+        for (call, goal), label in zip(uses, likeliest, strict=True):
             assert isinstance(call.weigher, Model)
             labels[call.weigher].add((call.output, label))
-            inputs[call.weigher].add(call.key)
+            inputs[call.weigher].add((call.key, goal.pattern))  # all rows may hold one buffer
         if not trained or (inputs and all(map(varies, inputs))):
             break
     return [

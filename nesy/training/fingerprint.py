@@ -1,13 +1,17 @@
 """What tells one training run from another, so that a checkpoint serves only its own."""
 
 import hashlib
+import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
+from torch import nn
 
 from nesy.inference.goals import Goal
 from nesy.perception.networks import Network
@@ -38,9 +42,12 @@ def fingerprint(
     hashes = _Hashes(program)
     examples, labelled_rows = hashes.of_examples(data), hashes.of_goals(labelled)
     held_out = options.validation
-    if not isinstance(held_out, float):  # a data set may augment, so its percepts do not count
-        steady = isinstance(held_out, list | tuple | Iterator)
-        held_out = hashes.of_goals(validation, percepts=steady)
+    if hasattr(held_out, "__getitem__") and hasattr(held_out, "__len__"):
+        held_out = hashes.of_examples(
+            TrainingSet(data.reasoner, data.reader, data.predicate, held_out)
+        )
+    elif not isinstance(held_out, float):  # a loader may augment, so its percepts do not count
+        held_out = hashes.of_goals(validation, percepts=isinstance(held_out, Iterator))
     library(Path(__file__).with_suffix(".pl"))
     clauses = program.call("nesy_fingerprint", "clauses_behind", hashes.called)
     declared = [term for term, _ in program.declarations("parameter")]
@@ -73,19 +80,34 @@ def format_1_examples(data: TrainingSet) -> str:
 
 
 def _outline(network: Any) -> Any:
-    """A network's layers, or a built-in one's settings. An encoder counts by its revision."""
+    """A network's layers and own code, or a built-in one's settings and encoder's revision."""
     if isinstance(network, Network):
         return type(network).__name__, network.config | {"encoder": None}
-    return re.sub(_ADDRESS, "", str(network))
+    layers = network.modules() if isinstance(network, nn.Module) else ()
+    kinds = dict.fromkeys(type(layer) for layer in layers)
+    own = [kind.forward for kind in kinds if not kind.__module__.startswith(("torch.", "nesy."))]
+    return re.sub(_ADDRESS, "", str(network)), own
 
 
 def _read(data: TrainingSet, parts: Iterable[range]) -> Iterable[Goal]:
-    """The goals, with torch's random numbers the same at each reading and left as they were."""
     for positions in parts:
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(0)
+        with _same_random_numbers():
             goals = data.goals(positions)
         yield from goals
+
+
+@contextmanager
+def _same_random_numbers() -> Iterator[None]:
+    """Seed torch, NumPy and Python for a while, so that a data set augments alike each time."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    try:
+        with torch.random.fork_rng(devices=[]):
+            for seed in (torch.default_generator.manual_seed, np.random.seed, random.seed):
+                seed(0)
+            yield
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
 
 
 class _Hashes:
@@ -99,7 +121,7 @@ class _Hashes:
         """The goals, error goals and bodies of rules that the hashed examples run."""
 
     def of_examples(self, data: TrainingSet) -> str:
-        """A data set that augments at random gives other percepts each time: those do not count."""
+        """If a data set has its own random numbers, its percepts change and do not count."""
         steady = len({self.of_goals(_read(data, [data.sample()])) for _ in range(2)}) == 1
         return self.of_goals(_read(data, data.parts()), percepts=steady)
 
@@ -142,6 +164,7 @@ class _Hashes:
             return digest(value) or (repr(value) if is_raw_percept(value) else self.of(value))
         if isinstance(part, str):
             return part.replace(self._module, "")
-        constants = getattr(getattr(part, "__code__", None), "co_consts", ())  # of a function
-        text = repr([part, [each for each in constants if isinstance(each, int | float)]])
-        return re.sub(_ADDRESS, "", text)
+        if code := getattr(part, "__code__", None):  # a function
+            numbers = [each for each in code.co_consts if isinstance(each, int | float)]
+            return code.co_code, code.co_names, numbers
+        return re.sub(_ADDRESS, "", repr(part))

@@ -6,6 +6,7 @@ import pytest
 import torch
 from PIL import Image
 from torch import nn
+from torch.utils.data import Subset
 
 from nesy import Example, NesyError, Term
 from nesy.training import trainer
@@ -109,12 +110,17 @@ def changed(rows, at=77):
         (lambda run: run.update(labelled={"digit": [(torch.ones(12), 2)]}), "labelled rows"),
         (lambda run: run.update(validation=changed(run["validation"], 3)), "validation examples"),
         (lambda run: run.update(middle=nn.Tanh()), "networks"),
+        (lambda run: run.update(validation=Subset(run["validation"], range(5))), None),
+        (
+            lambda run: run.update(validation=Subset(changed(run["validation"], 3), range(5))),
+            "validation examples",
+        ),
         (lambda run: run.update(optimizer=lambda p: torch.optim.SGD(p, 0.2)), "optimizer"),
         (lambda run: run["frozen"].weight.fill_(2), "frozen weights"),
         (lambda run: run.update(batch_size=51), "batch_size"),
         (lambda run: run.update(patience=3), "patience"),
         (lambda run: run.update(text="% A note.\n" + run["text"] + "unused(1)."), None),
-        (lambda run: run.update(rows=torch.utils.data.Subset(run["rows"], range(100))), None),
+        (lambda run: run.update(rows=Subset(run["rows"], range(100))), None),
     ],
 )
 def test_whatever_shapes_a_run_is_checked(kb_of, toy, tmp_path, change, cause):
@@ -161,9 +167,22 @@ def test_a_file_counts_by_its_content(kb_of, toy, tmp_path, given):
         fit("other", 11)
 
 
-@pytest.mark.parametrize("noise", [lambda: torch.randn(12), random.random])
+def test_a_network_counts_by_its_own_code(kb, toy, tmp_path):
+    def fit(forward):
+        kb.bind("digit", type("Net", (nn.Linear,), {"forward": forward})(12, 4))
+        return kb.fit("addition", toy.sums(), epochs=1, checkpoint=tmp_path / "run")
+
+    first = fit(lambda self, x: x @ self.weight.T + self.bias)
+    assert fit(lambda self, x: x @ self.weight.T + self.bias) == first
+    with pytest.raises(NesyError, match="other networks"):
+        fit(lambda self, x: x @ self.weight.T - self.bias)
+
+
+@pytest.mark.parametrize(
+    "noise", [lambda: torch.randn(12), lambda: random.random() < 0.02, random.Random(0).random]
+)
 def test_a_data_set_that_augments_at_random_resumes(kb, toy, tmp_path, noise):
-    class Augmented(torch.utils.data.Subset):
+    class Augmented(Subset):
         __getitems__ = None
 
         def __getitem__(self, at):

@@ -69,6 +69,12 @@ def test_a_constant_output_is_noted(kb, kb_of, toy, capsys):
     assert "same label" in kb_of(text, tag=nn.Linear(12, 4)).fit(examples, seed=0).notes[-1]
 
 
+def test_a_list_of_rows_that_share_one_buffer_is_noted(kb, toy):
+    buffer = torch.zeros(12)
+    rows = [(buffer.copy_(x), label) for x, label in zip(*toy.percepts(20), strict=True)]
+    assert "Check that the percepts differ" in kb.fit("digit", rows, epochs=1).notes[-1]
+
+
 def test_one_rare_label_or_one_percept_is_no_constant_output(kb, toy):
     rows = [(torch.eye(12)[0].clone(), 0) for _ in range(1_500)] + [(torch.eye(12)[1], 1)] * 20
     assert not kb.fit("digit", rows, epochs=8, seed=0).problems
