@@ -1,6 +1,6 @@
 """scikit-learn classifiers as perception."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -31,7 +31,9 @@ class EstimatorModel(Model):
         kinds = {type(label) for label in self.labels}
         self._classes = self.labels if kinds in ({int}, {str}) else list(range(len(self.labels)))
         self.collate.expected = (getattr(network, "n_features_in_", None),)
-        self._training = self._fitted_here = False
+        self._training = False
+        self._positions = False
+        """Whether the classes are known to be positions among the labels."""
         self._noted: dict[Hashable, tuple[Sequence[Any], int]] = {}
         self._earlier: dict[Hashable, tuple[Sequence[Any], int]] = {}
         """What the last epoch noted. Older notes go, as a data set gives new percepts each time."""
@@ -40,6 +42,14 @@ class EstimatorModel(Model):
     @staticmethod
     def accepts(network: Any) -> bool:
         return hasattr(network, "fit") and not isinstance(network, type)
+
+    def reading(self) -> dict[str, Any]:
+        return {"positions": self._positions}
+
+    def read_as(self, saved: Mapping[str, Any]) -> None:
+        classes = np.asarray(getattr(self.network, "classes_", ())).tolist()
+        unnamed = any(type(each) is int and each not in self.labels for each in classes)
+        self._positions = bool(saved.get("positions", unnamed))
 
     @contextmanager
     def mode(self, *, training: bool) -> Iterator[None]:
@@ -90,7 +100,7 @@ class EstimatorModel(Model):
         if len(set(labels)) > 1:
             rows = self._rows([inputs for inputs, _ in noted])[1]
             self._guarded(self.network.fit, rows, np.array(labels))
-            self._fitted_here = True
+            self._positions = self._classes is not self.labels
         self._due = max(_FIRST_FIT, len(self._earlier | self._noted) // 2)
 
     def end_epoch(self, *, last: bool) -> None:
@@ -132,7 +142,7 @@ class EstimatorModel(Model):
         readings = [[known.index(each) for each in classes] for known in named][:1]
         if kinds <= {int, float} and all(each in range(len(labels)) for each in classes):
             positions, whole = [*map(int, classes)], len(classes) == len(labels)
-            if self._classes is not labels and (self._fitted_here or (whole and kinds == {int})):
+            if self._positions or (self._classes is not labels and whole and kinds == {int}):
                 return positions
             if None not in truths and len(labels) == 2:
                 readings.append([truths.index(each) for each in classes if each in truths])

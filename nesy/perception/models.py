@@ -1,6 +1,6 @@
 """What a neural predicate is bound to. To add a kind, subclass `Model` and list it in `wrap`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -44,9 +44,13 @@ class Model:
         if preprocessing is not None:
             self.collate.preprocessing, self.collate.provisional = preprocessing, None
 
-    def saved_outputs(self) -> str | None:
-        """The `outputs` with which a saved copy reads every percept as this model does."""
-        return self.gives
+    def reading(self) -> dict[str, Any]:
+        """How the network's outputs are read, as fields of a saved model."""
+        return {"outputs": self.gives}
+
+    def read_as(self, saved: Mapping[str, Any]) -> None:
+        """Take over a saved `reading`. Format 1 has none of its fields."""
+        self.configure(None, None, saved.get("outputs"))
 
     def read(self, inputs: Inputs, *, features: bool = False) -> Prediction:
         """The log probabilities of the labels, for all of `inputs` in one batch."""

@@ -22,7 +22,7 @@ class TorchModel(Model):
 
     def __init__(self, network: nn.Module, signature: Signature) -> None:
         super().__init__(network, signature)
-        self.scores = Scores(network, signature.name)
+        self._scores = Scores(network, signature.name)
         self._in_use = threading.RLock()
         self._shapes = [
             (self.outputs, len(self.labels)),
@@ -36,8 +36,9 @@ class TorchModel(Model):
     def accepts(network: Any) -> bool:
         return isinstance(network, nn.Module)
 
-    def saved_outputs(self) -> str | None:
-        return self.gives or (self.scores.data if self.scores.data == "probabilities" else None)
+    def reading(self) -> dict[str, Any]:
+        passed_on = self._scores.data if self._scores.data == "probabilities" else None
+        return {"outputs": self.gives or passed_on}
 
     def _read(self, inputs: Inputs, features: bool) -> Prediction:
         network = self.network
@@ -51,7 +52,7 @@ class TorchModel(Model):
         with _inputs_of_linear_layers(network.modules() if features else ()) as seen:
             output = self._run(batches)
         scores = self._per_slot(output, len(inputs))
-        weights = self.scores.log_weights(scores, batches, self.gives)
+        weights = self._scores.log_weights(scores, batches, self.gives)
         if not features:
             return Prediction(weights, None)
         if self.features is not None:

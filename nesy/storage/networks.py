@@ -61,7 +61,7 @@ class SavedNetwork:
         if self.entry["seen"] is not None:
             check_shape(self.entry["seen"], {"shape": [int], "scale": str}, "seen")
         model.collate.seen = self.entry["seen"]
-        model.configure(None, None, self.entry.get("outputs"))
+        model.read_as(self.entry)
         if isinstance(preprocessing, dict):
             model.collate.preprocessing = Preprocessing(**preprocessing)
         elif preprocessing is not None:
@@ -188,6 +188,5 @@ def _dumped(models: list["Model"]) -> dict[Any, tuple[dict[str, Any], bytes]]:
         plain = type(function) is Preprocessing
         fields["preprocessing"] = function.config if plain else function and _OWN_FUNCTION  # type: ignore[union-attr]
         fields |= {"class": type(model.network).__name__, "seen": model.collate.seen}
-        fields["outputs"] = model.saved_outputs()
-        found[model] = fields, content
+        found[model] = fields | model.reading(), content
     return found

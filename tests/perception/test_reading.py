@@ -252,7 +252,15 @@ def test_classes_that_could_be_either_label_are_refused(kb_of, labels, classes):
 
 
 @pytest.mark.parametrize("labels", [[1, 2, "plus"], [5.0, 2.0, 1.0], ["true", "false", "maybe"]])
-def test_a_classifier_that_nesy_fits_names_its_labels_right(kb_of, labels):
+def test_a_classifier_that_nesy_fits_names_its_labels_right(kb_of, tmp_path, labels):
     kb = kb_of(f":- neural(kind/2, {labels}).", kind=LogisticRegression(C=100))
     kb.fit("kind", list(zip(POINTS[1:], labels[1:], strict=True)), seed=0, progress=False)
-    assert kb.predict("kind", POINTS[1:]) == labels[1:]
+    kb.save(tmp_path / "model")
+    for each in (kb, nesy.load_kb(tmp_path / "model")):
+        assert each.predict("kind", POINTS[1:]) == labels[1:]
+
+
+def test_a_classifier_of_format_1_keeps_its_positions(kb_of):
+    kb = kb_of(":- neural(kind/2, [1.0, 2.0, 3.0]).")
+    kb.bind("kind", LogisticRegression().fit(POINTS[:2], [0, 1])).sources["kind"].model.read_as({})
+    assert kb.predict("kind", POINTS[:2]) == [1.0, 2.0]
