@@ -47,7 +47,7 @@ def copied(rows: Iterable[Any]) -> list[Any]:
     copies: dict[Hashable, Any] = {}  # of one row, in which a percept may stand twice
 
     def own(value: Any) -> Any:
-        if (copy := snapshot(value)) is None:
+        if (copy := _copy(value)) is None:
             if _names_file(value):
                 stream.check_file(Path(value).absolute())
             return value
@@ -95,7 +95,7 @@ class _Stream:
             if last.intact():
                 return last
             self.reused.add(key)
-        if (copy := snapshot(value)) is None:
+        if (copy := _copy(value)) is None:
             return value
         self.latest[key] = _Held(value, key, copy)
         return self.latest[key]
@@ -113,6 +113,11 @@ class _Stream:
                 f"{path} was overwritten between two rows, and a file is read only when a network "
                 "needs it. Give each percept a file of its own, or give the image itself."
             )
+
+
+def _copy(value: Any) -> Any:
+    """Between two rows, even a tensor that takes gradients is a buffer. They pass the copy."""
+    return value.clone() if getattr(value, "requires_grad", False) else snapshot(value)
 
 
 def _names_file(value: Any) -> bool:

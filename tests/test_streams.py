@@ -111,6 +111,19 @@ def test_what_was_not_overwritten_stays_the_callers_own(kb):
     assert all(Percept(percept) is Percept(percept) for percept in percepts)
 
 
+def test_a_buffer_that_takes_gradients(kb):
+    buffer = torch.zeros(2, requires_grad=True)
+
+    def rows():
+        for bit in BITS:
+            buffer.data.copy_(torch.eye(2)[bit])
+            yield buffer, bit
+
+    found = kb.log_probability("bit", rows())
+    found.sum().backward()
+    assert found.exp().min() > 0.99 and buffer.grad.any()
+
+
 def test_a_list_or_a_dict_may_be_a_buffer_too():
     def rows(buffer):
         for bit in BITS:
