@@ -16,13 +16,19 @@ SENTENCE_WORDS = 400
 """The words and punctuation marks of one sentence. A longer one is reported as unread."""
 
 EXPLANATIONS = 1_500_000
-"""The rows of one goal's table, or the edges of its graph. Past it, the goal is searched."""
+"""The edges of one goal's circuit, or the values in one table. Past it, nesy estimates."""
 
 COMPILE_INFERENCES = 60_000_000
-"""The inferences that one form (graph, table or search) may spend on one goal."""
+"""The inferences that grounding one goal may take. Past it, nesy estimates."""
+
+DIAGRAM_NODES = 2**24
+"""The nodes of one goal's diagrams; a sixteenth for each of a batch. Past it, nesy estimates."""
+
+SAMPLES = 16_384
+"""The worlds that are drawn for one estimate; a sixteenth for each of a batch."""
 
 SEARCH_WORLDS = 20_000
-"""The worlds that the search tries for one goal. Training tries a tenth of that a step."""
+"""The worlds that a search for explanations tries; a tenth for each of a batch."""
 
 SLOTS = 20_000
 """The distinct calls of neural and choice predicates that one goal may make."""

@@ -4,7 +4,6 @@ It is as strict as CUDA and MPS together: it refuses to mix its tensors with the
 them to NumPy, to hold float64, and to run the operations that MPS lacks.
 """
 
-import traceback
 from contextlib import contextmanager
 
 import torch
@@ -14,7 +13,6 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 DEVICE = torch.device("meta")
 LACKING = {"take", "put", "put_"}
-EXEMPT = "inference/batches.py"  # it still uses them
 COPYING = {"copy_", "_to_copy"}
 INDEXING = {"index", "index_put", "index_put_", "_index_put_impl_"}  # indices may be on the CPU
 
@@ -57,11 +55,6 @@ class Remote(torch.Tensor):
         return f"Remote({self.real_values})"
 
 
-def _lacking(name):
-    frames = traceback.walk_stack(None) if name in LACKING else ()
-    return name in LACKING and not any(f.f_code.co_filename.endswith(EXEMPT) for f, _ in frames)
-
-
 def _run(operation, args, kwargs):
     name = operation.overloadpacket.__name__
     tensors = [each for each in tree_leaves((args, kwargs)) if isinstance(each, torch.Tensor)]
@@ -70,7 +63,7 @@ def _run(operation, args, kwargs):
     if not remote and target != DEVICE:
         return operation(*args, **kwargs)
     checked = [args[0], *args[2:3]] if name in INDEXING else () if name in COPYING else tensors
-    if _lacking(name) or any(not isinstance(t, Remote) and t.dim() for t in checked):
+    if name in LACKING or any(not isinstance(t, Remote) and t.dim() for t in checked):
         raise DeviceFault(f"{name} on {[str(each.device) for each in tensors]}")
     args, kwargs = tree_map_only(Remote, lambda each: each.real_values, (args, kwargs))
     result = operation(*args, **kwargs | ({"device": torch.device("cpu")} if target else {}))

@@ -34,8 +34,10 @@ class Spy(nn.Module):
 def test_percepts_are_run_once_in_one_batch_in_eval_mode(kb_of, method):
     spy = Spy()
     kb = kb_of(SUM, digit=spy)
-    found = getattr(kb, method)("sum(X, Y, S), sum(Y, Z, _)", X=HOT[1], Y=HOT[2], Z=HOT[1])
-    assert found == pytest.approx(1) if method == "probability" else list(found)
+    found = getattr(kb, method)(
+        "sum(X, Y, S), sum(Y, Z, _T), S + _T > 0", X=HOT[1], Y=HOT[2], Z=HOT[1]
+    )
+    assert 0.9 < found < 1 if method == "probability" else list(found)
     assert (spy.sizes, spy.modes, spy.training) == ([2], {False}, True)
 
 

@@ -69,8 +69,9 @@ def _answers(kb: "nesy.KnowledgeBase", goal: str, time_limit: float | None) -> R
 
 def _distribution(kb: "nesy.KnowledgeBase", goal: str, time_limit: float | None) -> Rows:
     names, weighed = _variables(kb, goal), kb.distribution(goal, time_limit=time_limit)
-    rows = ([*map(answer.get, names), float(weight)] for answer, weight in weighed)
-    return [*names, "probability"], rows
+    bounds = ["lower", "upper"] * any(weight.approximate for _, weight in weighed)
+    rows = ([*map(answer.get, names), float(p), *p.bounds[: len(bounds)]] for answer, p in weighed)
+    return [*names, "probability", *bounds], rows
 
 
 def _explanations(kb: "nesy.KnowledgeBase", goal: str, time_limit: float | None) -> Rows:

@@ -32,7 +32,12 @@
 
 probability(Goal, Probability) :-
     must_be(callable, Goal),
-    command(probability(Goal), Probability).
+    command(probability(Goal), [Probability|Bounds]),
+    print_bounds(Bounds).
+
+print_bounds([]).
+print_bounds([Lower, Upper]) :-
+    format('~N% An estimate. With 99.9% confidence, the probability is from ~4g to ~4g.~n', [Lower, Upper]).
 
 %!  distribution(?Goal, -Probability) is nondet.
 %
@@ -41,7 +46,8 @@ probability(Goal, Probability) :-
 distribution(Goal, Probability) :-
     must_be(callable, Goal),
     command(distribution(Goal), Answers),
-    member([Goal, Probability], Answers).
+    member([Goal, [Probability|Bounds]], Answers),
+    print_bounds(Bounds).
 
 %!  abduce(?Goal, -Labels) is nondet.
 %!  abduce(?Goal, -Labels, -Probability) is nondet.

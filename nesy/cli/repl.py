@@ -41,13 +41,13 @@ class Commands:
             str(path) for path in sources if path.is_file() and read_text(path) != sources[path]
         ]
 
-    def probability(self, goal: Any) -> float:
-        return float(self._kb.probability("Goal", Goal=goal))
+    def probability(self, goal: Any) -> list[Any]:
+        return _with_bounds(self._kb.probability("Goal", Goal=goal))
 
     def distribution(self, goal: Any) -> list[Any]:
         goal = _named(goal)
         answers = self._kb.distribution("Goal", Goal=goal)
-        return [[_instance(goal, answer), float(weight)] for answer, weight in answers]
+        return [[_instance(goal, answer), _with_bounds(weight)] for answer, weight in answers]
 
     def abduce(self, goal: Any) -> int:
         goal, search = _named(goal), next(self._numbers)
@@ -96,6 +96,10 @@ class Commands:
 
 def _service(command: Callable[..., Any]) -> Service:
     return lambda _, *args: [] if (reply := command(*args)) is None else reply
+
+
+def _with_bounds(probability: Any) -> list[float]:
+    return [float(probability), *probability.bounds * probability.approximate]
 
 
 def _named(goal: Any) -> Any:

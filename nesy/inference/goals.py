@@ -5,7 +5,7 @@ hashable *codes*: an int or an atom is its own code, and anything else a tuple w
 """
 
 import itertools
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -76,12 +76,7 @@ class Pattern:
 
     @cached_property
     def term(self) -> Any:
-        return self.term_with({})
-
-    def term_with(self, replacements: Mapping[int, Any]) -> Any:
-        """The goal, with the arguments at some places replaced."""
-        args = [replacements.get(at, _term(code)) for at, code in enumerate(self.arguments)]
-        return Term(self.name, *args) if args else self.name
+        return Term(self.name, *map(_term, self.arguments)) if self.arguments else self.name
 
     @property
     def fact_terms(self) -> list[Any]:
@@ -110,9 +105,31 @@ class Pattern:
             self.facts,
         )
 
-    def differences(self, other: "Pattern") -> list[int]:
-        """The places where `other`, of the same family, has another argument."""
-        return [at for at, code in enumerate(self.arguments) if code != other.arguments[at]]
+    @property
+    def repeats_percepts(self) -> bool:
+        holes = [*_holes(("list", *self.arguments, *self.facts))]
+        return len(set(holes)) < len(holes)
+
+    def apart(self) -> tuple["Pattern", Callable[[Any], Any]]:
+        """The pattern with a hole for each use of a percept, and what puts the first holes back."""
+        firsts: list[int] = []
+
+        def renumbered(code: Any) -> Any:
+            if not isinstance(code, tuple):
+                return code
+            if code[0] == HOLE:
+                firsts.append(code[1])
+                return HOLE, len(firsts) - 1
+            return tuple(map(renumbered, code))
+
+        def restore(term: Any) -> Any:
+            if isinstance(term, Term):
+                own = [firsts[term.args[0]]] if term.name == HOLE else map(restore, term.args)
+                return Term(term.name, *own)
+            return list(map(restore, term)) if isinstance(term, list) else term
+
+        parts = (tuple(map(renumbered, codes)) for codes in (self.arguments, self.facts))
+        return Pattern(self.name, *parts), restore
 
 
 @dataclass(slots=True)
@@ -144,6 +161,10 @@ class Goal:
     def answer(self, values: Sequence[Any]) -> dict[str, Any]:
         """The values of the pattern's variables, by name."""
         return {v.name: self.fill(x) for v, x in zip(self.pattern.variables, values, strict=True)}
+
+
+NO_HOLES = Goal(Pattern("true", ()), [], [])
+"""For slots that hold their percepts themselves, as those of a running query do."""
 
 
 class Reader:
@@ -296,6 +317,15 @@ def _term(code: Any) -> Any:
     if code[0] == "term":
         return Term(code[1], *map(_term, code[2:]))
     return code[-1]
+
+
+def _holes(code: Any) -> Iterator[int]:
+    if isinstance(code, tuple):
+        if code[0] == HOLE:
+            yield code[1]
+        else:
+            for part in code[1:]:
+                yield from _holes(part)
 
 
 def _open(code: Any) -> bool:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from nesy.inference.goals import NO_HOLES
 from nesy.perception.sources import Sources
 from nesy.percepts import IMAGE_SUFFIXES, Percept
 from nesy.prolog import Program, library, runtime
@@ -15,12 +16,13 @@ from nesy.terms import Term, Var
 
 
 class Likeliest:
-    """Tells a program's goals the likeliest label of each slot that they consult."""
+    """Tells a program's goals the label of each slot in the likeliest world that is allowed."""
 
     def __init__(self, program: Program) -> None:
         self._program = weakref.proxy(program)  # its services refer to this
         self._sources = Sources()
-        self._generation = -1
+        self._generation, self._constrained = -1, False
+        self._compiler: Any = None
         self._shared = threading.local()
         program.services["likeliest"] = self._label
 
@@ -31,6 +33,7 @@ class Likeliest:
             goal = Term(":", "nesy_directives", Term("source", self._program.module, *fields))
             for declaration in self._program.findall(fields, goal):
                 self._sources.declare(*declaration)
+            self._constrained = bool(self._program.declarations("constraint"))
             self._generation = self._program.generation()
         return self._sources
 
@@ -49,12 +52,38 @@ class Likeliest:
         if source.weights is not None:
             return source.log_weights()
         source.bound_model()
-        keeper = getattr(self._shared, "host", None) or host
-        if keeper.memory is None:
+        memory = self._memory(host)
+        if "perceiver" not in memory:
             from nesy.inference.perceiver import Perceiver
 
-            keeper.memory = Perceiver(self._sources)
-        return list(keeper.memory.weights(slot, host.percepts, self._stored))
+            memory["perceiver"] = Perceiver(self._sources)
+        return list(memory["perceiver"].weights(slot, host.percepts, self._stored))
+
+    def decided(self, host: Host) -> dict[Term, int] | None:
+        """The positions of labels that the constraints decide; None if they allow no world."""
+        sources = self.sources()
+        if not self._constrained:
+            return {}
+        memory, program = self._memory(host), self._program
+        if "decided" not in memory:
+            check = Term(":", "nesy_worlds", Term("forbidden", program.module, Var()))
+            plain = {"likeliest": lambda _, slot: self._unconstrained(host, slot)}
+            memory["decided"] = {}
+            if program.once(True, check, services=plain):
+                from nesy.inference.calls import Calls
+                from nesy.inference.compiler import Compiler
+                from nesy.inference.constraints import allowed_labels
+
+                self._compiler = self._compiler or Compiler(program)
+                self._compiler.refresh()
+                memory["decided"] = allowed_labels(self._compiler, Calls(sources), NO_HOLES)
+        return memory["decided"]
+
+    def _memory(self, host: Host) -> dict[str, Any]:
+        keeper = getattr(self._shared, "host", None) or host
+        if keeper.memory is None:
+            keeper.memory = {}
+        return keeper.memory
 
     def _stored(self, like: Any) -> Iterator[Percept]:
         """The percepts that facts mention. Names of files are looked for only if `like` is one."""
@@ -65,6 +94,13 @@ class Likeliest:
             names = self._program.findall(Var("Name"), Term(":", "nesy_dependencies", goal))
             yield from map(Percept, dict.fromkeys(names))
 
-    def _label(self, host: Host, slot: list[Any]) -> int:
+    def _label(self, host: Host, slot: list[Any]) -> int | str:
+        if (decided := self.decided(host)) is None:
+            return "none"
+        if decided and (label := decided.get(Term(*slot))) is not None:
+            return label + 1
+        return self._unconstrained(host, slot)
+
+    def _unconstrained(self, host: Host, slot: list[Any]) -> int:
         weights = self.weights(host, slot)
         return weights.index(max(weights)) + 1

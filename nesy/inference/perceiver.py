@@ -8,7 +8,7 @@ from typing import Any
 
 from nesy.errors import NesyError
 from nesy.inference.calls import Calls
-from nesy.inference.goals import Goal, Pattern
+from nesy.inference.goals import NO_HOLES, Goal
 from nesy.perception.collation import is_picture
 from nesy.perception.models import Model
 from nesy.perception.sources import Sources
@@ -16,7 +16,6 @@ from nesy.percepts import Percept, identity
 
 Stored = Callable[[Any], Iterable[Any]]
 _GROWTH = 5  # times that the batch may quadruple
-_NO_HOLES = Goal(Pattern("true", ()), [], [])
 
 
 class Perceiver:
@@ -33,11 +32,9 @@ class Perceiver:
         self._scanned: Counter[Any] = Counter()  # of the given percepts, which only grow in number
         self._stored: dict[Any, Iterator[tuple[Any, Any]]] = {}
 
-    def weights(
-        self, slot: list[Any], given: Sequence[Any], stored: Stored, goal: Goal = _NO_HOLES
-    ) -> list[float]:
+    def weights(self, slot: list[Any], given: Sequence[Any], stored: Stored) -> list[float]:
         """The log weights of `slot`. The goal's percepts are `given`; facts hold `stored`."""
-        [row] = self.calls.rows(goal, self.calls.plan([slot]))
+        [row] = self.calls.rows(NO_HOLES, self.calls.plan([slot]))
         weigher, inputs, (_, key), _ = self.calls.call(row)
         if isinstance(weigher, Model) and key not in self._read and len(inputs) == 1:
             self._read.add(key)
@@ -45,7 +42,7 @@ class Perceiver:
                 self._read.add(other)
                 with suppress(NesyError):  # a broken file is an error only once it is wanted
                     ready = weigher.collate.image(value) if is_picture(value) else value
-                    self.calls.rows(Goal(goal.pattern, [ready], [other]), [(weigher, 0, 0)])
+                    self.calls.rows(Goal(NO_HOLES.pattern, [ready], [other]), [(weigher, 0, 0)])
         return self.calls.infer(row)[: len(self.sources[slot[0]].labels)].tolist()
 
     def _ahead(

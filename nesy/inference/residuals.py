@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from nesy.inference.compiler.compiler import Explained
-from nesy.inference.forms import Graph
+from nesy.inference.circuits import Circuit
 from nesy.inference.goals import Goal
 from nesy.perception.sources import IMPOSSIBLE
 from nesy.prolog import Program, library
@@ -49,16 +48,11 @@ class Residuals:
         found = self._call("residuals", jobs)
         return [np.array([np.nan if x == "none" else x for x in each], float) for each in found]
 
-    def of_all(self, goals: Sequence[Goal], explained: Sequence[Explained]) -> list[np.ndarray]:
-        """The error of every answer of each goal."""
-        return self.of(
-            goals, [[e.derivations.answers[node] for node in e.answers] for e in explained]
-        )
-
-    def ranked(self, explained: Explained, errors: np.ndarray) -> Graph:
-        """The graph of `explained` with each answer weighed by its error."""
-        penalties = np.nan_to_num(-np.abs(errors) / self.scale, nan=IMPOSSIBLE, neginf=IMPOSSIBLE)
-        return replace(explained.graph, penalties=penalties)
+    def ranked(self, circuit: Circuit, errors: np.ndarray) -> Circuit:
+        """`circuit` with each answer weighed by its error."""
+        bonuses = np.nan_to_num(-np.abs(errors) / self.scale, nan=IMPOSSIBLE, neginf=IMPOSSIBLE)
+        own = 0 if circuit.bonuses is None else circuit.bonuses
+        return replace(circuit, bonuses=own + bonuses)
 
     def _call(self, predicate: str, *arguments: Any) -> Any:
         library(Path(__file__).with_suffix(".pl"))

@@ -7,17 +7,25 @@ from nesy.prolog import readable
 
 
 class ApproximationWarning(UserWarning):
-    """A goal was too large to explain exactly, so a result is approximate."""
+    """A goal was too large to compile, so a result is approximate."""
 
 
 class Probability(float):
-    """A float that knows whether it is exact. An approximate one is a lower bound."""
+    """A float that knows how it was computed."""
 
     approximate: bool
+    """Whether it is an estimate."""
+    bounds: tuple[float, float]
+    """A 99.9% confidence interval for an estimate; for an exact value, that value twice."""
+    method: str
+    """A sentence on how it was computed and, for an estimate, why."""
 
-    def __new__(cls, value: float, approximate: bool = False) -> "Probability":
+    def __new__(
+        cls, value: float, bounds: tuple[float, float] | None = None, method: str = "Exact."
+    ) -> "Probability":
         probability = super().__new__(cls, min(value, 1.0))
-        probability.approximate = approximate
+        probability.approximate, probability.method = bounds is not None, method
+        probability.bounds = bounds or (float(probability), float(probability))
         return probability
 
 
@@ -26,7 +34,7 @@ class Explanation:
     """Labels under which a goal holds, whatever the labels of any other calls."""
 
     labels: dict[Any, Any]
-    """The label of each call consulted, in order. A call is a term without its label argument."""
+    """The label of each call that matters, in order. A call lacks its label argument."""
     answer: dict[str, Any]
     probability: float
     log_probability: float

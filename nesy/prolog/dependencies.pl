@@ -3,6 +3,9 @@
             definition/2,               % +Goal, -Definition
             reachable/2,                % +Goal, -Called
             body_of/2,                  % +Definition, -Body
+            rule_parts/3,               % +Rule, -Head, -Body
+            qualified/4,                % +Spec, +Module, +Goal0, -Goal
+            moded/1,                    % +Head
             clause_part/3,              % +KB, -Body, -Part
             file_name/3,                % +KB, +Suffixes, -Name
             extended/3                  % +Closure, +Arguments, -Goal
@@ -35,7 +38,7 @@ needs_slot(Module:Indicator) :-
 %!  reachable(+Goal, -Called) is nondet.
 %
 %   True when Goal may call Called: `Module:Name/Arity` for a predicate of the knowledge base,
-%   `source(Name)`, `built_in(Name/Arity)` or `unknown`. It may succeed twice for one.
+%   `source(Name)`, `built_in(Name/Arity, Module)` or `unknown`. It may succeed twice for one.
 
 reachable(Goal, Called) :-
     called(Goal, First),
@@ -48,7 +51,10 @@ reaches(First, Called) :-
 
 callee(Module:Name/Arity, Called) :-
     functor(Head, Name, Arity),
-    body_of(Module:Head, Body),
+    (   body_of(Module:Head, Body)
+    ;   moded(Module:Head),             % a lattice calls a predicate too
+        clause(Module:'$table_update'(Head, _, _, _), Body)
+    ),
     called(Module:Body, Called).
 
 %!  body_of(+Definition, -Body) is nondet.
@@ -59,13 +65,32 @@ body_of(Definition, Body) :-
     \+ predicate_property(Definition, number_of_rules(0)),
     (   predicate_property(Definition, ssu)
     ->  rule(Definition, Rule),
-        Rule = (Left => Right),
-        (   Left = (_, Guard)
-        ->  Body = (Guard, Right)
-        ;   Body = Right
-        )
+        rule_parts(Rule, _, Body)
     ;   clause(Definition, Body)
     ).
+
+%!  rule_parts(+Rule, -Head, -Body) is det.
+%
+%   Once a goal matches Head, the `=>` Rule does what Body does.
+
+rule_parts((Left => Right), Head, Body) :-
+    (   Left = (Own, Guard)
+    ->  Body = (Guard, !, Right)
+    ;   Own = Left,
+        Body = (!, Right)
+    ),
+    Head = Own.
+
+%!  moded(+Head) is semidet.
+%
+%   True when the predicate of the qualified Head aggregates the answers in its table.
+
+moded(Module:Goal) :-
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    current_predicate(Module:'$table_mode'/3),
+    Module:'$table_mode'(Head, Variant, _),
+    Variant \=@= Head.
 
 %!  definition(+Goal, -Definition) is semidet.
 %
@@ -89,11 +114,26 @@ called(Qualified, Called) :-
         Called = Home:Name/Arity
     ;   callable(Goal),
         (   functor(Goal, Name, Arity, _),
-            Called = built_in(Name/Arity)
+            predicate_property(Module:Goal, implementation_module(Home)),
+            \+ owner(Home, _),
+            Called = built_in(Name/Arity, Home)
+        ;   evaluated(Goal, Function),
+            Called = built_in(Function, system)
         ;   inner_goal(Module:Goal, Inner),
             called(Module:Inner, Called)
         )
     ).
+
+%   The arithmetic functions whose value is not fixed by their arguments.
+
+evaluated(Goal, Name/Arity) :-
+    compound(Goal),
+    compound_name_arity(Goal, Operator, 2),
+    memberchk(Operator, [is, <, >, =<, >=, =:=, =\=]),
+    sub_term(Part, Goal),
+    callable(Part),
+    functor(Part, Name, Arity, _),
+    memberchk(Name/Arity, [random/1, random_float/0, cputime/0, realtime/0]).
 
 inner_goal(_:Lambda, Inner) :-
     compound(Lambda),
@@ -146,6 +186,25 @@ extended(Closure, Arguments, Goal) :-
     ;   Closure =.. Parts0,
         append(Parts0, Arguments, Parts),
         Goal =.. Parts
+    ).
+
+%!  qualified(+Spec, +Module, +Goal0, -Goal) is det.
+%
+%   Goal is Goal0 as a meta-predicate with this Spec, or `none`, gets it from Module.
+
+qualified(none, _, Goal, Goal) :-
+    !.
+qualified(Spec, Module, Goal0, Goal) :-
+    Spec =.. [_|Kinds],
+    Goal0 =.. [Name|Arguments0],
+    maplist(qualified_argument(Module), Kinds, Arguments0, Arguments),
+    Goal =.. [Name|Arguments].
+
+qualified_argument(Module, Kind, Argument, Qualified) :-
+    (   ( integer(Kind) ; memberchk(Kind, [:, ^, //]) )
+    ->  strip_module(Module:Argument, Innermost, Plain),
+        Qualified = Innermost:Plain
+    ;   Qualified = Argument
     ).
 
 %!  clause_part(+KB, -Body, -Part) is nondet.

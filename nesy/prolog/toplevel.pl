@@ -10,7 +10,6 @@
 :- use_module(library(apply), [foldl/4, maplist/2]).     % a message hook must not autoload
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(host, [ask/2]).
-:- use_module(directives, [declared/3]).
 :- use_module(messages, [message_text/3]).
 :- use_module(queries, [with_source_asserts/3]).
 :- use_module(engine, [catch_up/1, enter/2]).
@@ -19,7 +18,6 @@
 :- use_module(modules, [owner/2]).
 :- use_module(settings, [publish_settings/1]).
 :- use_module(worlds, [in_likeliest_world/2, leave_world/1]).
-:- autoload(dependencies, [reachable/2]).
 
 /** <module> The top level, on one knowledge base
 
@@ -156,11 +154,7 @@ prepare(KB, Query, Goal) :-
     (   consulted_tables(Local, Files)
     ->  Goal = nesy_toplevel:command(add_tables(Files), _)
     ;   expand_goal(Local, Expanded),
-        (   declared(KB, constraint(_), _),
-            \+ ( reachable(KB:Expanded, Called), Called \= built_in(_) )
-        ->  Goal = KB:Expanded          % a command must work in a world that breaks a constraint
-        ;   Goal = nesy_worlds:in_likeliest_world(KB, Expanded)
-        )
+        Goal = nesy_worlds:in_likeliest_world(KB, Expanded)
     ).
 
 %   True when Query consults only Files that are tables, which Prolog must not read as a program.

@@ -1,23 +1,24 @@
 :- module(nesy_worlds,
           [ in_likeliest_world/2,       % +KB, +Goal
             leave_world/1,              % +KB
-            holds/2,                    % +KB, +Goal
+            forbidden/2,                % +KB, -Place
+            consulted/0,
             use_world/1,                % :Labeller
             slot_tables/2,              % +KB, -Heads
-            moded/1,                    % +Head
             clear_tables/1              % +Heads
           ]).
 :- set_module(base(system)).
 :- use_module(host, [ask/2]).
 :- use_module(directives, [declared/3]).
 :- use_module(modules, [own_predicate/2]).
-:- autoload(dependencies, [depends/1]).
+:- use_module(tolerance, [tolerant/1, tolerant/2]).
+:- autoload(dependencies, [depends/1, moded/1]).
 
 /** <module> Worlds: where neural and choice predicates get their labels
 
 A *slot* is such a predicate with ground inputs, written `[Name|Inputs]`. A *world* gives each slot
 one label, so inside a world these predicates are functions and the program is plain Prolog. The
-world is the likeliest one, by Python's weights, unless use_world/1 has set another.
+world is the likeliest one that the constraints allow, by Python's weights, unless use_world/1 has set another.
 */
 
 :- meta_predicate use_world(3).
@@ -61,7 +62,16 @@ index(Value, Values) :-
     ).
 
 likeliest(Slot, At) :-
-    remembered(likeliest(Slot), At).
+    remembered(likeliest(Slot), At),
+    (   At == none
+    ->  throw(nesy(no_world))
+    ;   true
+    ).
+
+:- multifile prolog:message//1.
+
+prolog:message(nesy(no_world)) -->
+    [ 'No labelling satisfies the constraints.' ].
 
 remembered(Request, Reply) :-
     (   nb_current(nesy_seen, Seen),
@@ -76,6 +86,10 @@ remembered(Request, Reply) :-
         trie_insert(Seen, Request, Reply)
     ).
 
+%!  consulted is semidet.
+%
+%   True when the present goal has consulted a slot in the likeliest world.
+
 consulted :-
     nb_current(nesy_seen, Seen),
     Seen \== [].
@@ -89,29 +103,23 @@ use_world(Labeller) :-
 
 %!  in_likeliest_world(+KB, +Goal) is nondet.
 %
-%   True when Goal holds in the likeliest world. An arithmetic error is an error as usual in a
-%   goal that has consulted no slot.
+%   True when Goal holds in the likeliest world. Until it consults a slot it is plain Prolog: no
+%   constraint bears on it, and an arithmetic error is raised as usual.
 
 in_likeliest_world(KB, Goal) :-
-    catch(allowed(KB, Goal),
-          error(evaluation_error(What), Context),
-          ( \+ consulted, throw(error(evaluation_error(What), Context)) )).
+    catch(tolerant(KB:Goal, after_a_slot), nesy(no_world), fail).
 
-%!  holds(+KB, +Goal) is nondet.
+after_a_slot(_) :-
+    consulted.
+
+%!  forbidden(+KB, -Place) is semidet.
 %
-%   True when Goal holds in this world: Prolog proves it, and no constraint is violated.
+%   True when this world violates the constraint at Place.
 
-holds(KB, Goal) :-
-    catch(allowed(KB, Goal), error(evaluation_error(_), _), fail).
-
-allowed(KB, Goal) :-
-    call(KB:Goal),
-    (   declared(KB, constraint(Forbidden), _),
-        call(Forbidden)
-    ->  !,
-        fail
-    ;   true
-    ).
+forbidden(KB, Place) :-
+    declared(KB, constraint(Forbidden), Place),
+    tolerant(Forbidden),
+    !.
 
 %!  leave_world(+KB) is det.
 %
@@ -144,14 +152,3 @@ clear_tables([Module:Head|Heads]) :-
     ;   abolish_table_subgoals(Module:Head)
     ),
     clear_tables(Heads).
-
-%!  moded(+Head) is semidet.
-%
-%   True when the predicate of the qualified Head aggregates the answers in its table.
-
-moded(Module:Goal) :-
-    functor(Goal, Name, Arity),
-    functor(Head, Name, Arity),
-    current_predicate(Module:'$table_mode'/3),
-    Module:'$table_mode'(Head, Variant, _),
-    Variant \=@= Head.

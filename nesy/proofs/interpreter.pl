@@ -4,7 +4,9 @@
             furthest_failure/1          % -Steps
           ]).
 :- set_module(base(system)).
-:- use_module('../prolog/dependencies', [definition/2]).
+:- use_module('../prolog/dependencies', [definition/2, qualified/4, rule_parts/3]).
+:- use_module('../prolog/tolerance', [tolerant/2]).
+:- use_module('../prolog/worlds', [consulted/0]).
 :- use_module(steps, [clock/1, shallow/2]).
 :- use_module(watches, [watch_library/5, watched/3]).
 
@@ -33,6 +35,7 @@ prove(KB, Goal, Steps) :-
 
 start :-
     nb_setval(nesy_tried, 0),
+    b_setval(nesy_catching, false),
     b_setval(nesy_size, 0).
 
 %!  justify(+KB, +Call, +Answer, -Step) is nondet.
@@ -190,9 +193,12 @@ in_bounds(Depth) :-
     nb_setval(nesy_tried, Tried).
 
 step(native(Kind), Goal, at(_, Module, _, _, _), _, Kind, []) :-
-    call(Module:Goal).
+    tolerant(Module:Goal, undefined).
 step(clauses(Home), Goal, at(KB, Module, _, Depth, Callers), Done, clause(Ref), Steps) :-
-    qualified(Goal, Module, Home, Call),
+    (   predicate_property(Home:Goal, meta_predicate(Spec))
+    ->  qualified(Spec, Module, Goal, Call)
+    ;   Call = Goal
+    ),
     resolve(Call, at(KB, Home, _, Depth, Callers), Done, Ref, Steps).
 step(watched(Keep, Places), Goal, at(KB, Module, _, Depth0, Callers0), Done, Kind, Steps) :-
     Depth is Depth0 + 1,
@@ -200,11 +206,26 @@ step(watched(Keep, Places), Goal, at(KB, Module, _, Depth0, Callers0), Done, Kin
     ->  Callers = quiet
     ;   below(Callers0, Goal, Done, Callers)
     ),
-    watch_library(Keep, Places, Goal, at(KB, Module, _, Depth, Callers), Steps),
+    b_getval(nesy_catching, Before),
+    (   Goal = catch(_, _, _)
+    ->  b_setval(nesy_catching, true)
+    ;   true
+    ),
+    catch(watch_library(Keep, Places, Goal, at(KB, Module, _, Depth, Callers), Steps),
+          error(evaluation_error(What), Context),
+          ( \+ undefined(What), throw(error(evaluation_error(What), Context)) )),
+    b_setval(nesy_catching, Before),
     (   Keep == through
     ->  Kind = through
     ;   Kind = built_in
     ).
+
+%   As in a query, an arithmetic error fails its own goal once a slot has been consulted.
+
+undefined(What) :-
+    consulted,
+    b_getval(nesy_catching, false),
+    nb_setval(nesy_undefined, What).
 
 resolve(Goal, at(KB, Module, _, Depth0, Callers0), Done, Ref, Steps) :-
     Depth is Depth0 + 1,
@@ -219,12 +240,8 @@ clause_body(Module:Goal, Body, Ref) :-
     !,
     functor(Goal, Name, Arity, Type),
     functor(Head, Name, Arity, Type),
-    (   rule(Module:Head, (Left => Right), Ref),
-        (   Left = (Pattern, Guard)
-        ->  Body = (Guard, !, Right)
-        ;   Pattern = Left,
-            Body = (!, Right)
-        ),
+    (   rule(Module:Head, Rule, Ref),
+        rule_parts(Rule, Pattern, Body),
         subsumes_term(Pattern, Goal),
         Pattern = Goal
     ;   existence_error(matching_rule, Module:Goal)
@@ -235,27 +252,6 @@ clause_body(Goal, Body, Ref) :-
 below(quiet, _, _, quiet) :-
     !.
 below(Callers, Goal, Done, [Goal-Done|Callers]).
-
-%   The arguments of a meta-predicate carry the module of its caller.
-
-qualified(Goal, Module, Home, Call) :-
-    (   predicate_property(Home:Goal, meta_predicate(Spec))
-    ->  mapargs(qualified_argument(Module), Spec, Goal, Call)
-    ;   Call = Goal
-    ).
-
-mapargs(Closure, Spec, Goal, Call) :-
-    Spec =.. [_|Specs],
-    Goal =.. [Name|Arguments0],
-    maplist(Closure, Specs, Arguments0, Arguments),
-    Call =.. [Name|Arguments].
-
-qualified_argument(Module, Spec, Argument, Qualified) :-
-    (   ( integer(Spec) ; memberchk(Spec, [:, ^, //]) )
-    ->  strip_module(Module:Argument, Innermost, Plain),
-        Qualified = Innermost:Plain
-    ;   Qualified = Argument
-    ).
 
 %!  furthest_failure(-Steps) is det.
 %

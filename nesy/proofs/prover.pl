@@ -4,7 +4,8 @@
 :- set_module(base(system)).
 :- use_module('../prolog/directives', [declared/3]).
 :- use_module('../prolog/settings', [publish_settings/1]).
-:- use_module('../prolog/worlds', [in_likeliest_world/2]).
+:- use_module('../prolog/host', [ask/2]).
+:- use_module('../prolog/worlds', [consulted/0, forbidden/2]).
 :- use_module(interpreter, [furthest_failure/1, justify/4, prove/3]).
 :- use_module(steps, [shallow/2, start_clock/1]).
 
@@ -13,7 +14,7 @@
 %!  explain(+KB, +Goal, +Template, +Effects, -Outcome) is det.
 %
 %   Outcome is `[Verdict, Content, Steps]`: `holds` with the instance of Template, `forbidden` with
-%   the place of the constraint, `undefined` with an arithmetic error, or `fails`. Effects says
+%   the place of a constraint if no world is allowed, `undefined` with an arithmetic error, or `fails`. Effects says
 %   whether to `keep` or `discard` the changes that Goal makes to clauses.
 
 explain(KB, Goal, Template, discard, Outcome) :-
@@ -25,34 +26,23 @@ explain(KB, Goal, Template, keep, Outcome) :-
 
 outcome(KB, Goal, Template, Outcome) :-
     start_clock(KB),
-    Reached = reached(nothing),
-    (   in_likeliest_world(KB, nesy_prover:attempt(KB, Goal, Steps, Reached))
-    ->  shown(KB, Steps, Shown),
-        Outcome = [holds, Template, Shown]
-    ;   arg(1, Reached, How),
-        refusal(How, KB, Outcome)
-    ).
-
-:- public attempt/4.
-
-attempt(KB, Goal, Steps, Reached) :-
-    catch(prove(KB, Goal, Steps),
-          error(evaluation_error(What), Context),
-          ( nb_setarg(1, Reached, undefined(What)), throw(error(evaluation_error(What), Context)) )),
-    nb_setarg(1, Reached, answer).
-
-refusal(undefined(What), _, [undefined, What, []]).
-refusal(nothing, _, [fails, [], Steps]) :-
-    furthest_failure(Steps).
-refusal(answer, KB, Outcome) :-
-    (   declared(KB, constraint(Forbidden), Place),
-        catch(prove(KB, Forbidden, Steps), error(evaluation_error(What), _), true)
-    ->  (   var(What)
-        ->  shown(KB, Steps, Shown),
+    nb_setval(nesy_undefined, []),
+    (   prove(KB, Goal, Steps)
+    ->  (   consulted,
+            ask(any_world(), false),
+            forbidden(KB, Place)
+        ->  once(( declared(KB, constraint(Forbidden), Place), prove(KB, Forbidden, Violation) )),
+            shown(KB, Violation, Shown),
             Outcome = [forbidden, Place, Shown]
-        ;   Outcome = [undefined, What, []]
+        ;   shown(KB, Steps, Shown),
+            Outcome = [holds, Template, Shown]
         )
-    ;   Outcome = [fails, [], []]
+    ;   furthest_failure(Failure),
+        nb_getval(nesy_undefined, What),
+        (   What == []
+        ->  Outcome = [fails, [], Failure]
+        ;   Outcome = [undefined, What, Failure]
+        )
     ).
 
 aside(Goal) :-

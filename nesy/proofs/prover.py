@@ -13,7 +13,7 @@ from nesy.inference.likeliest import Likeliest
 from nesy.perception.previews import caption
 from nesy.percepts import Percept, is_raw_percept
 from nesy.prolog import Program, library, write
-from nesy.prolog.runtime import Host
+from nesy.prolog.runtime import Host, Service
 from nesy.proofs.proof import Perception, Proof, ProofStep
 from nesy.terms import String, Term, Var, bare, split_indicator, substitute, subterms, variables
 
@@ -63,7 +63,7 @@ class _Prover:
         bindings: dict[str, Any],
     ) -> None:
         self._program, self._theories, self.goal = program, theories, goal
-        self._sources, self._weigh = likeliest.sources(), likeliest.weights
+        self._sources, self._likeliest = likeliest.sources(), likeliest
         self._names = dict(reversed([*_given_percepts(bindings)]))
         self._unnamed = 0
         self._perceptions: dict[Term, Perception] = {}
@@ -75,8 +75,9 @@ class _Prover:
         outputs = [var for var in variables(self.goal) if not var.name.startswith("_")]
         effects = "discard" if labels else "keep"
         call = Term("explain", program.module, self.goal, outputs, effects, outcome)
-        services = {
+        services: dict[str, Service] = {
             "likeliest": lambda host, slot: self._perceive(host, slot, labels),
+            "any_world": lambda host: self._likeliest.decided(host) is not None,
             "name": lambda _, percept: String(self._name(percept)),
         }
         self._perceptions = {}
@@ -102,9 +103,10 @@ class _Prover:
 
     def _perceive(self, host: Host, slot: list[Any], labels: Mapping[Term, Any]) -> int:
         source, key = self._sources[slot[0]], Term(*slot)
-        weights = self._weigh(host, slot)
+        weights = self._likeliest.weights(host, slot)
         ranked = sorted(range(len(weights)), key=lambda at: -weights[at])
-        chosen = source.labels.index(labels[key]) if key in labels else ranked[0]
+        usual = (self._likeliest.decided(host) or {}).get(key, ranked[0])
+        chosen = source.labels.index(labels[key]) if key in labels else usual
         self._perceptions[key] = Perception(
             call=self._call_text(slot),
             percepts=[part for part in subterms(slot) if isinstance(part, Percept)],

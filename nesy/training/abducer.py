@@ -7,10 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nesy.inference import calls
-from nesy.inference.batches import Batch
-from nesy.inference.calls import Weighed
-from nesy.inference.reasoner import observed
+from nesy.inference import weighing
+from nesy.inference.batches import Batch, observed
+from nesy.inference.weighing import Weighed
 from nesy.perception.models import Model
 from nesy.perception.sources import IMPOSSIBLE, Sources
 from nesy.training.consistency import Evidence, Measure
@@ -36,7 +35,7 @@ class Abduced(NamedTuple):
 
     def labels(self, sources: Sources) -> list[tuple[str, tuple[Any, ...], Any]]:
         """The predicate, the inputs and the likeliest target of each slot that has one."""
-        slots = [(each.goal, s) for each in self.examples for s in each.explained.derivations.slots]
+        slots = [(each.goal, s) for each in self.examples for s in each.circuit.slots]
         peaks, labels = (part.tolist() for part in self.targets.max(1))
         return [
             (slot[0], tuple(goal.fill(slot[1:])), sources[slot[0]].labels[label])
@@ -50,7 +49,7 @@ def weigh(
 ) -> Weighed:
     """Run the networks on the slots of `examples`."""
     needed = [call for example in examples for call in example.calls]
-    return calls.weigh(needed, sources.width, features=features)
+    return weighing.weigh(needed, sources.width, features=features)
 
 
 def abduce(sources: Sources, examples: Sequence[CompiledExample], measure: Measure) -> Abduced:
@@ -59,7 +58,7 @@ def abduce(sources: Sources, examples: Sequence[CompiledExample], measure: Measu
     weighed = weigh(sources, examples, features=joint)
     weights = weighed.weights.detach()
     refuse_nan(weights, examples)
-    batch = Batch([example.form for example in examples], weights.shape[1], weights.device)
+    batch = Batch([example.circuit for example in examples], weights.shape[1])
     truth = np.array([example.goal.target for example in examples])
     groups = _groups(examples) if joint else None
     evidence = Evidence(batch, weights, truth > 0, weighed.features, groups)

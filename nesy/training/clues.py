@@ -14,7 +14,8 @@ import torch
 from torch import Tensor
 
 from nesy.inference.batches import Batch
-from nesy.inference.calls import Call, weigh
+from nesy.inference.calls import Call
+from nesy.inference.weighing import weigh
 from nesy.perception.sources import IMPOSSIBLE
 from nesy.training.examples import CompiledExample, TrainingSet
 from nesy.training.learners import Learners
@@ -66,7 +67,7 @@ class Clues:
                     [call.weigher is model for call in calls], device=weights.device
                 )
                 renamed = torch.where(mine[:, None], weights[:, order], weights)
-                batch = Batch([example.form for example in some], len(order), weights.device)
+                batch = Batch([example.circuit for example in some], len(order))
                 old, new = (batch.expect(w).log_probability.sum() for w in (weights, renamed))
                 better = bool(new > 0.9 * old)
             if self._learners.group.any(better):
@@ -111,7 +112,7 @@ def _clues(
     for batch in batches:
         if some := [example for example in batch if example.plan and example.goal.target == 1]:
             even = data.uniform_weights(some)
-            marginals = Batch([each.form for each in some], even.shape[1]).expect(even).marginals
+            marginals = Batch([each.circuit for each in some], even.shape[1]).expect(even).marginals
             every = [call for example in some for call in example.calls]
             found = informative(every, even, marginals)
             calls += [every[at] for at in found]

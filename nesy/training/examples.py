@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import torch
 
 from nesy.errors import NesyError
-from nesy.inference.batches import Batch
-from nesy.inference.calls import Call, Plan, calls_of, plan_for
-from nesy.inference.compiler.compiler import Explained, too_large
-from nesy.inference.forms import Form
-from nesy.inference.goals import Goal, Reader
-from nesy.inference.perceiver import Perceiver
-from nesy.inference.reasoner import Reasoner
+from nesy.inference.calls import Call, Calls, Plan, calls_of, plan_for
+from nesy.inference.circuits import Circuit
+from nesy.inference.compiler import Oversized
+from nesy.inference.estimates import Estimator
+from nesy.inference.goals import Goal, Pattern, Reader
+from nesy.inference.reasoner import Reasoner, job
+from nesy.inference.requests import ANY
 from nesy.memory import gc_paused
 from nesy.perception.collation import is_picture
 from nesy.perception.models import Model
@@ -27,7 +27,7 @@ from nesy.terms import subterms
 from nesy.training.parameters import fit_parameters
 
 _AT_ONCE = 256  # examples of a data set
-_FRUITLESS_SEARCHES = 24  # with no example explained so far, training gives up after these
+_FRUITLESS_ESTIMATES = 24  # with no example explained so far, training gives up after these
 
 
 class CompiledExample(NamedTuple):
@@ -35,10 +35,9 @@ class CompiledExample(NamedTuple):
 
     position: int
     goal: Goal
-    explained: Explained
+    circuit: Circuit
     plan: Plan
     calls: list[Call]
-    form: Form
 
 
 def percepts_in(example: CompiledExample | Goal) -> set[Hashable]:
@@ -61,12 +60,12 @@ class TrainingSet:
         self.unexplained: set[int] = set()
         """The positions of the examples that no labelling explains."""
         self.approximate = False
-        """Whether an example was too large for an exact form."""
-        self._searched = 0
+        """Whether an example was too large for an exact circuit."""
+        self._estimated = 0
         self._used = 0
         self._ranked: list[CompiledExample] = []
-        self._plans: dict[Any, Plan] = {}
-        self._certain: dict[Explained, bool] = {}
+        self._plans: dict[int, tuple[Any, Plan]] = {}  # by the identity of a list of slots
+        self._oversized: dict[Pattern, Oversized] = {}
         self._ready: dict[int, CompiledExample | Goal] | None = None
         lazy = hasattr(rows, "__len__") and hasattr(rows, "__getitem__")
         self._rows = rows if lazy and not isinstance(rows, tuple) else collected(rows)
@@ -118,28 +117,25 @@ class TrainingSet:
         A checkpoint gives the parameters and the scale of errors that were `fitted` before.
         """
         if self._ranked:
-            goals, explained = zip(
-                *((each.goal, each.explained) for each in self._ranked), strict=True
-            )
+            goals, circuits = zip(*((e.goal, e.circuit) for e in self._ranked), strict=True)
             if fitted is None:
-                fit_parameters(self.reasoner, goals, explained)
+                fit_parameters(self.reasoner, goals, circuits)
             else:
                 self.reasoner.residuals.parameters, self.reasoner.residuals.scale = fitted
             assert self._ready is not None
-            for example, form in zip(
-                self._ranked, self.reasoner.forms(goals, explained), strict=True
-            ):
-                self._ready[example.position] = example._replace(form=form)
+            ranked = self.reasoner.ranked(goals, circuits)
+            for example, circuit in zip(self._ranked, ranked, strict=True):
+                self._ready[example.position] = example._replace(circuit=circuit)
 
     def at(self, positions: Sequence[int]) -> list[CompiledExample]:
-        """The examples among the examples at `positions`."""
+        """Those of the examples at `positions` that something explains."""
         ready = self._explain(positions) if self._ready is None else self._ready
-        perceiver, examples = None, []
+        calls, examples = None, []
         for position in positions:
             example = ready.get(position)
             if isinstance(example, Goal):
-                perceiver = perceiver or Perceiver(self.reasoner.sources)
-                example = self._search(position, example, perceiver)
+                calls = calls or Calls(self.reasoner.sources)
+                example = self._estimate(position, example, calls)
             if example is not None:
                 examples.append(example)
         self._used += len(examples)
@@ -169,55 +165,50 @@ class TrainingSet:
         return torch.where(possible, -counts.double().log(), IMPOSSIBLE)
 
     def _explain(self, positions: Sequence[int]) -> dict[int, CompiledExample | Goal]:
-        """Each example as an example, or as a bare goal if it must be searched at every step."""
+        """Each example compiled, or as a bare goal if it must be estimated at every step."""
         goals = self.goals(positions)
-        known = self.reasoner.compiler.explain_all((g.pattern for g in goals), training=True)
+        known = self.reasoner.compiler.compile_all(map(job, goals), training=True)
         ready: dict[int, CompiledExample | Goal] = {}
         for position, goal in zip(positions, goals, strict=True):
-            explained = known[goal.pattern]
-            if goal.error is not None and (explained is None or not isinstance(self._rows, list)):
+            compiled = known[job(goal)]
+            exact = isinstance(compiled, Circuit)
+            if goal.error is not None and not (exact and isinstance(self._rows, list)):
                 raise NesyError(
                     f"Example {position} has an error goal, so it must come in a list and be small "
                     "enough to explain exactly."
                 )
-            example = goal if explained is None else self._compiled(position, goal, explained)
-            if example is None:
-                self.unexplained.add(position)
-            else:
+            if isinstance(compiled, Oversized):
+                self._oversized[goal.pattern], ready[position] = compiled, goal
+            elif example := self._compiled(position, goal, compiled):
                 ready[position] = example
+            else:
+                self.unexplained.add(position)
         return ready
 
-    def _compiled(self, position: int, goal: Goal, explained: Explained) -> CompiledExample | None:
-        derivations = explained.derivations
-        self.approximate |= derivations.approximate
-        plan = self._plans.get(derivations)
-        if plan is None:
-            plan = plan_for(self.reasoner.sources, derivations.slots)
-            self._plans[derivations] = plan
-        example = CompiledExample(
-            position, goal, explained, plan, calls_of(goal, plan), explained.form
-        )
-        if goal.target > 0 and not explained.answers:
+    def _compiled(self, position: int, goal: Goal, circuit: Circuit) -> CompiledExample | None:
+        self.approximate |= circuit.approximate
+        always = circuit.answers and not circuit.slots
+        if (goal.target > 0 and not circuit.answers) or (goal.target < 1 and always):
             return None
-        return None if goal.target < 1 and self._always_holds(example) else example
+        slots = circuit.slots
+        if id(slots) not in self._plans:
+            self._plans[id(slots)] = slots, plan_for(self.reasoner.sources, slots)
+        plan = self._plans[id(slots)][1]
+        return CompiledExample(position, goal, circuit, plan, calls_of(goal, plan))
 
-    def _always_holds(self, example: CompiledExample) -> bool:
-        if example.explained not in self._certain:
-            batch = Batch([example.form], self.reasoner.sources.width)
-            total = batch.expect(self.uniform_weights([example])).log_probability
-            self._certain[example.explained] = bool(total > -1e-12)
-        return self._certain[example.explained]
-
-    def _search(self, position: int, goal: Goal, perceiver: Perceiver) -> CompiledExample | None:
-        explained = self.reasoner.search(goal, perceiver, thorough=False)
-        example = self._compiled(position, goal, explained)
-        self._searched += 1
-        self._certain.pop(explained, None)
-        del self._plans[explained.derivations]
+    def _estimate(self, position: int, goal: Goal, calls: Calls) -> CompiledExample | None:
+        oversized, seed = self._oversized[goal.pattern], int(torch.randint(2**31, ()))
+        estimator = Estimator(
+            self.reasoner.compiler, calls, goal, oversized, ANY, thorough=False, seed=seed
+        )
+        circuit = estimator.circuit()
+        example = self._compiled(position, goal, circuit)
+        self._plans.pop(id(circuit.slots), None)
+        self._estimated += 1
         if example is not None:
             self._used += 1
-        elif not self._used and self._searched >= min(_FRUITLESS_SEARCHES, len(self)):
-            raise too_large(goal.pattern)
+        elif not self._used and self._estimated >= min(_FRUITLESS_ESTIMATES, len(self)):
+            raise estimator.refusal()
         return example
 
     def _read_images(self, examples: list[CompiledExample]) -> None:

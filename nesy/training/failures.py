@@ -14,7 +14,7 @@ from torch.nn.parameter import is_lazy
 
 from nesy.distributed import ProcessGroup
 from nesy.errors import NesyError
-from nesy.inference.calls import weigh
+from nesy.inference.weighing import weigh
 from nesy.perception.models import Model
 from nesy.perception.modules import TorchModel
 from nesy.perception.sources import Sources

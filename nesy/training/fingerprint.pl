@@ -30,7 +30,7 @@ clauses_behind(KB, Goals, Clauses) :-
             Constraints).
 
 used(KB, Reached, Module:Name/Arity) :-
-    (   ( memberchk(unknown, Reached) ; memberchk(built_in(clause/_), Reached) )
+    (   ( memberchk(unknown, Reached) ; memberchk(built_in(clause/_, _), Reached) )
     ->  own_predicate(KB, Module:Head),
         functor(Head, Name, Arity)
     ;   member(Module:Name/Arity, Reached)

@@ -10,7 +10,7 @@ from torch.nn.parameter import is_lazy
 
 from nesy.distributed import ProcessGroup
 from nesy.errors import NesyError
-from nesy.inference.calls import Weighed
+from nesy.inference.weighing import Weighed
 from nesy.perception.estimators import EstimatorModel
 from nesy.perception.modules import TorchModel
 from nesy.perception.sources import IMPOSSIBLE, Source, Sources

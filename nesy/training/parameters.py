@@ -4,19 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
 
 from nesy.errors import NesyError
-from nesy.inference.batches import edge_scores
 from nesy.inference.calls import Calls
-from nesy.inference.compiler.compiler import Explained
+from nesy.inference.circuits import Circuit, Layers
 from nesy.inference.goals import Goal
 from nesy.inference.reasoner import Reasoner, placed
 
 
-def fit_parameters(
-    reasoner: Reasoner, goals: Sequence[Goal], explained: Sequence[Explained]
-) -> None:
+def fit_parameters(reasoner: Reasoner, goals: Sequence[Goal], circuits: Sequence[Circuit]) -> None:
     """Minimise the mean absolute error of each goal's likeliest answer, and set the error scale.
 
     That answer is chosen without its error. Otherwise labels and parameters would be bent to fit
@@ -31,7 +27,7 @@ def fit_parameters(
             f"{goals[0].pattern.indicator} looks at a parameter. Only the error goal of an "
             "example may, as its explanations are found once, before the parameters are fitted."
         )
-    answers = _likeliest_answers(reasoner, goals, explained)
+    answers = _likeliest_answers(reasoner, goals, circuits)
     errors = np.concatenate(residuals.of(goals, answers))
     usable = np.isfinite(errors)
     if not usable.any():
@@ -60,11 +56,9 @@ def fit_parameters(
 
 
 def _likeliest_answers(
-    reasoner: Reasoner, goals: Sequence[Goal], explained: Sequence[Explained]
+    reasoner: Reasoner, goals: Sequence[Goal], circuits: Sequence[Circuit]
 ) -> list[list[list[Any]]]:
-    calls, found = Calls(reasoner.sources), []
-    for rows, each in zip(placed(calls, goals, explained), explained, strict=True):
-        scores = edge_scores(each.graph, torch.from_numpy(calls.infer(rows)), best=False)
-        best = each.answers[int(scores[-len(each.answers) :].argmax())]
-        found.append([each.derivations.answers[best]])
-    return found
+    calls = Calls(reasoner.sources)
+    weights = calls.infer([row for rows in placed(calls, goals, circuits) for row in rows])
+    scores = Layers(circuits, calls.width).answers(weights)
+    return [[each.answers[own.argmax()]] for each, own in zip(circuits, scores, strict=True)]

@@ -36,7 +36,7 @@ def interchangeable(
     searches = {model: _Search(len(model.labels)) for model in data.reasoner.sources.models}
     for some in _distinct(used):
         weights = data.uniform_weights(some)
-        batch = Batch([each.form for each in some], weights.shape[1])
+        batch = Batch([each.circuit for each in some], weights.shape[1])
         for model, search in searches.items():
             own = torch.tensor([weigher is model for each in some for weigher, _, _ in each.plan])
             if own.any() and not search.settled:
@@ -122,11 +122,11 @@ class _Search:
 
 
 def _distinct(used: Iterable[CompiledExample]) -> Iterator[list[CompiledExample]]:
-    """One example for each distinct form, a few at a time."""
+    """One example for each distinct circuit, a few at a time."""
     seen, some, slots, given = set(), [], 0, 0
     for example in used:
-        if example.plan and example.explained not in seen:
-            seen.add(example.explained)
+        if example.plan and example.circuit not in seen:
+            seen.add(example.circuit)
             some.append(example)
             slots += len(example.plan)
         # Most tasks are settled by their first few examples.

@@ -61,7 +61,7 @@ def test_probability_and_abduction(piped):
 def test_commands_work_where_the_likeliest_world_breaks_a_constraint(piped, here):
     (here / "more.pl").write_text(":- constraint(\\+ dark).")
     done = piped("parent(tom, X).\nabduce(faulty(bulb, no), L).", "family.pl", "more.pl")
-    assert lines(done.stdout) == ["false.", "L = [faulty(bulb)=no, faulty(fuse)=yes]."]
+    assert lines(done.stdout) == ["X = bob.", "L = [faulty(bulb)=no, faulty(fuse)=yes]."]
 
 
 def test_modules_show_under_their_own_names(piped, here):

@@ -101,12 +101,16 @@ def test_constraints_and_arithmetic_errors_are_named(digits):
         ":- choice(pump/1, [off-0.6, on-0.4]).\n:- constraint(pump(off)).\n"
         "ratio(X, R) :- digit(X, D), R is 6 / (D - 1)."
     )
-    proof = kb.explain("digit(X, 1)", X=ONE)
-    assert "constraint at program0.pl:6" in proof.verdict
-    assert list(map(str, proof.relabelling)) == ["pump = on"]
+    assert len(kb.explain("digit(X, 1)", X=ONE).perceptions) == 1
+    assert kb.explain("pump(State)").answer == {"State": "on"}
     proof = kb.explain("ratio(X, R)", X=ONE)
     assert "zero_divisor" in proof.verdict
     assert proof.nearest.answer == {"R": 6}
+    assert kb.explain("ratio(X, R) ; R = none", X=ONE).answer == {"R": "none"}
+    assert kb.explain("catch(ratio(X, R), _, R = caught)", X=ONE).answer == {"R": "caught"}
+    kb.add(":- constraint(pump(on))")
+    proof = kb.explain("digit(X, 1)", X=ONE)
+    assert "constraint at program0.pl:6" in proof.verdict and "No relabelling" in str(proof)
 
 
 def test_a_logical_failure_is_where_the_goal_got_furthest(kb_of):

@@ -114,7 +114,7 @@ reaches(M, Name, Arity, Reached) :-
     functor(Head, Name, Arity),
     findall(Predicate,
             ( reachable(M:Head, Called),
-              ( Called = _:Predicate ; Called = built_in(Predicate) )
+              ( Called = _:Predicate ; Called = built_in(Predicate, _) )
             ),
             Found),
     sort(Found, Reached).
@@ -127,7 +127,7 @@ reaches(M, Name, Arity, Reached) :-
 
 effects(M, Name, Arity, Effects) :-
     functor(Head, Name, Arity),
-    findall(Effect, distinct(Effect, reachable(M:Head, built_in(Effect))), Reached),
+    findall(Effect, distinct(Effect, reachable(M:Head, built_in(Effect, _))), Reached),
     include(has_effect(M), Reached, Effects).
 
 has_effect(M, Name/Arity) :-

@@ -1,4 +1,4 @@
-"""Which form a program gets, and that each scales."""
+"""Circuits of recursions and long sums, their gradients, and what observations share."""
 
 import itertools
 import math
@@ -8,8 +8,7 @@ import pytest
 import torch
 
 import nesy
-from nesy import ApproximationWarning, Example, LimitError, limits
-from nesy.inference.forms import Graph, Table
+from nesy import Example, LimitError, limits
 
 DIGITS = ":- neural(digit/2, between(0, 9)).\n"
 BITS = ":- neural(bit/2, [0, 1]).\n"
@@ -17,12 +16,6 @@ BITS = ":- neural(bit/2, [0, 1]).\n"
 
 def logits(count, labels, seed=0):
     return torch.randn(count, labels, generator=torch.Generator().manual_seed(seed)).double() * 2
-
-
-def form_of(kb, goal, **bindings):
-    pattern = kb.reasoner.reader().example(Example(goal, **bindings)).pattern
-    explained = kb.reasoner.compiler.explain(pattern)
-    return explained and type(explained.form)
 
 
 def count_distribution(chances):
@@ -54,10 +47,9 @@ def count_distribution(chances):
         "run(N) --> run(M), [X], {bit(X, B), N is M + B}.",
     ],
 )
-def test_a_count_gets_a_graph_however_it_is_written(kb_of, program):
+def test_a_count_is_exact_however_it_is_written(kb_of, program):
     kb, bits = kb_of(BITS + program, bit=torch.nn.Identity()), logits(30, 2)
     expected = count_distribution(bits.softmax(1))
-    assert form_of(kb, "ones(Xs, 14)", Xs=list(bits)) is Graph
     assert kb.probability("ones(Xs, 14)", Xs=list(bits)) == pytest.approx(float(expected[14]))
     found = {answer["N"]: p for answer, p in kb.distribution("ones(Xs, N)", Xs=list(bits))}
     assert found == pytest.approx(dict(enumerate(expected.tolist())))
@@ -112,10 +104,6 @@ def test_gradients_equal_finite_differences(addition, length):
         false = Example("long_addition(Xs, Ys, 3)", Xs=xs, Ys=ys, target=0.25)
         return addition.log_probability("long_addition", [(xs, ys, 10**length - 1), false])
 
-    expected = Table if length == 1 else Graph
-    images = list(logits(2 * length, 10))
-    goal = f"long_addition(Xs, Ys, {10**length - 1})"
-    assert form_of(addition, goal, Xs=images[:length], Ys=images[length:]) is expected
     assert torch.autograd.gradcheck(loss, logits(2 * length, 10).requires_grad_(), fast_mode=True)
 
 
@@ -141,34 +129,6 @@ def test_sharing_between_observations_never_changes_a_result(kb_of, program):
         assert found == pytest.approx(float(image.softmax(0)[holds].sum()))
 
 
-TOO_LARGE = (
-    DIGITS + "total(Xs, S) :- findall(D, (member(X, Xs), digit(X, D)), Ds), sum_list(Ds, S)."
-)
-
-
-def test_a_search_finds_the_nearest_revision_and_says_that_it_is_approximate(kb_of, monkeypatch):
-    monkeypatch.setattr(limits, "SEARCH_WORLDS", 1000)
-    kb = kb_of(TOO_LARGE, digit=torch.nn.Identity())
-    images = 9 * torch.eye(10)[[3] * 20]
-    images[7, 5] = 8
-    with pytest.warns(ApproximationWarning, match="total/2"):
-        best = next(kb.abduce("total(Xs, 62)", Xs=list(images)))
-        probability = kb.probability("total(Xs, 62)", Xs=list(images))
-    assert list(best.labels.values()) == [3] * 7 + [5] + [3] * 12
-    assert best.approximate and probability.approximate
-    assert best.probability <= probability < 1.1 * best.probability
-
-
-def test_a_program_too_large_for_every_form_is_refused(kb_of, monkeypatch):
-    monkeypatch.setattr(limits, "SEARCH_WORLDS", 500)
-    kb = kb_of(TOO_LARGE, digit=torch.nn.Linear(10, 10))
-    rows = [(list(torch.zeros(30, 10)), -1 - n) for n in range(40)]
-    with pytest.raises(LimitError, match=r"total/2.*SEARCH_WORLDS \(500\)"):
-        kb.probability("total(Xs, -1)", Xs=rows[0][0])
-    with pytest.raises(LimitError, match="total/2"):
-        kb.fit("total", rows, progress=False)
-
-
 def test_endlessly_many_slots_are_refused(kb_of, monkeypatch):
     monkeypatch.setattr(limits, "SLOTS", 200)
     kb = kb_of(
@@ -184,23 +144,6 @@ def test_a_test_for_one_label_does_not_enumerate_the_others(kb_of):
     found = kb.probability("has(Xs, 3)", Xs=list(images))
     assert found == pytest.approx(1 - float((1 - images.softmax(1)[:, 3]).prod()))
     assert not found.approximate
-
-
-def test_many_repeated_percepts_in_a_long_sum_are_approximate_and_still_train(addition, kb_of):
-    rng = random.Random(0)
-    truth = list(range(10)) * 4
-    points = list(3 * torch.eye(10)[truth] + logits(40, 10).float() / 8)
-    rows = []
-    for _ in range(60):
-        xs, ys = (rng.choices(range(40), k=15) for _ in range(2))
-        total = value(truth[at] for at in xs) + value(truth[at] for at in ys)
-        rows.append(([points[at] for at in xs], [points[at] for at in ys], total))
-    with pytest.warns(ApproximationWarning):
-        assert addition.evaluate("long_addition", rows[:1]).approximate
-    torch.manual_seed(0)
-    kb = kb_of(nesy.bundled("kb/addition.pl").read_text(), digit=torch.nn.Linear(10, 10))
-    assert kb.fit("long_addition", rows, epochs=8, seed=0, progress=False).approximate
-    assert kb.predict("digit", points) == truth
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,16 @@
-:- module(nesy_table,
+:- module(nesy_enumeration,
           [ worlds/3,                   % ?Template, :Goal, -Worlds
             first_label/5               % +Slot, +Asked, +Set, -Taken, -Others
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
-:- use_module(slots, [in_world/6, option/1, spent/1]).
+:- use_module('../grounding/formula', [limit/1, too_large/0]).
+:- use_module(runs, [in_world/6, with_runs/2]).
 
-/** <module> The table form: a goal run once in every world that it can tell apart
+/** <module> A goal run once in every world that it can tell apart
 
-This is sound for any program without side effects. A call that asks for one label splits the worlds
+This is sound for any program, so grounding falls back on it.
+ A call that asks for one label splits the worlds
 in two, those with that label and all the rest, so ten such tests make 2^10 runs, not 10^10.
 */
 
@@ -18,16 +20,15 @@ in two, those with that label and all the rest, so ten such tests make 2^10 runs
 %
 %   Worlds holds `Results-Labels` for each class of worlds in which Goal has results. Labels has
 %   an `Id-Set` pair for each slot consulted. No two classes share a world.
-%
-%   @throws nesy_too_large
 
 worlds(Template, Goal, Worlds) :-
-    spent(Start),
-    functor(Counter, count, 1),
-    nb_setarg(1, Counter, 0),
+    with_runs(Goal, classes(Template, Goal, Worlds)).
+
+classes(Template, Goal, Worlds) :-
+    Counter = count(0),
     findall(Results-Labels,
             ( world([], Template, Goal, Results, Decisions),
-              count_world(Counter, Start, Goal),
+              count_world(Counter, Goal),
               Results \== [],
               sort(1, @<, Decisions, Labels)    % keeps the last decision on each slot
             ),
@@ -57,29 +58,15 @@ fix([], Fixed, Fixed).
 fix([fresh(Id, Set, _)|Fresh], Fixed, [Id-Set|Decisions]) :-
     fix(Fresh, Fixed, Decisions).
 
-count_world(Counter, Start, Goal) :-
+count_world(Counter, Goal) :-
     arg(1, Counter, Count0),
     Count is Count0 + 1,
     nb_setarg(1, Counter, Count),
-    (   Count mod 64 =:= 0
-    ->  check_budget(Start),
-        option(explanations(Most)),
-        (   (   Count > Most
-            ;   Count =:= 512,
-                estimate(Goal, Estimate),
-                Estimate > 10 * Most
-            )
-        ->  throw(nesy_too_large)
-        ;   true
-        )
-    ;   true
-    ).
-
-check_budget(Start) :-
-    spent(Now),
-    option(inferences(Most)),
-    (   Now - Start > Most
-    ->  throw(nesy_too_large)
+    (   Count =:= 512,
+        estimate(Goal, Estimate),
+        limit(table(Most)),
+        Estimate > 10 * Most
+    ->  too_large
     ;   true
     ).
 

@@ -1,0 +1,194 @@
+"""Working out guards in a Boolean algebra: decision diagrams, or sets of sampled worlds.
+
+The methods that yield are run by `Algebra.evaluate`. Each yields a literal and is sent its value,
+so a formula of any depth needs no recursion, and only what the goal depends on is worked out.
+"""
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterable
+from typing import Any
+
+import numpy as np
+
+from nesy.deadline import Deadline
+from nesy.inference.formula import HOLDS, Guard, TooLarge, cases_of
+from nesy.inference.ordering import Group, Order
+
+Literal = tuple[int, int]
+Steps = Generator[Literal, Any, Any]
+
+
+class Algebra(ABC):
+    """Its values support `&`, `|`, `~` and `==`."""
+
+    def __init__(self, order: Order, true: Any, false: Any, most_steps: int) -> None:
+        self.order, self.formula = order, order.formula
+        self.true, self.false = true, false
+        self.deadline = Deadline()
+        self._known: dict[Literal, Any] = {}
+        self._most_steps, self._steps = most_steps, 0
+        self._masks_asked: Counter[int] = Counter()
+        self._tables: dict[int, tuple[np.ndarray, list[int]]] = {}
+
+    @abstractmethod
+    def _slot(self, number: int, mask: int) -> Any:
+        """Where a slot has one of the labels of `mask`."""
+
+    @abstractmethod
+    def _in_cycle(self, number: int, cycle: Group) -> Steps:
+        """The least solution for one variable of a cycle."""
+
+    def begin(self, deadline: Deadline) -> None:
+        """Start on another goal, with a fresh budget of steps."""
+        self.deadline, self._steps = deadline, 0
+
+    def evaluate(self, guard: Guard) -> Any:
+        """The worlds where `guard` holds. Its slots must be in the order."""
+        known, value = self._known, None
+        stack: list[tuple[Literal | None, Steps]] = [(None, self._all(guard))]
+        try:
+            while stack:
+                try:
+                    literal = stack[-1][1].send(value)
+                except StopIteration as finished:
+                    value = finished.value
+                    if done := stack.pop()[0]:
+                        known[done] = value
+                    self._spend(1)
+                else:
+                    if (value := known.get(literal)) is None:
+                        stack.append((literal, self._literal(*literal)))
+        except (MemoryError, TooLarge):
+            blamed = (self.formula[each[0]].blamed for each, _ in stack[::-1] if each)
+            raise TooLarge(next((name for name in blamed if name != "goal"), "goal")) from None
+        return value
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        self.deadline.left()
+        if self._steps > self._most_steps:
+            raise TooLarge
+
+    def _all(self, guard: Guard) -> Steps:
+        """The lowest literal first: what is above it is then joined on in a few steps."""
+        literals = [*zip(guard[::2], guard[1::2], strict=True)]
+        if len(literals) == 1:
+            return (yield literals[0])
+        value, position = self.true, self.order.position
+        for literal in sorted(literals, key=lambda each: -position[each[0]]):
+            value &= yield literal
+            if value == self.false:
+                break
+        return value
+
+    def _any(self, guards: Iterable[Guard]) -> Steps:
+        value, position = self.false, self.order.position.__getitem__
+        for guard in sorted(guards, key=lambda g: -min(map(position, g[::2]), default=0)):
+            value |= yield from self._all(guard)
+            self._spend(1)
+        return value
+
+    def _literal(self, number: int, mask: int) -> Steps:
+        cases, _, kind, parts = self.formula[number]
+        if mask == (1 << cases) - 1 or not mask:
+            return self.true if mask else self.false
+        if kind == "slot":
+            return self._slot(number, mask)
+        if kind in ("gate", "answer"):
+            if mask != HOLDS:
+                return ~(yield number, HOLDS)
+            cycle = self.order.cycles.get(number)
+            return (yield from self._in_cycle(number, cycle) if cycle else self._any(parts))
+        if kind == "cases":
+            return (yield from self._any(parts[case] for case in cases_of(mask)))
+        if kind == "first":
+            return (yield from self._first(number, mask))
+        if kind == "sign":
+            return (yield from self._sign(parts[0], mask))
+        self._masks_asked[number] += 1
+        if self._masks_asked[number] > 4 * cases + 16 and mask & (mask - 1):
+            # An automaton read backwards may be asked for every subset of its states.
+            return (yield from self._any((number, 1 << case) for case in cases_of(mask)))
+        return (yield from self._any(self._preimage(number, mask)))
+
+    def _first(self, number: int, mask: int) -> Steps:
+        """A run of cases is its last guard without the one before its first."""
+        guards, value = self.formula[number].parts, self.false
+        if not mask & (mask + 1):
+            return (yield from self._all(guards[mask.bit_length() - 1]))
+        for low, high in zip(
+            cases_of(mask & ~(mask << 1)), cases_of(mask & ~(mask >> 1)), strict=True
+        ):
+            value |= (yield number, (2 << high) - 1) & ~(yield number, (1 << low) - 1)
+        return value
+
+    def _preimage(self, number: int, mask: int) -> list[Guard]:
+        """Guards on the inputs of a function, for its result to be within `mask`."""
+        cases, _, _, (by, rows) = self.formula[number]
+        if number not in self._tables:
+            self._tables[number] = _table(rows, cases)
+        table, ends = self._tables[number]
+        wanted = np.frombuffer(mask.to_bytes(cases // 8 + 1, "little"), np.uint8)
+        bits = np.packbits(np.unpackbits(wanted, bitorder="little")[table], bitorder="little")
+        packed, start = bits.tobytes(), 0
+        selectors: dict[tuple[int, ...], int] = defaultdict(int)
+        for (selector, other, whole, _), end in zip(rows, ends, strict=True):
+            if within := int.from_bytes(packed[start:end], "little"):
+                selectors[() if within == whole else (other, within)] |= selector
+            start = end
+        return [(by, selector, *rest) for rest, selector in selectors.items()]
+
+    def _sign(self, total: int, mask: int) -> Steps:
+        """Downwards, list the partial sums that are still undecided; then build upwards."""
+        constant, terms = self.formula.linear(total)
+        levels = []
+        for variable in sorted(terms, key=self.order.position.__getitem__):
+            masks: dict[int, int] = defaultdict(int)
+            for case, added in terms[variable].items():
+                masks[added] |= 1 << case
+            levels.append((variable, masks))
+        if not all(masks for _, masks in levels):
+            return self.false
+        # A partial sum is sure to end below zero if under `low`, and above zero if over `high`.
+        low = -sum(max(masks) for _, masks in levels)
+        high = -sum(min(masks) for _, masks in levels)
+        under, zero, over = (self.true if mask >> case & 1 else self.false for case in range(3))
+        if not low <= constant <= high:
+            return under if constant < low else over
+        reached, sums = [], {constant}
+        for _, masks in levels:
+            low, high = low + max(masks), high + min(masks)
+            reached.append((sums, low))
+            sums = {t for s in sums for added in masks if low <= (t := s + added) <= high}
+            self._spend(len(sums))
+        below, false = {0: zero}, self.false
+        for (variable, masks), (sums, low) in zip(levels[::-1], reached[::-1], strict=True):
+            tests = []
+            for added, cases in masks.items():
+                tests.append((added, (yield variable, cases)))
+            here = {}
+            for partial in sums:
+                value = false
+                for added, test in tests:
+                    rest = below.get(partial + added)
+                    if rest is None:
+                        rest = under if partial + added < low else over
+                    if rest is not false:
+                        value |= test & rest
+                here[partial] = value
+            below = here
+            self._spend(0)
+        return below[constant]
+
+
+def _table(rows: list[list[Any]], outside: int) -> tuple[np.ndarray, list[int]]:
+    """The result for each case of each row, with rows padded to bytes, and where each ends."""
+    ends = np.cumsum([(cases.bit_length() + 7) // 8 for _, _, cases, _ in rows]).tolist()
+    table, start = np.full(8 * ends[-1], outside), 0
+    for (_, _, cases, results), end in zip(rows, ends, strict=True):
+        present = np.frombuffer(cases.to_bytes(end - start, "little"), np.uint8)
+        places = np.unpackbits(present, bitorder="little").nonzero()[0]
+        table[8 * start + places] = places + results if isinstance(results, int) else results
+        start = end
+    return table, ends

@@ -1,0 +1,183 @@
+"""From goals to circuits, which are remembered until the program changes."""
+
+import threading
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nesy import limits
+from nesy.deadline import Deadline
+from nesy.inference.circuits import Circuit
+from nesy.inference.families import Family, most_nodes
+from nesy.inference.formula import Answer, Formula, TooLarge
+from nesy.inference.goals import Pattern, Reader
+from nesy.inference.requests import ANY, Requests
+from nesy.percepts import IMAGE_SUFFIXES
+from nesy.prolog import Program
+
+_REMEMBERED = 10_000_000  # edges kept between calls; past this the cache starts again
+_FAMILIES = 8  # kept ready for further observations
+_TRAINING_EDGES = 20_000  # that one training example may grow to, to keep a repeated percept exact
+_PATIENCE = 2  # goals of a family in a row that are too large, before the rest are not tried
+
+
+@dataclass(eq=False)
+class Oversized:
+    """A goal that has no circuit within the limits."""
+
+    culprit: str
+    """The predicate that grew too large."""
+    formula: Formula | None = None
+    """If grounding finished, its formula and `answers`."""
+    answers: list[Answer] | None = None
+
+
+Compiled = Circuit | Oversized
+
+
+class Compiler:
+    """Compiles the goals of one program, one at a time."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.requests = program, Requests(program)
+        self._generation: int | None = None
+        self._known: dict[Hashable, Any] = {}
+        self._families: dict[Hashable, Family] = {}
+        self._size = 0
+        self._lock = threading.RLock()
+
+    def reader(self) -> Reader:
+        """What turns users' arguments into goals, for the program as it is now."""
+        self.refresh()
+        return Reader(self.program, self._predicates, self._file_names)
+
+    def refresh(self) -> None:
+        """Forget what may no longer hold."""
+        if self.program.generation() != self._generation or self._size > _REMEMBERED:
+            with self._lock:
+                for key in [*self._families]:
+                    self._families.pop(key).close()
+                self._known, self._size, self._generation = {}, 0, self.program.generation()
+
+    def compile(
+        self,
+        pattern: Pattern,
+        wanted: str = ANY,
+        deadline: Deadline | None = None,
+        *,
+        thorough: bool = True,
+    ) -> Compiled:
+        """The exact circuit for what is `wanted` of `pattern`. One of many is not `thorough`."""
+        wanted = wanted if pattern.variables else ANY
+        found = self._known.get((pattern, wanted)) or self._known.get((pattern, wanted, thorough))
+        if found is None:
+            nodes = most_nodes(thorough=thorough)
+            found = self._build(pattern, wanted, nodes, limits.EXPLANATIONS, deadline or Deadline())
+            exact = isinstance(found, Circuit)
+            self._known[(pattern, wanted) if exact else (pattern, wanted, thorough)] = found
+        return found
+
+    def compile_all(
+        self, jobs: Iterable[tuple[Pattern, str]], *, training: bool = False
+    ) -> dict[tuple[Pattern, str], Compiled]:
+        """`compile` each pattern for what is wanted of it. `training` may take a `relaxation`."""
+        families: dict[Hashable, list[tuple[Pattern, str]]] = {}
+        distinct = dict.fromkeys(jobs)
+        for job in distinct:
+            families.setdefault(job[0].family, []).append(job)
+        found: dict[tuple[Pattern, str], Compiled] = {}
+        for members in families.values():
+            failures: list[Oversized] = []
+            for pattern, wanted in members:
+                if len(failures) >= _PATIENCE:  # or a data set would take hours
+                    compiled: Compiled = Oversized(failures[-1].culprit)
+                elif training and wanted == ANY:
+                    compiled = self._for_training(pattern)
+                else:
+                    thorough = len(distinct) == 1 and not training
+                    compiled = self.compile(pattern, wanted, thorough=thorough)
+                failures = [*failures, compiled] if isinstance(compiled, Oversized) else []
+                found[pattern, wanted] = compiled
+        return found
+
+    def relaxation(self, pattern: Pattern, deadline: Deadline | None = None) -> Circuit | None:
+        """A circuit in which a slot may come several times, and take another label each time.
+
+        Its paths on which those labels agree are the goal's explanations. The copies are the uses
+        of a percept that the goal repeats, or else the slots of each part of a conjunction.
+        """
+        if (pattern, "relaxed") not in self._known:
+            apart, restore = pattern.apart()
+            found = None
+            if apart != pattern:
+                found = self.compile(apart, deadline=deadline, thorough=False)
+            if not isinstance(found, Circuit):
+                nodes, edges = most_nodes(thorough=False), limits.EXPLANATIONS
+                found = self._build(apart, ANY, nodes, edges, deadline or Deadline(), factored=True)
+            relaxed = None
+            if isinstance(found, Circuit):
+                relaxed = replace(found, slots=restore(found.slots), approximate=True)
+            self._known[pattern, "relaxed"] = relaxed
+        return self._known[pattern, "relaxed"]
+
+    def _for_training(self, pattern: Pattern) -> Compiled:
+        if (pattern, "training") not in self._known:
+            found: Compiled | None = None
+            if pattern.repeats_percepts:
+                found = self._build(pattern, ANY, 4 * _TRAINING_EDGES, _TRAINING_EDGES, Deadline())
+                if isinstance(found, Oversized):
+                    found = self.relaxation(pattern)
+                    found = found if found and found.answers else None
+            found = found or self.compile(pattern, thorough=False)
+            if isinstance(found, Oversized) and found.formula:
+                found = self.relaxation(pattern) or found
+            self._known[pattern, "training"] = found
+        return self._known[pattern, "training"]
+
+    def _build(
+        self,
+        pattern: Pattern,
+        wanted: str,
+        nodes: int,
+        edges: int,
+        deadline: Deadline,
+        *,
+        factored: bool = False,
+    ) -> Compiled:
+        with self._lock:
+            key, answers = pattern.family, None
+            family = self._families.pop(key, None) or Family(self.requests)
+            try:
+                answers = family.ground(pattern, wanted, nodes, deadline)
+                if factored and answers:
+                    circuit = family.factors(answers[0][0], edges)
+                else:
+                    circuit = family.circuit(answers, edges)
+                self._families[key] = family
+            except TooLarge as error:
+                culprit = pattern.indicator if error.blamed == "goal" else _indicator(error.blamed)
+                return Oversized(culprit, (answers and family.formula) or None, answers)
+            finally:
+                if not family.lasting or answers is None:
+                    self._generation = None  # so the next call starts afresh
+                if key not in self._families:
+                    family.close()
+            if len(self._families) > _FAMILIES:
+                self._families.pop(next(iter(self._families))).close()
+            self._size += circuit.edges.shape[1] + 10
+            return circuit
+
+    def _predicates(self) -> Any:
+        if "predicates" not in self._known:
+            self._known["predicates"] = self.program.predicates()
+        return self._known["predicates"]
+
+    def _file_names(self) -> Any:
+        if "file names" not in self._known:
+            use = self.program.call("nesy_requests", "file_names", IMAGE_SUFFIXES)
+            self._known["file names"] = use
+        return self._known["file names"]
+
+
+def _indicator(term: Any) -> str:
+    return "/".join(map(str, term.args))

@@ -1,0 +1,29 @@
+"""The likeliest world that the constraints allow."""
+
+from dataclasses import replace
+
+from nesy.inference.calls import Calls
+from nesy.inference.circuits import best_first
+from nesy.inference.compiler import Compiler, Oversized
+from nesy.inference.estimates import Estimator
+from nesy.inference.goals import Goal, Pattern
+from nesy.inference.requests import ANY
+from nesy.terms import Term
+
+
+def allowed_labels(compiler: Compiler, calls: Calls, goal: Goal) -> dict[Term, int] | None:
+    """The positions of the labels that the constraints decide, given the facts of `goal`.
+
+    Each slot is a term of its name and inputs. The others keep their likeliest labels. None if no
+    world is allowed.
+    """
+    goal = replace(goal, pattern=Pattern("true", (), goal.pattern.facts))
+    circuit = compiler.compile(goal.pattern)
+    if isinstance(circuit, Oversized):
+        circuit = Estimator(compiler, calls, goal, circuit, ANY).explanations()
+    weights = calls.weights(goal, circuit.slots)
+    regrets = weights - weights.max(1, keepdims=True)  # a slot that is left out costs nothing
+    for labels, _ in best_first(circuit, regrets):
+        pairs = zip(circuit.slots, labels.tolist(), strict=True)
+        return {Term(*slot): label for slot, label in pairs if label >= 0}
+    return None

@@ -1,0 +1,154 @@
+"""Guards as binary decision diagrams, and circuits from those.
+
+A slot's label is spelt in bits, and the codes that are left over stand for its last label. So equal
+guards are one diagram, and the paths of a diagram exclude one another whatever the program was.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from oxidd.bdd import BDDFunction, BDDManager
+
+from nesy.inference.algebra import Algebra, Steps
+from nesy.inference.formula import HOLDS, Guard, TooLarge, cases_of
+from nesy.inference.ordering import Group, Order
+
+_NODES_A_STEP = 8  # a step in Python takes about as long as OxiDD takes over this many nodes
+
+
+class Diagrams(Algebra):
+    """The diagrams of one formula under one order, within a number of nodes."""
+
+    def __init__(self, order: Order, nodes: int) -> None:
+        self._manager = manager = BDDManager(nodes, min(nodes, 2**23), 1)
+        super().__init__(order, manager.true(), manager.false(), nodes // _NODES_A_STEP)
+        self._first_bit: dict[int, int] = {}  # of each slot, and of each variable of a cycle
+        self._bits: list[tuple[int, int]] = []  # each one's slot, and the labels that set it
+        self._placed = 0
+        self._eliminated: dict[int, tuple[BDDFunction, set[int]]] = {}
+        self._first_guards: dict[BDDFunction, Any] = {self.false: "never", self.true: []}
+
+    def of(self, guards: Sequence[Guard]) -> list[BDDFunction]:
+        """The diagram of each guard."""
+        self.order.extend(guards)
+        cyclic = [number for number in self.order.cycles if number not in self._first_bit]
+        for number in [*cyclic[::-1], *self.order.slots[self._placed :]]:
+            self._first_bit[number] = len(self._bits)
+            self._bits += [(number, labels) for labels in _spelling(self.formula[number].cases)]
+        self._placed = len(self.order.slots)
+        self._manager.add_vars(len(self._bits) - self._manager.num_vars())
+        return list(map(self.evaluate, guards))
+
+    def canonical(self, guards: list[list[list[int]]]) -> list[Any]:
+        """For each guard, the first that was given with the same meaning; see `optima.pl`."""
+        flat = [[n for number, _, mask in guard for n in (number, mask)] for guard in guards]
+        return list(map(self._first_guards.setdefault, self.of(flat), guards))
+
+    def factors(self, guard: Guard) -> list[BDDFunction]:
+        """Diagrams whose conjunction is `guard`. Neighbours join while that saves nodes."""
+        conjuncts = [*self.formula.conjuncts(guard)]
+        factors: list[BDDFunction] = []
+        room = 0
+        for diagram in self.of(conjuncts):
+            size = diagram.node_count()
+            if factors and (both := factors[-1] & diagram).node_count() <= room + size:
+                factors[-1], room = both, room + size
+            else:
+                factors, room = [*factors, diagram], size
+        return factors
+
+    def edges(self, roots: Iterable[BDDFunction], most: int) -> tuple[list[int], np.ndarray]:
+        """The node of each root, and rows [node, slot, label, child] for all below them.
+
+        Node 0 is truth. An edge that would lead to falsehood is left out.
+        """
+        numbers, false, bits = {self.true: 0}, self.false, self._bits
+        tops = [numbers.setdefault(root, len(numbers)) for root in roots]
+        pending, rows = [*numbers][1:], list[int]()
+        for node, diagram in enumerate(pending, 1):  # it grows meanwhile
+            slot = bits[diagram.node_var()][0]
+            paths = [(diagram, (1 << self.formula[slot].cases) - 1)]
+            while paths:
+                part, labels = paths.pop()
+                bit = part.node_var()
+                if bit is not None and bits[bit][0] == slot:
+                    high, low = part.cofactors()
+                    if (ones := labels & bits[bit][1]) and high != false:
+                        paths.append((high, ones))
+                    if labels != ones and low != false:
+                        paths.append((low, labels ^ ones))
+                    continue
+                if (child := numbers.get(part)) is None:
+                    child = numbers[part] = len(numbers)
+                    pending.append(part)
+                for label in _labels(labels):
+                    rows += node, slot, label, child
+            if not node % 4096:
+                self.deadline.left()
+            if len(rows) > 4 * most:
+                raise TooLarge
+        return tops, np.array(rows, np.int32).reshape(-1, 4)
+
+    def _slot(self, number: int, mask: int) -> BDDFunction:
+        def spelt(labels: int, bit: int) -> BDDFunction:
+            if not labels & mask or not labels & ~mask:
+                return self.true if labels & mask else self.false
+            ones = labels & self._bits[bit][1]
+            if not ones:
+                return spelt(labels, bit + 1)
+            return self._manager.var(bit).ite(spelt(ones, bit + 1), spelt(labels ^ ones, bit + 1))
+
+        return spelt((1 << self.formula[number].cases) - 1, self._first_bit[number])
+
+    def _in_cycle(self, number: int, cycle: Group) -> Steps:
+        if number not in self._eliminated:
+            yield from self._eliminate(cycle)
+        equation, unknowns = self._eliminated[number]
+        values = []
+        for unknown in unknowns:
+            values.append((self._first_bit[unknown], (yield unknown, HOLDS)))
+        return equation.substitute(BDDFunction.make_substitution(values)) if values else equation
+
+    def _eliminate(self, cycle: Group) -> Steps:
+        """Gauss elimination from the bottom up. As f is monotone, x = f(x) is x = f(false)."""
+        literals = {(number, HOLDS): self._manager.var(self._first_bit[number]) for number in cycle}
+        self._known |= literals
+        equations, unknowns, users = {}, {}, {number: set[int]() for number in cycle}
+        for number in cycle:
+            equations[number] = yield from self._any(self.formula[number].parts)
+            unknowns[number] = {
+                n for part in self.formula.inputs(number) for n in part if n in users
+            }
+            for unknown in unknowns[number]:
+                users[unknown].add(number)
+        for literal in literals:
+            del self._known[literal]
+        entries = self.order.entries.intersection(cycle)
+        last = entries if len(entries) == 1 else set()  # it then needs no substituting back
+        for number in [*(each for each in cycle[::-1] if each not in last), *last]:
+            bit, equation, rest = self._first_bit[number], equations.pop(number), unknowns[number]
+            if number in rest:
+                equation = equation.substitute(BDDFunction.make_substitution([(bit, self.false)]))
+                rest.remove(number)
+            self._eliminated[number] = equation, rest
+            solution = BDDFunction.make_substitution([(bit, equation)])
+            for user in sorted(users[number] & equations.keys()):
+                equations[user] = equations[user].substitute(solution)
+                unknowns[user] = unknowns[user] - {number} | rest
+                for unknown in rest:
+                    users[unknown].add(user)
+                self._spend(1)
+
+
+@cache
+def _spelling(labels: int) -> list[int]:
+    """For each bit, from the highest, the labels whose code has it set."""
+    bits = range((labels - 1).bit_length())[::-1]
+    return [sum(1 << label for label in range(labels) if label >> bit & 1) for bit in bits]
+
+
+@cache
+def _labels(mask: int) -> tuple[int, ...]:
+    return tuple(cases_of(mask))

@@ -1,0 +1,198 @@
+"""Past exact inference: a goal's probability from sampled worlds, and explanations by search.
+
+Worlds are drawn by their weights, which gives an estimate and an interval that holds the truth
+999 times in 1,000. If few of them satisfy the goal, the estimate is taken from worlds that a
+relaxation of the goal guides, or failing that from those that a search finds. The interval stays.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from nesy import limits
+from nesy.deadline import Deadline
+from nesy.errors import LimitError
+from nesy.inference.calls import Calls
+from nesy.inference.circuits import Circuit
+from nesy.inference.compiler import Compiler, Oversized
+from nesy.inference.formula import TooLarge
+from nesy.inference.goals import Goal
+from nesy.inference.requests import ALL, FIRST
+from nesy.inference.results import Probability
+from nesy.inference.sampling import Samples, drawn, guided
+from nesy.perception.sources import IMPOSSIBLE
+from nesy.terms import Term
+
+_RISK = 0.001
+_ENOUGH = 30  # worlds that satisfy a goal; the standard error is then under a fifth
+_KEPT = 1024  # worlds in a circuit that stands for a sample, which is all that a gradient needs
+_GUIDED_EDGES = 30_000_000  # evaluated for one goal's guided worlds
+
+
+@dataclass
+class Worlds:
+    """Worlds that give an answer, each standing for some of its probability."""
+
+    slots: Sequence[list[Any]]
+    labels: np.ndarray  # [worlds, slots]: -1 where a slot was not consulted
+    answers: list[list[Any]]
+    masses: np.ndarray  # [worlds], in logs
+
+
+@dataclass
+class Estimator:
+    """For one goal, under the networks as they are. One of many goals is not `thorough`."""
+
+    compiler: Compiler
+    calls: Calls
+    goal: Goal
+    oversized: Oversized
+    wanted: str
+    deadline: Deadline = field(default_factory=Deadline)
+    thorough: bool = True
+    seed: int = 0
+
+    def distribution(self) -> list[tuple[list[Any], Probability]]:
+        """Each answer that was met, with its estimate. With none, the bounds for any answer."""
+        sample, count = self._sample()
+        worlds, how = self._refined(sample, count)
+        method = f"Estimated from {how}, as {self.oversized.culprit} grew too large to compile."
+        hits = Counter(Term("answer", *values) for values in sample.answers)
+        masses = defaultdict(list)
+        for values, mass in zip(worlds.answers, worlds.masses, strict=True):
+            masses[Term("answer", *values)].append(mass)
+        found = []
+        for answer, parts in (masses or {Term("answer"): [-math.inf]}).items():
+            low, high = _interval(hits[answer], count)
+            value = min(max(math.exp(np.logaddexp.reduce(parts)), low), high)
+            found.append(([*answer.args], Probability(value, (low, high), method)))
+        return found
+
+    def circuit(self) -> Circuit:
+        """Some worlds, weighed so that their total is the estimate, and so is its gradient."""
+        worlds, _ = self._refined(*self._sample())
+        kept = np.argsort(-worlds.masses, kind="stable")[:_KEPT]
+        labels, masses = worlds.labels[kept], worlds.masses[kept]
+        if len(kept):
+            masses = masses + np.logaddexp.reduce(worlds.masses) - np.logaddexp.reduce(masses)
+        circuit = Circuit.of_worlds(worlds.slots, labels, [worlds.answers[at] for at in kept])
+        bonuses = masses - self._log_weights(worlds.slots, labels)
+        return replace(circuit, approximate=True, bonuses=bonuses)
+
+    def explanations(self) -> Circuit:
+        """The best worlds that a search finds, or else some that were drawn."""
+        worlds, complete = self._search()
+        if not (worlds.answers or complete):
+            worlds, _ = self._refined(*self._sample(), search=False)
+        labels, firsts = np.unique(worlds.labels, axis=0, return_index=True)
+        circuit = Circuit.of_worlds(worlds.slots, labels, [worlds.answers[at] for at in firsts])
+        return replace(circuit, approximate=not complete)
+
+    def refusal(self) -> LimitError:
+        """The error for when an explanation is needed, and none was found."""
+        return LimitError(
+            f"{self.goal.pattern.indicator} is too large to explain: {self.oversized.culprit} has "
+            f"no circuit within limits.COMPILE_INFERENCES ({limits.COMPILE_INFERENCES:,}) and "
+            f"limits.DIAGRAM_NODES ({limits.DIAGRAM_NODES:,}), and neither limits.SAMPLES "
+            f"({limits.SAMPLES:,}) drawn worlds nor a search of limits.SEARCH_WORLDS "
+            f"({limits.SEARCH_WORLDS:,}) found one where it holds."
+        )
+
+    def _refined(self, sample: Worlds, count: int, *, search: bool = True) -> tuple[Worlds, str]:
+        how = f"{count:,} sampled worlds"
+        if len(sample.answers) >= _ENOUGH:
+            return sample, how
+        if self.wanted != ALL and (worlds := self._guided()) and worlds.answers:
+            return worlds, f"worlds drawn from the goal's parts, within the bounds of {how}"
+        if search and not sample.answers and (worlds := self._search()[0]).answers:
+            return worlds, f"the likeliest worlds that a search found, within the bounds of {how}"
+        return sample, how
+
+    def _sample(self) -> tuple[Worlds, int]:
+        """The formula is worked out in all the worlds at once, if there is one."""
+        count = limits.SAMPLES // (1 if self.thorough else 16)
+        formula, answers = self.oversized.formula, self.oversized.answers
+        if formula and answers:
+            try:
+                samples = Samples(formula, answers, self._weights, count, self.seed, self.deadline)
+                places, labels = samples.satisfying()
+                values = [answers[at][1] for at in places]
+                masses = np.full(len(values), -math.log(count))
+                return Worlds(samples.slots, labels, values, masses), count
+            except TooLarge:
+                pass
+        inferences = limits.COMPILE_INFERENCES // (1 if self.thorough else 64)
+        worlds, count = self._explore("sample", [count, 2 * inferences, self.seed])
+        return replace(worlds, masses=np.full(len(worlds.answers), -math.log(count))), count
+
+    def _search(self) -> tuple[Worlds, bool]:
+        share, slack = (1, 20.0) if self.thorough else (10, 5.0)
+        budget = [limits.SEARCH_WORLDS // share, limits.COMPILE_INFERENCES // (4 * share), slack]
+        worlds, complete = self._explore("search", budget)
+        return worlds, complete == "true"
+
+    def _explore(self, how: str, budget: list[Any]) -> tuple[Worlds, Any]:
+        def weigh(slot: list[Any]) -> list[float]:
+            return self._weights([slot])[0, : len(self.calls.sources[slot[0]].labels)].tolist()
+
+        try:
+            slots, found, extent = self.compiler.requests.explore(
+                how, budget, self.goal.pattern, self.wanted, weigh, self.deadline
+            )
+        except TooLarge:
+            raise LimitError(
+                f"{self.goal.pattern.indicator} does not finish in some worlds, within "
+                f"limits.COMPILE_INFERENCES ({limits.COMPILE_INFERENCES:,}) and Prolog's stacks. "
+                "Look for an endless recursion."
+            ) from None
+        pairs = [
+            (answer, wire)
+            for results, wire in found
+            for answer in dict.fromkeys(Term("answer", *values) for values in results)
+        ]
+        labels = np.full((len(pairs), len(slots)), -1, np.int32)
+        for row, (_, wire) in zip(labels, pairs, strict=True):
+            row[wire[::2]] = [mask.bit_length() - 1 for mask in wire[1::2]]
+        masses = self._log_weights(slots, labels)
+        possible = np.flatnonzero(masses > IMPOSSIBLE / 2)
+        answers = [[*pairs[at][0].args] for at in possible]
+        return Worlds(slots, labels[possible], answers, masses[possible]), extent
+
+    def _guided(self) -> Worlds | None:
+        """Each is run in Prolog before it counts, as a relaxation may allow too much."""
+        if not (self.oversized.formula or self.goal.pattern.repeats_percepts):
+            return None
+        relaxed = self.compiler.relaxation(self.goal.pattern, self.deadline)
+        if relaxed is None or not relaxed.answers:
+            return None
+        generator = np.random.default_rng(self.seed)
+        budget = _GUIDED_EDGES // (1 if self.thorough else 16)
+        slots, labels, masses = guided(relaxed, self._weights, budget, generator, self.deadline)
+        outcomes = ["unknown"]
+        while "unknown" in outcomes:
+            further = self._weights(slots[labels.shape[1] :])
+            labels = np.hstack([labels, drawn(further, len(labels), generator)])
+            slots, outcomes = self.compiler.requests.run(self.goal.pattern, slots, labels.tolist())
+        kept = [at for at, outcome in enumerate(outcomes) if outcome and outcome != "forbidden"]
+        answers = [outcomes[at][0] if self.wanted == FIRST else [] for at in kept]
+        return Worlds(slots, labels[kept], answers, masses[kept])  # type: ignore[arg-type]
+
+    def _weights(self, slots: Sequence[list[Any]]) -> np.ndarray:
+        return self.calls.weights(self.goal, slots)
+
+    def _log_weights(self, slots: Sequence[list[Any]], labels: np.ndarray) -> np.ndarray:
+        table = np.pad(self._weights(slots), ((0, 0), (0, 1)))  # label -1 weighs nothing
+        return np.asarray(table[np.arange(len(slots)), labels].sum(1))
+
+
+def _interval(hits: int, count: int) -> tuple[float, float]:
+    """Clopper and Pearson's."""
+    from scipy.special import betaincinv
+
+    low = betaincinv(hits, count - hits + 1, _RISK / 2) if hits else 0.0
+    high = betaincinv(hits + 1, count - hits, 1 - _RISK / 2) if hits < count else 1.0
+    return float(low), float(high)

@@ -1,0 +1,155 @@
+:- module(nesy_arithmetic,
+          [ evaluate/2,                 % +Expression, -Value
+            compare_numbers/3,          % +Name, +Left, +Right
+            comparison/2                % ?Name, ?Orders
+          ]).
+:- set_module(base(system)).
+:- set_prolog_flag(optimise, true).
+:- use_module(functions, [combined/4, integer_range/3, mapped/3, where/3]).
+:- use_module(guards, [post/1]).
+:- use_module(sums, [linear/3, remainder/3, spread_beyond/2, tabulated/2]).
+:- use_module(values, [concrete/1, expand/1, require_order/4, stands_for/2, value/2]).
+
+/** <module> Arithmetic on symbolic terms
+
+Every number is computed by Prolog's own is/2, so floats, rationals and errors are as they would be
+in each world. Only integer addition and scaling, which are exact, are put off.
+*/
+
+%!  comparison(?Name, ?Orders) is nondet.
+
+comparison(<, [<]).
+comparison(>, [>]).
+comparison(=<, [<, =]).
+comparison(>=, [>, =]).
+comparison(=:=, [=]).
+comparison(=\=, [<, >, unordered]).
+
+%!  compare_numbers(+Name, +Left, +Right) is nondet.
+%
+%   Go on where the comparison called Name holds.
+
+compare_numbers(Name, Left, Right) :-
+    Goal =.. [Name, Left, Right],
+    (   of_one_flat(Goal, Flat, Input, Test)
+    ->  where(Flat, Input-Test, Literal),
+        post(Literal)
+    ;   evaluate(Left, A0),
+        evaluate(Right, B0),
+        comparison(Name, Orders0),
+        (   whole_bound(A0, B0, Orders0, B, Orders)
+        ->  require_order(arithmetic, A0, B, Orders)
+        ;   require_order(arithmetic, A0, B0, Orders0)
+        )
+    ).
+
+%   A sum is compared with the integer at or below a fraction, where a float holds it exactly.
+
+whole_bound(sum(_, Low, High), constant(Bound), Orders0, constant(Whole), Orders) :-
+    \+ integer(Bound),
+    max(abs(Bound), max(-Low, High)) < 2 ** 53,
+    Whole is floor(Bound),
+    (   Whole =:= Bound
+    ->  Orders = Orders0
+    ;   findall(Order, ( member(Wanted-Order, [(<)-(<), (<)-(=), (>)-(>)]), memberchk(Wanted, Orders0) ), Orders)
+    ).
+
+of_one_flat(Term, Flat, Input, Copy) :-
+    term_attvars(Term, [Symbolic]),
+    value(Symbolic, Flat),
+    Flat = flat(_, _, _),
+    copy_term_nat(Symbolic-Term, Input-Copy).
+
+%!  evaluate(+Expression, -Value) is nondet.
+
+evaluate(Expression, Value) :-
+    (   term_attvars(Expression, [])
+    ->  mapped(constant(Expression), [X]-(Y is X)-Y, Value-_)
+    ;   of_one_flat(Expression, Flat, Input, Copy)
+    ->  mapped(Flat, [Input]-(Y is Copy)-Y, Result),
+        defined(Result, Value)
+    ;   attvar(Expression)
+    ->  value(Expression, Stored),
+        (   Stored = sum(_, _, _)
+        ->  Value = Stored
+        ;   expand(Expression),
+            evaluate(Expression, Value)
+        )
+    ;   compound_name_arguments(Expression, Name, Arguments),
+        ( Arguments = [_] ; Arguments = [_, _] ),
+        Name \== '[|]'
+    ->  maplist(operand, Arguments, Values),
+        operation(Name, Values, Value)
+    ;   concrete(Expression),
+        evaluate(Expression, Value)
+    ).
+
+operand(Expression, Value) :-
+    (   number(Expression)
+    ->  Value = constant(Expression)
+    ;   value(Expression, Value),
+        integer_range(Value, _, _)
+    ->  true
+    ;   evaluate(Expression, Value)
+    ).
+
+operation(Name, Values, Value) :-
+    (   \+ maplist(constant, Values),
+        maplist([Each]>>integer_range(Each, _, _), Values),
+        linear_terms(Name, Values, Terms)
+    ->  partition([_-Each]>>constant(Each), Terms, Constants, Others),
+        foldl([Factor-constant(N), N0, N1]>>(N1 is N0 + Factor * N), Constants, 0, Constant),
+        linear(Constant, Others, Value)
+    ;   Values = [Sum, constant(Modulus)],
+        spread_beyond(Sum, 64),
+        integer(Modulus),
+        Modulus > 0,
+        ( Name == mod ; Name == rem, arg(2, Sum, Low), Low >= 0 )
+    ->  remainder(Sum, Modulus, Flat),
+        defined(Flat-[], Value)
+    ;   member(Sum, Values),
+        spread_beyond(Sum, 10_000),
+        maplist([Each]>>integer_range(Each, _, _), Values),
+        piecewise(Name, Values, A, B)
+    ->  (   require_order(arithmetic, A, B, [<]),
+            piece(Name, <, A, B, Value)
+        ;   require_order(arithmetic, A, B, [=, >]),
+            piece(Name, >, A, B, Value)
+        )
+    ;   maplist(tabulated, Values, Flats),
+        same_length(Values, Inputs),
+        Expression =.. [Name|Inputs],
+        (   Flats = [A, B]
+        ->  combined(A, B, Inputs-(Y is Expression)-Y, Result)
+        ;   Flats = [A],
+            mapped(A, Inputs-(Y is Expression)-Y, Result)
+        ),
+        defined(Result, Value)
+    ).
+
+constant(constant(_)).
+
+linear_terms(+, [A, B], [1-A, 1-B]).
+linear_terms(-, [A, B], [1-A, -1-B]).
+linear_terms(-, [A], [-1-A]).
+linear_terms(*, [constant(Factor), B], [Factor-B]).
+linear_terms(*, [A, constant(Factor)], [Factor-A]).
+
+piecewise(abs, [A], A, constant(0)).
+piecewise(min, [A, B], A, B).
+piecewise(max, [A, B], A, B).
+
+piece(abs, <, A, _, Value) :- linear(0, [-1-A], Value).
+piece(abs, >, A, _, A).
+piece(min, <, A, _, A).
+piece(min, >, _, B, B).
+piece(max, <, _, B, B).
+piece(max, >, A, _, A).
+
+defined(Whole-Guard, Value) :-
+    maplist(post, Guard),
+    stands_for(Term, Whole),
+    (   attvar(Term)
+    ->  value(Term, Value)
+    ;   Value = Whole
+    ).

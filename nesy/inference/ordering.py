@@ -1,0 +1,153 @@
+"""The order in which a decision diagram asks for the slots, which decides its size.
+
+A slot comes just above the computation that it continues, so each step of a recursion adds a few
+nodes on top of the last. Digits of long numbers are interleaved by their place value, and a cycle
+is swept so that few of its variables are in play at a time.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from nesy.inference.formula import Formula, Guard
+
+Group = tuple[int, ...]
+"""One variable, or those of a cycle."""
+_LOCAL = 4  # slots. A variable of so few is placed with its first use, and others after their last.
+_PLACE_VALUES = 100  # the ratio of two terms from which their order in a sum matters
+
+
+class Order:
+    """It only grows: the slots of further guards go to the bottom."""
+
+    def __init__(self, formula: Formula, *, upside_down: bool = False) -> None:
+        self.formula, self._upside_down = formula, upside_down
+        self.slots: list[int] = []
+        self.position: dict[int, int] = {}
+        """For each variable, the place of the highest slot that it depends on."""
+        self.cycles: dict[int, Group] = {}
+        """For each variable in a cycle, all of them, in the order of their slots."""
+        self.entries: set[int] = set()
+        """The variables of cycles that are used from outside."""
+
+    def extend(self, guards: Iterable[Guard]) -> None:
+        """Place the slots that `guards` depend on."""
+        roots = [guard[::2] for guard in guards]
+        inputs: dict[int, list[Sequence[int]]] = {}
+        pending = [number for root in roots for number in root]
+        while pending:
+            number = pending.pop()
+            if number not in inputs and number not in self.position:
+                inputs[number] = self.formula.inputs(number)
+                pending += [each for part in inputs[number] for each in part]
+        groups = self._groups(inputs, roots)
+        if any(self.formula[number].kind == "slot" for number in inputs):
+            for slot in self._arranged(groups, inputs, roots):
+                self.position[slot] = len(self.slots)
+                self.slots.append(slot)
+        for group in groups:
+            below = (each for number in group for part in inputs[number] for each in part)
+            top = min((self.position[n] for n in below if n in self.position), default=0)
+            for number in group:
+                self.position.setdefault(number, top)
+
+    def _groups(self, inputs: dict[int, list[Sequence[int]]], roots: list[Guard]) -> list[Group]:
+        """Each after those that it is defined by."""
+        if all(self.formula[number].kind != "answer" for number in inputs):
+            return [(number,) for number in sorted(inputs)]
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        graph.add_nodes_from(sorted(inputs))
+        graph.add_edges_from(
+            (n, each) for n in graph for part in inputs[n] for each in part if each in inputs
+        )
+        components, asked = nx.condensation(graph), {number for root in roots for number in root}
+        groups = []
+        for component in reversed([*nx.topological_sort(components)]):
+            members = components.nodes[component]["members"]
+            group = tuple(members)
+            if len(group) > 1 or graph.has_edge(group[0], group[0]):
+                entries = [n for n in members if n in asked or set(graph.pred[n]) - members]
+                links, start = nx.Graph(graph.subgraph(members)), min(entries)
+                for _ in range(2):  # to the far end and back, which finds a corner
+                    distances = nx.single_source_shortest_path_length(links, start)
+                    start = max(distances, key=distances.__getitem__)
+                group = _swept({n: set(links[n]) for n in links}, start)
+                self.cycles |= dict.fromkeys(group, group)
+                self.entries.update(entries)
+            groups.append(group)
+        return groups
+
+    def _arranged(
+        self, groups: list[Group], inputs: dict[int, list[Sequence[int]]], roots: list[Guard]
+    ) -> list[int]:
+        formula, group_of = self.formula, {n: at for at, group in enumerate(groups) for n in group}
+        heights: list[int] = []
+        local: list[set[int] | None] = []  # the slots of each group, if they are few
+
+        def uses(parts: list[Sequence[int]], own: int, at_once: bool) -> list[tuple[int, bool]]:
+            lists = ({group_of.get(number, own) for number in part} - {own} for part in parts)
+            ordered = (sorted(each, key=lambda g: (heights[g], groups[g])) for each in lists)
+            return [(group, at_once) for each in ordered for group in each]
+
+        used: list[list[tuple[int, bool]]] = []
+        for at, group in enumerate(groups):
+            parts = [part for number in group for part in inputs[number]]
+            conjunction = len(parts) == 1 and formula[group[0]].kind == "gate"
+            used.append(uses(parts, at, not conjunction))
+            heights.append(1 + max((heights[each] for each, _ in used[-1]), default=0))
+            slots = {group[0]} if formula[group[0]].kind == "slot" else set()
+            for each, _ in used[-1]:
+                slots |= local[each] or set()
+            few = len(slots) <= _LOCAL and all(local[each] is not None for each, _ in used[-1])
+            local.append(slots if few else None)
+
+        pending = uses(roots, -1, len(roots) > 1)[::-1]
+        waiting = Counter(group for each in (pending, *used) for group, _ in each)
+        placed: dict[int, None] = {}
+        while pending:
+            at, at_once = pending.pop()
+            waiting[at] -= 1
+            if at not in placed and (not waiting[at] or (at_once and local[at] is not None)):
+                placed[at] = None
+                pending += used[at][::-1]
+        order = [groups[at][0] for at in placed if formula[groups[at][0]].kind == "slot"]
+        if self._upside_down:
+            order.reverse()
+        signs = (formula[n].parts[0] for n in inputs if formula[n].kind == "sign")
+        slots_of = {number: local[at] or set() for number, at in group_of.items()}
+        for sizes in self._place_values(signs, slots_of):
+            ranked = iter(sorted((s for s in order if s in sizes), key=lambda s: -sizes[s]))
+            order = [next(ranked) if slot in sizes else slot for slot in order]
+        return order
+
+    def _place_values(
+        self, sums: Iterable[int], slots_of: dict[int, set[int]]
+    ) -> list[dict[int, int]]:
+        """How much each slot can add, for each set of sums that share slots."""
+        families: list[dict[int, int]] = []
+        for number in sums:
+            sizes = {
+                slot: max(added.values()) - min(added.values())
+                for variable, added in self.formula.linear(number)[1].items()
+                for slot in slots_of.get(variable, ())
+                if len(set(added.values())) > 1
+            }
+            if sizes and max(sizes.values()) >= _PLACE_VALUES * min(sizes.values()):
+                for family in [each for each in families if not each.keys().isdisjoint(sizes)]:
+                    families.remove(family)
+                    sizes |= family
+                families.append(sizes)
+        return families
+
+
+def _swept(neighbours: dict[int, set[int]], start: int) -> Group:
+    """Each next is the one that brings the fewest others into play."""
+    order, frontier, seen = [], [start], {start}
+    while frontier:
+        number = min(frontier, key=lambda each: len(neighbours[each] - seen))
+        frontier.remove(number)
+        order.append(number)
+        frontier += sorted(neighbours[number] - seen)
+        seen |= neighbours[number]
+    return tuple(order)

@@ -1,0 +1,175 @@
+:- module(nesy_requests,
+          [ ground/7,                   % +KB, +Setting, +Formula, +Wanted, +Goal, ?Template, -Result
+            explore/8,                  % +KB, +Setting, +How, +Budget, +Wanted, +Goal, ?Template, -Result
+            run_worlds/7,               % +KB, +Setting, +Goal, ?Template, +Slots, +Worlds, -Result
+            file_names/3                % +KB, +Suffixes, -Use
+          ]).
+:- set_module(base(system)).
+:- use_module('../prolog/dependencies', [clause_part/3, file_name/3]).
+:- use_module('../prolog/directives', [declared/3, source/6]).
+:- use_module('../prolog/modules', [generation/2]).
+:- use_module('../prolog/tolerance', [tolerant/1]).
+:- use_module('../prolog/worlds', [forbidden/2]).
+:- autoload('../prolog/clauses', [make_dynamic/2]).
+:- use_module('grounding/formula', [guard_wire/2, news/1, slot_variable/3, with_formula/4]).
+:- autoload('grounding/tabling', [with_calls/1]).
+:- autoload('grounding/grounder', [enumerate_goal/4, ground_goal/4]).
+:- autoload('grounding/predicates', [know_predicates/1]).
+:- autoload('worlds/runs', [in_world/6, with_runs/2]).
+:- autoload('worlds/enumeration', [first_label/5]).
+:- autoload('worlds/sampling', [sample/5]).
+:- autoload('worlds/search', [search/5]).
+
+/** <module> What Python asks about a goal
+
+Setting is `[Facts, Limits]`: the facts that hold for this goal alone, and the terms that limit/1
+gives. Wanted is `all` the answers in each world, or the `first`.
+*/
+
+%!  ground(+KB, +Setting, +Formula, +Wanted, +Goal, ?Template, -Result) is det.
+%
+%   Result is `[News, Answers, Lasting]`, with a `[Guard, Template]` for each answer, or else
+%   `too_large(Blamed)`. A goal that is too large to ground may still tell few worlds apart.
+%   Lasting is false if the result may change while KB does not.
+
+ground(KB, Setting, Formula, Wanted, Goal, Template, Result) :-
+    nb_setval(nesy_lasting, true),
+    allowed(KB, Goal, Allowed),
+    Setting = [Facts, _],
+    (   member(Fact, Facts),
+        subsumes_term((_ :- _), Fact)
+    ->  Version = changing
+    ;   generation(KB, Version)
+    ),
+    know_predicates(Version),
+    within(KB, Setting, Formula, answers(ground_goal(Wanted, KB:Allowed, Template), First), First, Outcome),
+    (   Outcome = too_large(_),
+        within(KB, Setting, Formula, answers(enumerate_goal(Wanted, KB:Allowed, Template), Result), [], [])
+    ->  true
+    ;   Result = Outcome
+    ).
+
+answers(Grounding, [News, Answers, Lasting]) :-
+    with_calls(call(Grounding, Found)),
+    news(News),
+    findall([Wire, Values], ( member(Guard-(Values-_), Found), guard_wire(Guard, Wire) ), Answers),
+    nb_getval(nesy_lasting, Lasting).
+
+allowed(KB, Goal, Allowed) :-
+    findall(\+ Forbidden, declared(KB, constraint(Forbidden), _), Checks),
+    comma_list(Allowed, [call(Goal)|Checks]).
+
+within(KB, [Facts, Limits], Formula, Goal, Success, Result) :-
+    memberchk(inferences(Most), Limits),
+    catch(( call_with_inference_limit(with_facts(KB, Facts, with_formula(KB, Formula, Limits, Goal)),
+                                      Most, Outcome),
+            (   Outcome == inference_limit_exceeded
+            ->  Result = too_large(goal)
+            ;   Result = Success
+            )
+          ),
+          Ball,
+          refusal(Ball, Result)).
+
+refusal(Ball, too_large(Blamed)) :-
+    (   Ball = nesy_too_large(Blamed)
+    ->  true
+    ;   Ball = error(resource_error(_), Context),
+        is_dict(Context, stack_overflow)
+    ->  Blamed = goal
+    ;   throw(Ball)
+    ).
+
+with_facts(_, [], Goal) :-
+    !,
+    once(Goal).
+with_facts(KB, Facts, Goal) :-
+    forall(member(Fact, Facts), make_dynamic(KB, Fact)),
+    setup_call_cleanup(abolish_private_tables,
+                       snapshot(( forall(member(Fact, Facts), assertz(KB:Fact)), Goal )),
+                       abolish_private_tables).
+
+%!  explore(+KB, +Setting, +How, +Budget, +Wanted, +Goal, ?Template, -Result) is det.
+%
+%   Result is `[Slots, Worlds, Extent]` as from the predicate How, `search` or `sample`, with each
+%   world as `[Results, Labels]`. Or it is `too_large(Blamed)`, if one run seems not to end.
+
+explore(KB, Setting, How, Budget, Wanted, Goal, Template, Result) :-
+    allowed(KB, Goal, Allowed),
+    wanted(Wanted, KB:Allowed, Run),
+    within(KB, Setting, scratch,
+           ( call(How, Budget, Template, Run, Found, Extent),
+             findall([Results, Wire], ( member(Results-Labels, Found), guard_wire(Labels, Wire) ), Worlds),
+             slots(Slots)
+           ),
+           [Slots, Worlds, Extent], Result).
+
+wanted(first, Goal, once(tolerant(Goal))).
+wanted(all, Goal, tolerant(Goal)).
+
+slots(Slots) :-
+    news(News),
+    findall(Slot, member([_, _, _, slot, Slot], News), Slots).
+
+%!  run_worlds(+KB, +Setting, +Goal, ?Template, +Slots0, +Worlds, -Result) is det.
+%
+%   Each of Worlds gives the label positions of Slots0, from 0. Result is `[Slots, Outcomes]`, with
+%   an outcome for each world: a list of its first answer or an empty list; `forbidden` if Goal
+%   consulted a slot and a constraint is violated; or `unknown` if a further slot was consulted.
+%   Such a slot takes its first label, so that the run can find more.
+
+run_worlds(KB, [Facts, Limits], Goal, Template, Slots0, Worlds, [Slots, Outcomes]) :-
+    allowed(KB, Goal, Whole),
+    Runs = ( maplist(known_slot(KB), Slots0, Ids), maplist(outcome(KB:Goal, Template, Ids), Worlds, Outcomes) ),
+    with_facts(KB, Facts, with_formula(KB, scratch, Limits, ( with_runs(KB:Whole, Runs), slots(Slots) ))).
+
+known_slot(KB, [Name|Inputs], Id) :-
+    once(source(KB, Name, _, _, List, _)),
+    Labels =.. [labels|List],
+    slot_variable([Name|Inputs], Labels, Id).
+
+outcome(Goal, Template, Ids, World, Outcome) :-
+    maplist(fixed, Ids, World, Fixed),
+    in_world(Fixed, first_label, Verdict,
+             catch(verdict(Goal, Template, Verdict), error(Formal, Context), Verdict = error(Formal, Context)),
+             [Found], Fresh),
+    (   Fresh \== []
+    ->  Outcome = unknown
+    ;   Found = error(_, _)
+    ->  throw(Found)
+    ;   Outcome = Found
+    ).
+
+fixed(Id, At, Id-Set) :-
+    Set is 1 << At.
+
+verdict(KB:Goal, Template, Verdict) :-
+    nb_setval(nesy_consulted, false),
+    findall(Template, once(tolerant(KB:Goal)), Answers),
+    (   nb_getval(nesy_consulted, true),
+        forbidden(KB, _)
+    ->  Verdict = forbidden
+    ;   Verdict = Answers
+    ).
+
+%!  file_names(+KB, +Suffixes, -Use) is det.
+%
+%   Use is what the program does with atoms that end in one of Suffixes: `mentioned` if a clause
+%   holds one, `inspected` if one may be taken apart, or else `opaque`.
+
+file_names(KB, Suffixes, Use) :-
+    (   file_name(KB, Suffixes, _)
+    ->  Use = mentioned
+    ;   clause_part(KB, Body, Goal),
+        Body \== true,
+        reads_text(Goal)
+    ->  Use = inspected
+    ;   Use = opaque
+    ).
+
+reads_text(Goal) :-
+    compound(Goal),
+    functor(Goal, Name, _),
+    member(Part, [atom_, atomic_, '_atom', string, text, file, name, format]),
+    sub_atom(Name, _, _, _, Part),
+    predicate_property(system:Goal, defined).
