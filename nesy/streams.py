@@ -1,6 +1,7 @@
 """Reading rows from a generator or a data set, which may hand out one buffer again and again."""
 
 import copy
+import sys
 import time
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -36,6 +37,14 @@ def collected(rows: Any) -> list[Any]:
         return part.copy if part.key in stream.reused else part.value
 
     return [_mapped(row, release) for row in held]
+
+
+def may_overwrite(rows: Any) -> bool:
+    """Whether reading one of `rows` can change another. It cannot if they only lie in memory."""
+    data = sys.modules.get("torch.utils.data")
+    if data and type(rows) is data.Subset:
+        return may_overwrite(rows.dataset)
+    return not (isinstance(rows, list | tuple) or (data and type(rows) is data.TensorDataset))
 
 
 def copied(rows: Iterable[Any]) -> list[Any]:

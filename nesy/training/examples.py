@@ -22,7 +22,7 @@ from nesy.perception.collation import is_picture
 from nesy.perception.models import Model
 from nesy.perception.sources import IMPOSSIBLE
 from nesy.percepts import Percept, digest, is_raw_percept, names_image
-from nesy.streams import collected, copied
+from nesy.streams import collected, copied, may_overwrite
 from nesy.terms import subterms
 from nesy.training.parameters import fit_parameters
 
@@ -42,11 +42,14 @@ class CompiledExample(NamedTuple):
 
 def percepts_in(example: CompiledExample | Goal) -> set[Hashable]:
     """What stands for each percept that `example` has read. Copies of a percept count as it."""
-    given = example.percepts if isinstance(example, Goal) else [c.inputs for c in example.calls]
+    if isinstance(example, Goal):
+        given = example.percepts
+    else:
+        given = [value for call in example.calls for value in call.inputs]
     return {
         digest(Path(part) if names_image(part) else part) or Percept(part)
         for part in subterms(given)
-        if isinstance(part, Percept) or is_raw_percept(part) or names_image(part)
+        if is_raw_percept(part) or isinstance(part, Percept) or names_image(part)
     }
 
 
@@ -69,6 +72,7 @@ class TrainingSet:
         self._ready: dict[int, CompiledExample | Goal] | None = None
         lazy = hasattr(rows, "__len__") and hasattr(rows, "__getitem__")
         self._rows = rows if lazy and not isinstance(rows, tuple) else collected(rows)
+        self._goals: dict[int, Goal] = {}
         if not len(self._rows):
             raise NesyError("There are no examples to train on.")
 
@@ -77,8 +81,15 @@ class TrainingSet:
 
     def goals(self, positions: Sequence[int]) -> list[Goal]:
         """The goals that the examples at `positions` observe."""
+        if isinstance(self._rows, list):  # validation and checkpoints go through it again
+            new = [at for at in positions if at not in self._goals]
+            self._goals.update(zip(new, self._read(new), strict=True))
+            return [self._goals[at] for at in positions]
+        return self._read(positions)
+
+    def _read(self, positions: Sequence[int]) -> list[Goal]:
         rows: Any = (self._rows[at] for at in positions)
-        rows = list(rows) if isinstance(self._rows, list) else copied(rows)
+        rows = copied(rows) if may_overwrite(self._rows) else list(rows)
         return self.reader.goals(self.predicate, rows, positions=positions)
 
     def parts(self) -> Iterator[range]:

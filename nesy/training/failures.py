@@ -1,27 +1,21 @@
-"""Noticing that training has failed: by numbers that are not finite, or by a constant output."""
+"""Keeping NaN and infinity out of the networks, and naming the example that brought them."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 from torch.nn.parameter import is_lazy
 
-from nesy.distributed import ProcessGroup
 from nesy.errors import NesyError
-from nesy.inference.weighing import weigh
-from nesy.perception.models import Model
 from nesy.perception.modules import TorchModel
 from nesy.perception.sources import Sources
 from nesy.percepts import Percept
 from nesy.terms import subterms
 from nesy.training.examples import CompiledExample
-from nesy.training.modes import modes
 
 Batches = Iterable[Sequence[CompiledExample]]
 
@@ -106,41 +100,6 @@ class Rollback:
                 tensor.copy_(self._kept[key])
         for source, weights in self._choices.items():
             source.weights = weights
-
-
-def constant_outputs(sources: Sources, batches: Batches, group: ProcessGroup) -> list[str]:
-    """A note for each trained network that gives the same label to every percept in `batches`."""
-    trained = [model for model in sources.models if len(model.labels) > 1 and _trains(model)]
-    labels: dict[Model, set[tuple[int, int]]] = defaultdict(set)  # each output with each label
-    inputs: dict[Model, set[Any]] = defaultdict(set)
-
-    def varies(model: Model) -> bool:
-        return len(labels[model]) > len(dict(labels[model]))
-
-    for examples in batches:
-        uses = [(c, each.goal) for each in examples for c in each.calls if c.weigher in trained]
-        calls = [call for call, _ in uses]
-        with modes(sources, training=False), torch.no_grad():
-            likeliest = weigh(calls, sources.width).weights.argmax(1).tolist() if calls else []
-        for (call, goal), label in zip(uses, likeliest, strict=True):
-            assert isinstance(call.weigher, Model)
-            labels[call.weigher].add((call.output, label))
-            inputs[call.weigher].add((call.key, goal.pattern))  # all rows may hold one buffer
-        if not trained or (inputs and all(map(varies, inputs))):
-            break
-    return [
-        f"The network of {model.name} gives every training percept the same label, so it has "
-        "learned nothing about them. Check that the percepts differ and that the examples call "
-        "for several labels, then try more epochs, another seed or labelled=."
-        for model in trained
-        if not group.any(varies(model)) and group.any(len(inputs[model]) > 1)
-    ]
-
-
-def _trains(model: Model) -> bool:
-    if isinstance(model, TorchModel):
-        return any(parameter.requires_grad for parameter in model.network.parameters())
-    return True
 
 
 def _not_finite(batches: Batches) -> CompiledExample | None:

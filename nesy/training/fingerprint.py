@@ -14,6 +14,7 @@ import torch
 from torch import nn
 
 from nesy.inference.goals import Goal
+from nesy.memory import gc_paused
 from nesy.perception.networks import Network
 from nesy.percepts import Percept, digest, is_raw_percept, names_image
 from nesy.prolog import Program, library
@@ -26,6 +27,7 @@ _ADDRESS = r" at 0x[0-9a-f]+"
 _OPTIONS = ("epochs", "batch_size", "beam_width", "theta", "patience")
 
 
+@gc_paused()
 def fingerprint(
     data: TrainingSet,
     labelled: Sequence[Goal],
@@ -134,8 +136,9 @@ class _Hashes:
                 self._patterns[key] = self.of([goal.pattern.term, facts, error])
                 rules = (fact for fact in facts if isinstance(fact, Term) and fact.name == ":-")
                 self.called += [goal.pattern.term, error, *(rule.args[-1] for rule in rules)]
-            content = [*map(self._token, goal.percepts)] if percepts else []
-            total.update(f"{self._patterns[key]}{goal.target}{content}".encode())
+            total.update(f"{self._patterns[key]}{goal.target}".encode())
+            for token in map(self._token, goal.percepts if percepts else ()):
+                total.update(token if type(token) is bytes else repr(token).encode())
         return total.hexdigest()
 
     def of(self, *terms: Any) -> str:

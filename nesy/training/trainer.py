@@ -20,9 +20,10 @@ from nesy.streams import collected
 from nesy.training.abducer import Abduced, abduce, weigh
 from nesy.training.checkpoints import Checkpoint, restore, snapshot
 from nesy.training.clues import Clues
+from nesy.training.collapse import constant_outputs
 from nesy.training.curriculum import Curriculum
 from nesy.training.examples import CompiledExample, TrainingSet, percepts_in
-from nesy.training.failures import Rollback, constant_outputs
+from nesy.training.failures import Rollback
 from nesy.training.fingerprint import fingerprint, format_1_examples
 from nesy.training.history import History, TrainingStep
 from nesy.training.learners import Learners

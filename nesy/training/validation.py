@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from nesy.errors import NesyError
+from nesy.memory import gc_paused
 
 Percepts = Sequence[set[Hashable]]
 """For each example, what stands for each of its percepts."""
@@ -20,6 +21,7 @@ class Split(NamedTuple):
     notes: list[str]
 
 
+@gc_paused()
 def hold_out(
     percepts: Percepts, share: float, seed: int, *, labelled: set[Hashable], fewest: float
 ) -> Split:
