@@ -31,7 +31,13 @@ def device():
 def test_the_stand_in_refuses_what_a_gpu_would(device):
     there = torch.ones(2, device=device)
     assert (there + 1).cpu().tolist() == [2, 2]
-    for fault in (lambda: there + torch.ones(2), there.double, there.numpy):
+    for fault in (
+        lambda: there + torch.ones(2),
+        lambda: there.take(there.long()),
+        lambda: torch.multinomial(there, 1, generator=torch.Generator()),
+        there.double,
+        there.numpy,
+    ):
         with pytest.raises(DeviceFault):
             fault()
 
@@ -124,6 +130,7 @@ def test_the_group_can_always_send_from_the_cpu(monkeypatch, kind, count, expect
 @pytest.mark.parametrize("carried", ["cpu", "meta"])
 def test_tensors_travel_from_a_device_that_the_backend_has(monkeypatch, device, carried):
     sent = []
+    monkeypatch.setenv("LOCAL_RANK", str(device.index))
     answers = {"is_initialized": True, "get_rank": 0, "get_world_size": 2}
     for name, answer in (answers | {"get_backend_config": f"{carried}:some"}).items():
         monkeypatch.setattr(distributed, name, lambda answer=answer: answer)

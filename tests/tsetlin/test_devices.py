@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from simulated_device import DEVICE, simulated
+from accelerator import DEVICE, accelerator
 
 from nesy.tsetlin import Machine, Rows, fires
 from nesy.tsetlin.classifier import TsetlinClassifier
@@ -11,21 +11,6 @@ from nesy.tsetlin.classifier import TsetlinClassifier
 X = np.random.default_rng(0).random((240, 4, 4))
 CLASSES = (X[:, 0, 0] > 0.5).astype(int) + (X[:, 1, 1] > 0.7)
 LABELS = (X[:, 0, :2] > 0.5).astype(int)
-
-
-@pytest.mark.parametrize(
-    ("mistake", "message"),
-    [
-        (lambda there: there + torch.ones(3), "mixes devices"),
-        (lambda there: there.numpy(), "NumPy"),
-        (lambda there: there.double(), "float64"),
-        (lambda there: there.take(there.long()), "MPS lacks take"),
-        (lambda there: torch.multinomial(there, 1, generator=torch.Generator()), "generator"),
-    ],
-)
-def test_the_simulation_refuses_what_a_device_would(mistake, message):
-    with simulated(), pytest.raises(AssertionError, match=message):
-        mistake(torch.ones(3, device=DEVICE))
 
 
 @pytest.mark.parametrize(
@@ -49,7 +34,7 @@ def test_the_classifier(y, options, monkeypatch):
         return model.predict_proba(X).tolist(), model.describe(), restored.predict(X).tolist()
 
     expected = outcome("cpu")
-    with simulated():
+    with accelerator():
         assert outcome(DEVICE) == expected
 
 
@@ -66,12 +51,12 @@ def test_the_machine_over_bindings():
         return machine.votes(rows).tolist()
 
     expected = outcome("cpu")
-    with simulated():
+    with accelerator():
         assert outcome(DEVICE) == expected
 
 
 def test_under_torchrun_a_device_without_a_number_is_the_ranks_own(monkeypatch):
     monkeypatch.setenv("LOCAL_RANK", str(DEVICE.index))
-    with simulated():
+    with accelerator():
         model = TsetlinClassifier(12, epochs=1, device=DEVICE.type).fit(X, CLASSES)
         assert model.machine_.states.device == DEVICE
