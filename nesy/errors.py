@@ -1,6 +1,5 @@
 """The errors that nesy raises."""
 
-import difflib
 from collections.abc import Iterable
 
 
@@ -30,5 +29,7 @@ class TimeLimitError(LimitError):
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence to append to a message about an unknown `name`; empty if nothing is near."""
+    import difflib
+
     near = difflib.get_close_matches(name, list(known), n=1)
     return f" Did you mean {near[0]}?" if near else ""

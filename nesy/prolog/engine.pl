@@ -16,7 +16,7 @@
 :- use_module(load, []).
 :- use_module(queries, [expand_query_goal/4]).
 :- use_module(reading, [parse/4]).
-:- use_module(settings, [adopt_settings/1, publish_settings/1]).
+:- use_module(settings, [adopt_settings/1, has_settings/1, publish_settings/1]).
 :- use_module(stores, [open_stores/1]).
 :- use_module(tables, [forget_stale_tables/1]).
 :- use_module(messages, [describe/4]).
@@ -155,10 +155,17 @@ close_down(KB) :-
 serve(KB) :-
     repeat,
     engine_fetch(Seconds-Job),
-    (   Job = [text|_]                  % backtracking undoes b_setval/2
-    ->  findall(Reply0, outcome(KB, Seconds, Job, Reply0), [Reply]),
-        publish_settings(KB)
-    ;   outcome(KB, Seconds, Job, Reply)
+    (   outcome(KB, Seconds, Job, Reply),
+        (   Job = [text|_],
+            has_settings(KB)
+        ->  nb_setval(nesy_reply, Reply),
+            fail                        % undo b_setval/2
+        ;   true
+        )
+    ->  true
+    ;   publish_settings(KB),
+        nb_getval(nesy_reply, Reply),
+        nb_delete(nesy_reply)
     ),
     leave_world(KB),
     reply(Reply),

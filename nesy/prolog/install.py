@@ -5,7 +5,6 @@ import importlib
 import os
 import re
 import shutil
-import subprocess
 import sys
 import sysconfig
 import zlib
@@ -13,10 +12,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from nesy.errors import SetupError
 from nesy.files import bundled, cache_folder
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
 
 Say = Callable[[str], object]
 
@@ -266,15 +268,17 @@ def _pip() -> Iterator[list[str]]:
         yield [f"{folder}/bin/python", "-m", "pip", "--python", sys.executable]
 
 
-def _start_bridge(home: Home) -> subprocess.CompletedProcess[str]:
+def _start_bridge(home: Home) -> "CompletedProcess[str]":
     """Another process tries, as a broken bridge may crash."""
     script = "import sys; sys.path[:0] = sys.argv[1:]; import janus_swi as janus; "
     script += f"print(janus.query_once({_VERSION!r})['V'])"
     return _run([sys.executable, "-P", "-c", script, *filter(None, [home.packages])])
 
 
-def _run(command: list[Any], **options: Any) -> subprocess.CompletedProcess[str]:
+def _run(command: list[Any], **options: Any) -> "CompletedProcess[str]":
     """Standard input is left to the user's command."""
+    import subprocess
+
     streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "capture_output": True}
     return subprocess.run(command, text=True, errors="replace", **streams, **options)
 

@@ -20,7 +20,8 @@ A knowledge base sees every name in this module, so it imports nothing and has n
                    recorded(_, _, _), current_key(_), flag(_, _, _), get_flag(_, _), set_flag(_, _),
                    current_flag(_), op(_, _, _), set_prolog_flag(_, _), create_prolog_flag(_, _, _),
                    table(_), untable(_), dynamic(_), dynamic(_, _), thread_local(_),
-                   meta_predicate(_), abolish(_), unload_file(_)
+                   thread_initialization(_), meta_predicate(_), abolish(_), abolish(_, _),
+                   unload_file(_)
                  ]),
           redefine_system_predicate(Head)).
 
@@ -75,11 +76,15 @@ dynamic(Module:Specs, Options) :-
     nesy_settings:declare(Module, dynamic(Module:Specs, Options)).
 abolish(Module:Spec) :-
     nesy_settings:declare(Module, abolish(Module:Spec)).
+abolish(Module:Name, Arity) :-
+    nesy_settings:declare(Module, abolish(Module:Name, Arity)).
 meta_predicate(Module:Specs) :-
     nesy_settings:declare(Module, meta_predicate(Module:Specs)).
 thread_local(Module:Specs) :-
     nesy_settings:declare(Module, thread_local(Module:Specs)),
     nesy_settings:watch_thread_locals.
+thread_initialization(Module:Goal) :-
+    nesy_settings:initialise_threads(Module, Goal).
 
 unload_file(Spec) :-
     nesy_load:unload(Spec).
@@ -94,7 +99,8 @@ create_prolog_flag(Flag, Value, Options) :-
 :- current_prolog_flag(access_level, Level),
    system:set_prolog_flag(access_level, system),
    forall(member(Spec, [ op(+, +, :), table(:), untable(:), dynamic(:), dynamic(:, +),
-                         thread_local(:), meta_predicate(:), abolish(:)
+                         thread_local(:), thread_initialization(0), meta_predicate(:), abolish(:),
+                         abolish(:, +)
                        ]),
           system:meta_predicate(nesy_language:Spec)),
    export((op/3, set_prolog_flag/2, (dynamic)/1, abolish/1)),

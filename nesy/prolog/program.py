@@ -3,7 +3,7 @@
 import logging
 import weakref
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -173,15 +173,18 @@ class Program:
             _log.warning("%s", warning)
         self._engines.retire_spares(keep=1)  # the others lack the flags that the file set
 
-    def _answers(
-        self, job: list[Any], host: Host, time_limit: float | None
-    ) -> Generator[Any, None, None]:
-        before = self.generation() if host.percepts and not self._engines.closed else None
+    def _answers(self, job: list[Any], host: Host, time_limit: float | None) -> Iterator[Any]:
+        answers = self._engines.answers(job, host, time_limit)
+        return self._keeping(host.percepts, answers) if host.percepts else answers
+
+    def _keeping(self, percepts: list[Percept], answers: Iterator[Any]) -> Iterator[Any]:
+        """`answers`, whose goal may assert the `percepts` that it was given."""
+        before = None if self._engines.closed else self.generation()
         try:
-            yield from self._engines.answers(job, host, time_limit)
+            yield from answers
         finally:
-            if before is not None and not self._engines.closed and self.generation() != before:
-                self.percepts.update(host.percepts)  # the goal may have asserted them
+            if not self._engines.closed and self.generation() != before:
+                self.percepts.update(percepts)
 
 
 def _check_text(goal: Any) -> None:

@@ -94,7 +94,7 @@ def library(path: Path) -> None:
 
 def apply(module: str, predicate: str, *wires: Any) -> Any:
     """Call one of nesy's own predicates outside any engine, and return its last argument."""
-    bridge = janus()
+    bridge = janus() if (attached := current.attachment) is None else attached.bridge
     try:
         return bridge.apply_once(module, predicate, *wires)
     except bridge.PrologError as error:

@@ -1,5 +1,6 @@
 :- module(nesy_settings,
           [ publish_settings/1,         % +KB
+            has_settings/1,             % +KB
             adopt_settings/1,           % +KB
             setting/3,                  % ?KB, ?Key, ?Value
             apply_setting/3,            % +KB, +Key, +Value
@@ -23,7 +24,7 @@ can make it again. Those of a source file come back with the file.
 
 :- dynamic setting/3, version/2, watched/2, noted/5.
 :- multifile nesy_modules:forget/1.
-:- public declare/2, set_flag_by/1.
+:- public declare/2, set_flag_by/1, initialise_threads/2.
 
 nesy_modules:forget(KB) :-
     retractall(setting(KB, _, _)),
@@ -41,36 +42,100 @@ nesy_modules:forget(KB) :-
 %   Make this engine's changes those of KB. Call it where no b_setval/2 is in force.
 
 publish_settings(KB) :-
-    findall(Key-Value, current_setting(KB, Key, Value), Now),
+    \+ has_settings(KB),
+    !.
+publish_settings(KB) :-
+    stamps(KB, Now),
     nb_getval(nesy_settings, Known),
-    (   Now =@= Known
+    (   Now == Known
     ->  true
-    ;   nb_setval(nesy_settings, Now),
+    ;   remember(Now),
         findall(Key-Value, changed(Known, Now, Key, Value), Changes),
         with_mutex(nesy_settings, publish(Changes, KB))
     ).
 
-current_setting(_, global(Name), set(Value)) :-
-    nb_current(Name, Value),
+%!  has_settings(+KB) is semidet.
+
+has_settings(KB) :-
+    (   nb_getval(nesy_settings, [])
+    ->  \+ \+ key(KB, _)
+    ;   true
+    ).
+
+%   Stamps has a `Key-Stamp` pair for each setting of this engine. A stamp changes with the value,
+%   and where it can be helped costs no more for a large one: a term is `==` to itself at once.
+
+stamps(KB, Stamps) :-
+    findall(Key, key(KB, Key), Keys),
+    stamps(Keys, KB, Stamps).
+
+stamps([], _, []).
+stamps([Key|Keys], KB, [Key-Stamp|Stamps]) :-
+    (   stamp(Key, KB, Found)
+    ->  Stamp = Found
+    ;   Stamp = none
+    ),
+    stamps(Keys, KB, Stamps).
+
+key(_, global(Name)) :-
+    nb_current(Name, _),
     \+ sub_atom(Name, 0, _, _, nesy_),
-    \+ ( sub_atom(Name, 0, _, _, $), \+ sub_atom(Name, 1, _, _, chr_) ),    % CHR's empty stores
-    acyclic_term(Value).
-current_setting(KB, Key, set(Value)) :-
-    watched(KB, Key),
-    watched_value(Key, Value).
+    \+ ( sub_atom(Name, 0, _, _, $), \+ sub_atom(Name, 1, _, _, chr_) ).    % CHR's empty stores
+key(KB, Key) :-
+    watched(KB, Key).
 
-watched_value(flag(Name), Value) :-
+stamp(global(Name), KB, Stamp) :-
+    nb_getval(Name, Value),
+    (   compound(Value),
+        changes_in_place(KB),
+        catch(variant_sha1(Value, Hash), error(_, _), fail)
+    ->  Stamp = Hash
+    ;   Stamp = Value
+    ).
+stamp(flag(Name), _, Value) :-
     current_prolog_flag(Name, Value).
-watched_value(clauses(Module:Name/Arity), Clauses) :-
+stamp(clauses(Module:Name/Arity), _, Generation) :-
     functor(Head, Name, Arity),
-    findall((Head :- Body), clause(Module:Head, Body), Clauses).
+    '$get_predicate_attribute'(Module:Head, last_modified_generation, Generation).
 
-changed(Known, Now, Key, Value) :-
-    member(Key-Value, Now),
-    \+ ( memberchk(Key-Old, Known), Old =@= Value ).
+%   True when a clause or a query of KB has named a predicate that overwrites part of a term.
+
+changes_in_place(KB) :-
+    owner(Module, KB),
+    member(Goal, [ nb_setarg(_, _, _), nb_linkarg(_, _, _), nb_set_dict(_, _, _),
+                   nb_link_dict(_, _, _), add_nb_set(_, _), add_nb_set(_, _, _),
+                   nb_rb_insert(_, _, _), nb_rb_set_node_value(_, _)
+                 ]),
+    '$c_current_predicate'(_, Module:Goal),
+    !.
+
+remember(Stamps) :-
+    findall(Key-_, member(Key-_, Stamps), Blank),
+    nb_setval(nesy_settings, Blank),
+    nb_getval(nesy_settings, Known),
+    link_stamps(Stamps, Known).
+
+link_stamps([], []).
+link_stamps([_-Stamp|Stamps], [Pair|Pairs]) :-
+    nb_linkarg(2, Pair, Stamp),
+    link_stamps(Stamps, Pairs).
+
+changed(Known, Now, Key, set(Value)) :-
+    member(Key-Stamp, Now),
+    \+ ( memberchk(Key-Old, Known), Old == Stamp ),
+    value(Key, Value).
 changed(Known, Now, Key, unset) :-
     member(Key-_, Known),
     \+ memberchk(Key-_, Now).
+
+value(global(Name), Value) :-
+    nb_getval(Name, Value),
+    acyclic_term(Value).
+value(flag(Name), Value) :-
+    current_prolog_flag(Name, Value).
+value(clauses(Module:Name/Arity), Clauses) :-
+    functor(Head, Name, Arity),
+    findall((Head :- Body), clause(Module:Head, Body), Clauses).
 
 publish([], _) :-
     !.
@@ -99,8 +164,8 @@ adopt_settings(KB) :-
         \+ nb_getval(nesy_version, Version)
     ->  with_mutex(nesy_settings, findall(Key-Value, setting(KB, Key, Value), Settings)),
         forall(member(Key-Value, Settings), apply_setting(KB, Key, Value)),
-        findall(Key-Value, current_setting(KB, Key, Value), Now),
-        nb_setval(nesy_settings, Now),
+        stamps(KB, Now),
+        remember(Now),
         nb_setval(nesy_version, Version)
     ;   true
     ).
@@ -142,6 +207,11 @@ set_flag_by(Goal) :-
     arg(1, Goal, Qualified),
     strip_module(Qualified, _, Name),
     watch(KB, flag(Name)).
+
+initialise_threads(Module, Goal) :-
+    running(KB),
+    thread_initialization(( running(KB) -> Module:Goal ; true )),
+    note_declaration(Module, thread_initialization(Module:Goal)).
 
 declare(Module, Goal) :-
     system:Goal,

@@ -5,9 +5,10 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/clauses', [learned/3]).
+:- use_module('../prolog/directives', [source/6]).
 :- use_module('../prolog/expansion', [assertable/2]).
 :- use_module('../prolog/localise', [localise/3]).
-:- use_module('../prolog/modules', [own_predicate/2]).
+:- use_module('../prolog/modules', [claimed_source/2, own_predicate/2]).
 :- use_module(marks, [check_storable/2, mark/4, module_mark/3, read_stored/2, terms_text/2, unmark/4]).
 :- use_module(state, [dump_state/4, hold_state/1, restore_state/3]).
 
@@ -40,9 +41,18 @@ dump(KB, [Text, State, Percepts, Handles]) :-
 
 changeable(KB, Module:Name/Arity) :-
     own_predicate(KB, Module:Head),
-    predicate_property(Module:Head, dynamic),
-    \+ predicate_property(Module:Head, thread_local),
-    functor(Head, Name, Arity, _).
+    functor(Head, Name, Arity, _),
+    (   predicate_property(Module:Head, dynamic)
+    ->  \+ predicate_property(Module:Head, thread_local)
+    ;   \+ source(KB, Name, _, _, _, _),
+        without_source(KB, Module:Head)
+    ).
+
+%   As after compile_predicates/1, or load_files/2 from a stream.
+
+without_source(KB, Head) :-
+    nth_clause(Head, 1, Ref),
+    \+ ( clause_property(Ref, source(Id)), claimed_source(KB, Id) ).
 
 write_predicate(KB, Numbers, Module:Name/Arity) :-
     functor(Head, Name, Arity),

@@ -18,6 +18,28 @@ CHANGES = {
     "gensym": (":- use_module(library(gensym)).", "gensym(g, _)", "gensym(g, g2)"),
     "global": ("", 'nb_setval(v, f("s", _))', 'nb_current(v, f("s", _))'),
     "deleted global": (":- nb_setval(v, 1).", "nb_delete(v)", "\\+ nb_current(v, _)"),
+    "global changed in place": (
+        ":- nb_setval(v, f(0)).",
+        "nb_getval(v, T), nb_setarg(1, T, 1)",
+        "nb_getval(v, f(1))",
+    ),
+    "global set": (
+        ":- empty_nb_set(S), nb_setval(v, S).\nnote(X) :- nb_getval(v, S), add_nb_set(X, S).",
+        "note(a)",
+        "nb_getval(v, S), nb_set_to_list(S, [a])",
+    ),
+    "start of threads": (
+        "",
+        "thread_initialization(nb_setval(v, 1))",
+        "thread_create(nb_current(v, 1), _T), thread_join(_T, true)",
+    ),
+    "compiled": ("", "assertz(c(1)), compile_predicates([c/1])", "catch(c(1), _, fail)"),
+    "loaded from a stream": (
+        "",
+        "open_string('s(1).', _In), context_module(M), load_files(M, [stream(_In)])",
+        "catch(s(1), _, fail)",
+    ),
+    "abolished by name": ("p(1).", "abolish(p, 1)", "\\+ current_predicate(p/1)"),
     "operator": ("", "op(700, xfx, ~>)", "current_op(700, xfx, ~>)"),
     "operator by a rule": ("go :- op(9, fy, user:neg).", "go", "current_op(9, fy, neg)"),
     "flag": ("go :- set_prolog_flag(prefer_rationals, true).", "go", "X is 1/2, rational(X)"),
@@ -108,6 +130,19 @@ def test_a_backtrackable_variable_stays_in_its_query(kb_of):
     for _ in kb.query("b_setval(v, 1), member(X, [1, 2])"):
         assert values(kb, "nb_getval(v, X)") == [0]
     assert values(kb, "nb_getval(v, X)") == [0]
+
+
+def test_a_query_does_no_work_for_large_state_that_it_leaves_alone(kb_of):
+    def work(size):
+        kb = kb_of(
+            f":- thread_local t/1.\n:- numlist(1, {size}, L), nb_setval(v, L).\n"
+            f":- forall(between(1, {size}, X), assertz(t(X)))."
+        )
+        goal = "t(1), nb_getval(v, [1|_]), statistics(inferences, X)"
+        _, [first], [second] = (values(kb, goal) for _ in range(3))
+        return second - first
+
+    assert work(2000) == work(2)
 
 
 def test_what_the_sources_set_up_is_not_doubled_by_a_model(kb_of, tmp_path):

@@ -22,22 +22,27 @@ class Column:
 
 
 def column_types(columns: list[Column], symbols: Symbols) -> dict[Column, str]:
-    import networkx as nx  # a task that declares its types never pays for this import
-
     values = {c: np.unique(c.codes) for c in columns if c.codes is not None and len(c.codes)}
-    graph = nx.empty_graph(values)
+    group = {column: [column] for column in values}
+
+    def merge(one: Column, other: Column) -> None:
+        # Importing networkx for its components takes 0.09 s, a third of a small `nesy learn`.
+        if group[one] is not group[other]:
+            merged = group[one] + group[other]
+            group.update(dict.fromkeys(merged, merged))
+
     nearest: dict[Column, tuple[float, Column]] = {}
     for pair in combinations(values, 2):
         small, large = sorted((values[column] for column in pair), key=len)
         shared = len(np.intersect1d(small, large, assume_unique=True))
         if _alike(small, large, shared, symbols):
-            graph.add_edge(*pair)
+            merge(*pair)
         likeness = shared / (len(small) + len(large) - shared)
         for column, other in (pair, pair[::-1]):
             if column.joins and not other.joins and likeness > nearest.get(column, (0,))[0]:
                 nearest[column] = likeness, other
-    graph.add_edges_from((column, other) for column, (_, other) in nearest.items())
-    group = {column: part for part in nx.connected_components(graph) for column in part}
+    for column, (_, other) in nearest.items():
+        merge(column, other)
 
     def type_of(column: Column) -> str:
         members = sorted(group.get(column, ()), key=columns.index)
