@@ -172,7 +172,7 @@ class KnowledgeBase:
         `nesy.training.options.Options` lists the options.
         """
         history = self._fit(predicate, examples, **options)
-        self.review(report.BRIEF)
+        self.review(report.scoring_seconds(self.history, brief=True))
         return history
 
     def review(self, seconds: float = 30) -> None:
@@ -226,7 +226,7 @@ class KnowledgeBase:
         found = discover(
             Parts(self.program, self.reasoner, self.learn, self._fit), target, **options
         )
-        self.review(report.BRIEF)
+        self.review(report.scoring_seconds(self.history, brief=True))
         return found
 
     def close(self) -> None:

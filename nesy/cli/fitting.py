@@ -12,6 +12,7 @@ from nesy.files import PathLike
 from nesy.induction.examples import implied_target, program_examples
 from nesy.inference.goals import Example
 from nesy.knowledge_base import KnowledgeBase
+from nesy.report import scoring_seconds
 from nesy.tables.examples import (
     TableExamples,
     judged_examples,
@@ -73,7 +74,7 @@ def train(
     if history.unexplained and options.get("progress", True):
         places = [examples.places[at] for at in history.unexplained[:5]]
         print(f"Those are the rows at {', '.join(places)}.", file=sys.stderr)
-    _review(kb)
+    kb.review(scoring_seconds(kb.history, brief=False))
     return history
 
 
@@ -108,14 +109,8 @@ def discover(
         bind_built_in(kb.sources, [kb.sources[neural]], each, kind, seed)
     rows = {neural: each.rows for neural, each in anchors.items()}
     found = kb.discover(indicator, pos=pos, neg=neg, labelled=rows, seed=seed, **options)
-    _review(kb)
+    kb.review(scoring_seconds(kb.history, brief=False))
     return found
-
-
-def _review(kb: KnowledgeBase) -> None:
-    """The saved sample is all that `nesy report` has, so it gets a fifth of the training time."""
-    trained = kb.history[-1]["seconds"] if kb.history else 0
-    kb.review(min(max(trained / 5, 1), 10))
 
 
 def _labelled(kb: KnowledgeBase, tables: Mapping[str, PathLike]) -> dict[str, TableExamples]:

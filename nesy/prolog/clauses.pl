@@ -3,7 +3,7 @@
             remove/4,                   % +KB, +Patterns, +Bindings, -Removed
             run_directive/3,            % +KB, +Module, +Directive
             assert_source/3,            % +Assert, +KB, +Term
-            define/4,                   % +KB, +Indicator, +Text, -Replaced
+            define/5,                   % +KB, +Indicator, +Head, +Text, -Replaced
             learned/3,                  % ?KB, ?Indicator, ?Ref
             make_dynamic/3,             % +KB, +Clause, -Done
             make_dynamic/2              % +KB, +Clause
@@ -300,24 +300,14 @@ check_defined(KB, Pattern) :-
     ;   existence_error(procedure, Module:Name/Arity)
     ).
 
-%!  define(+KB, +Indicator, +Text, -Replaced) is det.
+%!  define(+KB, +Indicator, +Head, +Text, -Replaced) is det.
 %
-%   The clauses in Text replace those of the predicate Indicator, and those of any helper that
-%   was last defined with it. Replaced is the text of what is gone.
+%   The clauses in Text replace those of Head, the predicate Indicator, and those of any helper
+%   that was last defined with it. Replaced is the text of what is gone.
 
-define(KB, Indicator, Text, Replaced) :-
+define(KB, Indicator, Head, Text, Replaced) :-
     setup_call_cleanup(open_string(Text, In), read_terms(In, KB, Terms), close(In)),
     partition(is_directive, Terms, Directives, Clauses),
-    atomic_list_concat(Parts, /, Indicator),
-    once(append(NameParts, [Count], Parts)),
-    atom_number(Count, Arity),
-    atomic_list_concat(NameParts, /, Name0),
-    (   catch(term_to_atom(Name, Name0), error(_, _), fail),
-        atom(Name)
-    ->  true
-    ;   Name = Name0
-    ),
-    functor(Head, Name, Arity),
     make_dynamic(KB, Head),
     findall(Ref, ( learned(KB, Indicator, Ref) ; clause(KB:Head, _, Ref) ), Refs0),
     exclude(erased, Refs0, Refs1),

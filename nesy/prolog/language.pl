@@ -95,6 +95,7 @@ create_prolog_flag(Flag, Value, Options) :-
     nesy_settings:set_flag_by(create_prolog_flag(Flag, Value, Options)).
 
 %   SWI-Prolog lets only the system declare or export a predicate that has one of its own names.
+%   They stay built in, for a program that interprets its own clauses.
 
 :- current_prolog_flag(access_level, Level),
    system:set_prolog_flag(access_level, system),
@@ -104,4 +105,8 @@ create_prolog_flag(Flag, Value, Options) :-
                        ]),
           system:meta_predicate(nesy_language:Spec)),
    export((op/3, set_prolog_flag/2, (dynamic)/1, abolish/1)),
+   forall(( current_predicate(_, nesy_language:Head),
+            \+ predicate_property(nesy_language:Head, imported_from(_))
+          ),
+          '$set_predicate_attribute'(nesy_language:Head, system, true)),
    system:set_prolog_flag(access_level, Level).

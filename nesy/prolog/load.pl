@@ -202,7 +202,8 @@ user:message_hook(Message, Kind, _Lines) :-
     !,
     note(KB, Message, Kind).
 
-note(_, discontiguous(_, _, _), warning) :-
+note(_, Message, warning) :-
+    functor(Message, discontiguous, _),
     !.
 note(_, goal_failed(_, _), warning) :-  % it failed because of the error just noted
     place(Place),

@@ -82,8 +82,26 @@ goal(KB, Goal0, Goal) :-
     Goal0 =.. [Name|Arguments0],
     (   kinds(KB, Goal0, Kinds)
     ->  maplist(argument(KB), Kinds, Arguments0, Arguments),
-        Goal =.. [Name|Arguments]
+        (   Arguments = [Head, Body0],
+            memberchk(Name, [:-, -->, =>])
+        ->  compilable(KB, Body0, Body),
+            Goal =.. [Name, Head, Body]
+        ;   Goal =.. [Name|Arguments]
+        )
     ;   Goal = Goal0
+    ).
+
+%   The main module is temporary, so the compiler refuses to link a call that names it.
+
+compilable(KB, Body0, Body) :-
+    (   subsumes_term(KB:_, Body0)
+    ->  Body = call(Body0)
+    ;   compound(Body0),
+        compound_name_arguments(Body0, Name, Parts0),
+        memberchk(Name, [',', ;, '|', ->, *->, \+, :, {}])
+    ->  maplist(compilable(KB), Parts0, Parts),
+        compound_name_arguments(Body, Name, Parts)
+    ;   Body = Body0
     ).
 
 user_spec(KB, Name:Spec, Local) :-
@@ -91,9 +109,9 @@ user_spec(KB, Name:Spec, Local) :-
     goal(KB, user:Spec, Local).
 
 kinds(_, Term, Kinds) :-
-    member(Spec, [ (:- 0), (0 :- 0), (0 --> 0), (0 => 0), {0}, (0 as data), dynamic(specs),
-                   dynamic(specs, data), discontiguous(specs), constraint(0), initialization(0),
-                   format(data, data), format(data, data, data)
+    member(Spec, [ (:- 0), (head :- 0), (head --> 0), (head => 0), {0}, [data|data], (0 as data),
+                   dynamic(specs), dynamic(specs, data), discontiguous(specs), constraint(0),
+                   initialization(0), format(data, data), format(data, data, data)
                  ]),
     same_functor(Term, Spec),
     !,
@@ -111,7 +129,11 @@ argument(KB, Kind, Argument0, Argument) :-
     (   Kind == specs,
         is_list(Argument0)
     ->  maplist(goal(KB), Argument0, Argument)
-    ;   ( integer(Kind) ; memberchk(Kind, [specs, :, ^, //]) )
+    ;   (   integer(Kind)
+        ;   memberchk(Kind, [specs, :, ^, //])
+        ;   Kind == head,
+            ( subsumes_term(_:_, Argument0) ; subsumes_term((_, _), Argument0) )
+        )
     ->  goal(KB, Argument0, Argument)
     ;   Argument = Argument0
     ).

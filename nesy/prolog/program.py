@@ -15,7 +15,7 @@ from nesy.prolog.codec import encode
 from nesy.prolog.engines import Engines
 from nesy.prolog.links import Links
 from nesy.prolog.runtime import Host, Service
-from nesy.terms import String, Term, Var, bare, substitute, subterms, variables
+from nesy.terms import String, Term, Var, bare, split_indicator, substitute, subterms, variables
 
 _log = logging.getLogger("nesy")
 _CLAUSES = Path(__file__).with_name("clauses.pl")
@@ -149,7 +149,9 @@ class Program:
 
         Returns the clauses that are gone, as text that can define them again.
         """
-        return str(self._change("define", indicator, String(text or "")))
+        name, arity = split_indicator(indicator)
+        head = Term(name, *[Var()] * (arity or 0))
+        return str(self._change("define", indicator, head, String(text or "")))
 
     def declarations(self, name: str) -> list[tuple[Term, str]]:
         """The directives called `name`, such as "modeb", each with its file and line."""

@@ -3,16 +3,19 @@
 import logging
 from typing import TYPE_CHECKING, Any
 
-from nesy.perception.previews import thumbnail
 from nesy.percepts import Percept
 
 if TYPE_CHECKING:
     from nesy.inference.reasoner import Reasoner
-
-BRIEF = 0.02
-"""The seconds of scoring that end each `fit`: enough for its pictures, and too few to notice."""
+    from nesy.training.history import History
 
 _log = logging.getLogger("nesy")
+
+
+def scoring_seconds(history: "History | None", *, brief: bool) -> float:
+    """How long to score after a training run: too briefly to notice, or well enough to rank."""
+    trained = history[-1]["seconds"] if history else 0
+    return min(max(trained / 50, 0.02) if brief else max(trained / 5, 1), 10)
 
 
 def take_sample(
@@ -30,6 +33,8 @@ def take_sample(
 
 def pictured(sample: Any) -> Any:
     """`sample` with a thumbnail in place of each percept, which makes it fit for JSON."""
+    from nesy.perception.previews import thumbnail
+
     if isinstance(sample, dict):
         return {key: pictured(part) for key, part in sample.items()}
     if isinstance(sample, list):

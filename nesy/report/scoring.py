@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from nesy.errors import NesyError
 from nesy.inference.calls import Call, Calls, Plan
 from nesy.inference.goals import Goal
 from nesy.inference.reasoner import Reasoner
@@ -182,7 +183,10 @@ def _points(model: Model, predictions: list[_Prediction]) -> list[Any]:
     inputs, parts = [each.call.inputs for each in predictions], []
     with model.mode(training=False), torch.no_grad():
         for at in range(0, len(inputs), 64):
-            features = model.read(inputs[at : at + 64], features=True).features
+            try:
+                features = model.read(inputs[at : at + 64], features=True).features
+            except NesyError:  # a saved model lacks the user's feature function
+                return []
             assert features is not None
             parts.append(features[:: model.outputs].cpu().nan_to_num(0, 0, 0))
     centred = torch.cat(parts) - torch.cat(parts).mean(0)  # [calls, features]

@@ -62,6 +62,8 @@ class SavedNetwork:
             check_shape(self.entry["seen"], {"shape": [int], "scale": str}, "seen")
         model.collate.seen = self.entry["seen"]
         model.read_as(self.entry)
+        if self.entry.get("features"):
+            model.features = _AbsentFeatures(source.name)
         if isinstance(preprocessing, dict):
             model.collate.preprocessing = Preprocessing(**preprocessing)
         elif preprocessing is not None:
@@ -123,6 +125,14 @@ class _AbsentFunction:
         raise NesyError(
             f"The network of {self.name} reads images through a function that a saved model cannot "
             f"hold. Give it again: nesy.load_kb(..., preprocessing={{{self.name!r}: function}})."
+        )
+
+
+class _AbsentFeatures(_AbsentFunction):
+    def __call__(self, *_: Any) -> Any:
+        raise NesyError(
+            f"The features of {self.name} came from a function that a saved model cannot hold. "
+            "Give it again: kb.fit(..., features=function)."
         )
 
 
@@ -188,5 +198,6 @@ def _dumped(models: list["Model"]) -> dict[Any, tuple[dict[str, Any], bytes]]:
         plain = type(function) is Preprocessing
         fields["preprocessing"] = function.config if plain else function and _OWN_FUNCTION  # type: ignore[union-attr]
         fields |= {"class": type(model.network).__name__, "seen": model.collate.seen}
+        fields["features"] = model.features is not None
         found[model] = fields | model.reading(), content
     return found

@@ -371,6 +371,7 @@ def test_without_modes_nothing_with_an_effect_is_called(program_of, tmp_path, mo
     program = program_of(
         "size(a, 2). size(b, 4). size(c, 8). size(d, 3). size(e, 5). size(f, 1).\n"
         "even(X) :- findall(N, size(X, N), [M]), divmod(M, 2, _, R), maplist([Z]>>(Z < 1), [R]).\n"
+        "named(X) :- text_to_string(X, _), get_flag(n, 0), \\+ recorded(X, _).\n"
         + "".join(f"act{n}(X) :- {act}.\n" for n, act in enumerate(acts))
     )
     theory = learn(program, "t/1", pos=list("abc"), neg=list("def"))

@@ -66,7 +66,26 @@ def test_a_missing_or_undecodable_file_is_named(tmp_path):
 def test_warnings_do_not_stop_a_load(kb_of, caplog):
     kb = kb_of("p(1).\nq(Unused).\np(2).\n")
     assert answers(kb, "p(X)") == [1, 2]
-    assert "pl:2: Singleton" in caplog.text
+    assert "pl:2: Singleton" in caplog.text and "not together" not in caplog.text
+
+
+def test_a_clause_calls_the_main_module_as_user(kb_of, tmp_path):
+    (tmp_path / "part.pl").write_text(
+        ":- module(part, [even/1, word//0]).\n"
+        "even(X) :- user:n(X), \\+ user:odd(X).\nword --> user:letter, { user:n(1) }.\n"
+        "user:hook(X) :- even(X).\nfirst(X) => ( user:n(X) -> true ; X = none ).\n"
+    )
+    kb = kb_of(
+        f":- use_module('{tmp_path / 'part'}').\nn(1). n(2). odd(1). letter --> [a].\n"
+        "own(X) :- user:n(X).\nnotes:seen(X) :- odd(X)."
+    )
+    kb.add("added(X) :- user:odd(X)")
+    assert list(kb.query("assertz((asserted(X) :- user:odd(X)))"))
+    kb.save(tmp_path / "model")
+    goal = "even(X) ; hook(X) ; part:first(X) ; own(X) ; notes:seen(X) ; added(X) ; asserted(X)"
+    for each in (kb, nesy.load_kb(tmp_path / "model")):
+        assert answers(each, goal) == [2, 2, 1, 1, 2, 1, 1, 1]
+        assert answers(each, "phrase(word, X)") == [["a"]]
 
 
 def test_a_misspelt_call_is_named_with_its_place_and_the_near_name(kb_of):

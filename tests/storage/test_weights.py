@@ -254,3 +254,15 @@ def test_a_logical_query_of_a_model_imports_no_torch(kb_of, tmp_path):
     )
     output = subprocess.check_output([sys.executable, "-c", code, tmp_path / "model"], text=True)
     assert output == "{'N': 1}\nset()\n"
+
+
+def test_a_reopened_model_asks_for_its_feature_function(kb_of, tmp_path):
+    rows = [(IMAGE + n, "xyz"[n % 3]) for n in range(6)]
+    kb = kb_of(ONE).bind("a", nesy.MLP(3, shape=(1, 8, 8)), features=torch.tanh)
+    kb.save(tmp_path / "model")
+    again = nesy.load_kb(tmp_path / "model")
+    again.fit("a", rows, epochs=1)
+    assert "least consistent" in again.report(tmp_path / "page.html").read_text()
+    with pytest.raises(nesy.NesyError, match="features=function"):
+        again.fit("a", rows, epochs=1, consistency="similarity")
+    assert again.fit("a", rows, epochs=1, consistency="similarity", features=torch.tanh).epochs

@@ -25,11 +25,11 @@ def plain_feedback(machine, rows, target, rng):
     if isinstance(target, int):
         others = [output for output in range(n_outputs) if output != target]
         rival = rng.choices(others, [T + votes[output] + 1e-9 for output in others])[0]
-        lessons = [(target, True), (rival, False)]
+        updates = [(target, True), (rival, False)]
     else:
-        lessons = list(enumerate(target))
+        updates = list(enumerate(target))
     moves, gains = np.zeros(include.shape), np.zeros(weights.shape)
-    for output, wanted in lessons:
+    for output, wanted in updates:
         chance = (T - votes[output] if wanted else T + votes[output]) / (2 * T)
         for clause, found in enumerate(matching):
             if rng.random() >= chance:

@@ -136,7 +136,9 @@ has_effect(M, Name/Arity) :-
                          random_member, py_call])            % the sandbox may allow these
     ->  true
     ;   \+ memberchk(Name, [>>, b_setval, current_predicate, debug, divmod, exists_file,
-                            re_match, wildcard_match]),      % it does not know these
+                            get_flag, predicate_property, rdf, rdf_has, rdf_reachable, re_match,
+                            re_matchsub, re_replace, re_split, recorded, text_to_string,
+                            wildcard_match]),                % it does not know these
         predicate_property(M:Head, defined),
         \+ ( predicate_property(M:Head, meta_predicate(Spec)),
              arg(_, Spec, Kind),
