@@ -125,7 +125,6 @@ change_folder(Folder, true) :-
 %   Make this engine, or the top level, one of KB. Depth bounds the terms that go to Python.
 
 enter(KB, Depth) :-
-    set_prolog_flag(nesy_running, KB),
     '$set_typein_module'(KB),
     '$set_source_module'(KB),
     nb_setval(nesy_depth, Depth),

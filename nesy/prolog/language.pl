@@ -21,7 +21,7 @@ A knowledge base sees every name in this module, so it imports nothing and has n
                    current_flag(_), op(_, _, _), set_prolog_flag(_, _), create_prolog_flag(_, _, _),
                    table(_), untable(_), dynamic(_), dynamic(_, _), thread_local(_),
                    thread_initialization(_), meta_predicate(_), abolish(_), abolish(_, _),
-                   unload_file(_)
+                   unload_file(_), engine_create(_, _, _), engine_create(_, _, _, _)
                  ]),
           redefine_system_predicate(Head)).
 
@@ -89,6 +89,14 @@ thread_initialization(Module:Goal) :-
 unload_file(Spec) :-
     nesy_load:unload(Spec).
 
+%   A thread belongs to the knowledge base that started it. An engine has to be told.
+
+engine_create(Template, Goal, Engine) :-
+    engine_create(Template, Goal, Engine, []).
+engine_create(Template, Goal, Engine, Options) :-
+    nesy_modules:running(KB),
+    system:engine_create(Template, ( '$set_typein_module'(KB), Goal ), Engine, Options).
+
 set_prolog_flag(Flag, Value) :-
     nesy_settings:set_flag_by(set_prolog_flag(Flag, Value)).
 create_prolog_flag(Flag, Value, Options) :-
@@ -101,7 +109,7 @@ create_prolog_flag(Flag, Value, Options) :-
    system:set_prolog_flag(access_level, system),
    forall(member(Spec, [ op(+, +, :), table(:), untable(:), dynamic(:), dynamic(:, +),
                          thread_local(:), thread_initialization(0), meta_predicate(:), abolish(:),
-                         abolish(:, +)
+                         abolish(:, +), engine_create(?, 0, ?), engine_create(?, 0, ?, +)
                        ]),
           system:meta_predicate(nesy_language:Spec)),
    export((op/3, set_prolog_flag/2, (dynamic)/1, abolish/1)),

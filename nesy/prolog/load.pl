@@ -264,6 +264,12 @@ expand((:- Directive0), KB, Clauses) :-
     place(Place),
     directive(KB, Module:Directive, Place, Clauses),
     !.
+expand(Clause, _, _) :-                 % SWI-Prolog would drop it, as it redefines an import
+    ( Clause = (Head :- _) ; Head = Clause ),
+    callable(Head),
+    functor(Head, Name, Arity, _),
+    memberchk(Name/Arity, [op/3, set_prolog_flag/2, (dynamic)/1, abolish/1]),
+    permission_error(modify, static_procedure, Name/Arity).
 expand(Term0, KB, Term) :-
     localise(KB, Term0, Term),
     Term \== Term0.
@@ -291,3 +297,11 @@ system:term_expansion(Module:Clause, Term) :-
     own_term(Module:Clause, Term).
 system:term_expansion((Head --> Body), Term) :-
     own_term((Head --> Body), Term).
+system:term_expansion(op(A, B, C), Term) :-
+    own_term(op(A, B, C), Term).
+system:term_expansion(set_prolog_flag(A, B), Term) :-
+    own_term(set_prolog_flag(A, B), Term).
+system:term_expansion(dynamic(A), Term) :-
+    own_term(dynamic(A), Term).
+system:term_expansion(abolish(A), Term) :-
+    own_term(abolish(A), Term).

@@ -111,7 +111,8 @@ user_spec(KB, Name:Spec, Local) :-
 kinds(_, Term, Kinds) :-
     member(Spec, [ (:- 0), (head :- 0), (head --> 0), (head => 0), {0}, [data|data], (0 as data),
                    dynamic(specs), dynamic(specs, data), discontiguous(specs), constraint(0),
-                   initialization(0), format(data, data), format(data, data, data)
+                   initialization(0), current_predicate(0), data^0, format(data, data),
+                   format(data, data, data)
                  ]),
     same_functor(Term, Spec),
     !,

@@ -129,13 +129,10 @@ unused(Name) :-
 
 %!  running(-KB) is det.
 %
-%   KB is the knowledge base of this engine or thread, or `user` outside any. It is kept in a flag,
-%   because the engines and threads that a program starts inherit those.
-
-:- create_prolog_flag(nesy_running, user, [type(atom), keep(true)]).
+%   KB is the knowledge base of this engine or thread, or `user` outside any.
 
 running(KB) :-
-    current_prolog_flag(nesy_running, KB).
+    '$current_typein_module'(KB).
 
 %!  claim_source(+KB, +Id) is det.
 

@@ -69,6 +69,25 @@ def test_warnings_do_not_stop_a_load(kb_of, caplog):
     assert "pl:2: Singleton" in caplog.text and "not together" not in caplog.text
 
 
+@pytest.mark.parametrize("clause", ["op(add, 1, 2).", "dynamic(X) :- moves(X).", "abolish(tax)."])
+def test_a_clause_for_an_iso_predicate_is_refused(kb_of, clause):
+    with pytest.raises(NesyError, match=r"pl:2: No permission to modify"):
+        kb_of(f"moves(car).\n{clause}")
+
+
+def test_a_colon_in_a_terminal_or_a_head_is_data(kb_of):
+    text = "pair --> [user:ann, key:value].\ntime(noon:sharp) :- true."
+    for kb in (kb_of(text), kb_of(text)):
+        found = answers(kb, "phrase(pair, _L), member(X:_, _L) ; clause(time(X:_), _)")
+        assert found == ["user", "key", "noon"]
+
+
+def test_a_meta_interpreter_takes_the_private_built_ins_for_built_in(kb_of):
+    kb = kb_of("")
+    goals = "member(_G, [flag(_, _, _), op(_, _, _), recordz(_, _)])"
+    assert len(answers(kb, f"{goals}, predicate_property(_G, built_in), X = 1")) == 3
+
+
 def test_a_clause_calls_the_main_module_as_user(kb_of, tmp_path):
     (tmp_path / "part.pl").write_text(
         ":- module(part, [even/1, word//0]).\n"
@@ -77,7 +96,8 @@ def test_a_clause_calls_the_main_module_as_user(kb_of, tmp_path):
     )
     kb = kb_of(
         f":- use_module('{tmp_path / 'part'}').\nn(1). n(2). odd(1). letter --> [a].\n"
-        "own(X) :- user:n(X).\nnotes:seen(X) :- odd(X)."
+        "own(X) :- current_predicate(user:n/1), bagof(Y, Z^(user:n(Y), Z = Y), L), member(X, L).\n"
+        "notes:seen(X) :- odd(X)."
     )
     kb.add("added(X) :- user:odd(X)")
     assert list(kb.query("assertz((asserted(X) :- user:odd(X)))"))

@@ -33,6 +33,11 @@ CHANGES = {
         "thread_initialization(nb_setval(v, 1))",
         "thread_create(nb_current(v, 1), _T), thread_join(_T, true)",
     ),
+    "in an engine": (
+        "",
+        "engine_create(_, recordz(k, a), _E), engine_next(_E, _)",
+        "recorded(k, a)",
+    ),
     "compiled": ("", "assertz(c(1)), compile_predicates([c/1])", "catch(c(1), _, fail)"),
     "loaded from a stream": (
         "",
