@@ -1,12 +1,12 @@
-"""The facade. It imports torch only when a method needs it."""
+"""The facade. It imports torch, and most rooms, only when a method needs them."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from nesy import report, storage
 from nesy.errors import NesyError, suggestion
 from nesy.files import PathLike, bundled
 from nesy.inference.goals import Example, Goal
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from nesy.inference.reasoner import Reasoner
     from nesy.inference.results import Evaluation, Explanation, Probability
     from nesy.proofs import Proof
+    from nesy.storage import Learned
     from nesy.training.history import History
 
 
@@ -39,7 +40,6 @@ class KnowledgeBase:
         self.program = Program()
         self._likeliest = Likeliest(self.program)
         self._reasoner: Reasoner | None = None
-        self._learned = storage.Learned()
         self._trained_on: tuple[str | None, Any] | None = None
 
     @property
@@ -172,7 +172,7 @@ class KnowledgeBase:
         `nesy.training.options.Options` lists the options.
         """
         history = self._fit(predicate, examples, **options)
-        self.review(report.scoring_seconds(self.history, brief=True))
+        self._review_briefly()
         return history
 
     def review(self, seconds: float = 30) -> None:
@@ -181,8 +181,10 @@ class KnowledgeBase:
         A saved model keeps the result. `fit` ends with a very brief review, so call this before
         `save` to have the least consistent examples sought among more of them.
         """
+        from nesy.report import take_sample
+
         if self._trained_on is not None:
-            sample = report.take_sample(self.reasoner, *self._trained_on, seconds)
+            sample = take_sample(self.reasoner, *self._trained_on, seconds)
             self._learned.sample = sample or self._learned.sample
 
     def learn(self, target: str | None = None, **options: Any) -> "Theory":
@@ -209,12 +211,16 @@ class KnowledgeBase:
 
         Without `sample`, the model holds none of the examples that `fit` saw.
         """
-        storage.save(folder, self.program, self.sources, self._results(sample=sample))
+        from nesy.storage import save
+
+        save(folder, self.program, self.sources, self._results(sample=sample))
 
     def report(self, path: PathLike) -> Path:
         """Write one self-contained HTML page about what was learned."""
+        from nesy.report import write_page
+
         self.review()
-        return report.write_page(path, self.program, self.sources, self._results(sample=True))
+        return write_page(path, self.program, self.sources, self._results(sample=True))
 
     def discover(self, target: str, **options: Any) -> "Discovery":
         """Learn the clauses of `target` and the networks beneath them, by turns.
@@ -226,7 +232,7 @@ class KnowledgeBase:
         found = discover(
             Parts(self.program, self.reasoner, self.learn, self._fit), target, **options
         )
-        self.review(report.scoring_seconds(self.history, brief=True))
+        self._review_briefly()
         return found
 
     def close(self) -> None:
@@ -264,12 +270,23 @@ class KnowledgeBase:
         self._trained_on = name, examples
         return history
 
-    def _results(self, *, sample: bool) -> storage.Learned:
+    @cached_property
+    def _learned(self) -> "Learned":
+        from nesy.storage import Learned
+
+        return Learned()
+
+    def _review_briefly(self) -> None:
+        from nesy.report import scoring_seconds
+
+        self.review(scoring_seconds(self.history, brief=True))
+
+    def _results(self, *, sample: bool) -> "Learned":
+        from nesy.report import pictured
+
         if self._reasoner is not None:
             self._learned.error_scale = float(self._reasoner.residuals.scale)
-        return replace(
-            self._learned, sample=report.pictured(self._learned.sample) if sample else None
-        )
+        return replace(self._learned, sample=pictured(self._learned.sample) if sample else None)
 
     def _goal(self, text: str, facts: Any, bindings: dict[str, Any]) -> Goal:
         return self.reasoner.reader().example(Example(text, facts=facts, **bindings))
@@ -299,13 +316,17 @@ def load_kb(
     kb = KnowledgeBase()
     for path in found:
         if path in models:
-            kb._learned = storage.restore(path, kb.program, kb._likeliest.sources)
+            from nesy.storage import restore
+
+            kb._learned = restore(path, kb.program, kb._likeliest.sources)
         elif is_table(path):
             kb.add_table(path)
         else:
             kb.program.load(path)
     if networks:
-        storage.give_networks(kb.sources, networks)
+        from nesy.storage import give_networks
+
+        give_networks(kb.sources, networks)
     for name, function in preprocessing.items():
         if name not in kb.sources:
             raise NesyError(f"{name} is not a neural predicate.{suggestion(name, kb.sources)}")
@@ -322,7 +343,11 @@ def _terms(facts: Iterable[Any]) -> list[Any]:
 
 def _is_model(path: Path) -> bool:
     """A folder without tables can be nothing else; opening it says what it lacks."""
-    return storage.is_model(path) or (os.path.isdir(path) and not is_table(path))  # noqa: PTH112
+    if not os.path.isdir(path):  # noqa: PTH112 (Path raises on long text)
+        return False
+    from nesy.storage import is_model
+
+    return is_model(path) or not is_table(path)
 
 
 def _located(given: PathLike) -> Path:

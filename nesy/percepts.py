@@ -1,6 +1,5 @@
 """Percepts: the raw inputs that networks read and Prolog only passes around."""
 
-import hashlib
 import itertools
 import os
 import sys
@@ -162,6 +161,8 @@ def unchanged(value: Any, copy: Any) -> bool:
 
 def digest(value: Any) -> bytes | None:
     """A hash of what a percept holds, alike in every process. None if nesy cannot look inside."""
+    import hashlib  # 4 ms that a plain query is spared
+
     value = value._checked().value if isinstance(value, Percept) else value
     if _is_buffer(value):
         layout, content = _content(value)

@@ -155,7 +155,7 @@ fault(directive_stays) -->
 fault(empty_goal) -->
     [ 'The goal is empty.' ].
 fault(second_goal(Text)) -->
-    [ 'Text follows the full stop in ~w. Join goals with commas.'-[Text] ].
+    [ 'Text follows the full stop in ~w. Join goals with commas, and add clauses one by one.'-[Text] ].
 fault(goal_syntax(Text, What, Where)) -->
     prolog:translate_message(error(syntax_error(What), _)),
     [ nl, '  ~w'-[Text] ],

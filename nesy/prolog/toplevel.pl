@@ -36,7 +36,7 @@ toplevel(KB, Commands, Depth, true) :-
     assertz(session(KB)),
     enter(KB, Depth),
     catch_up(KB),
-    set_module(nesy_prompt:base(system)),
+    set_module(nesy_prompt:base(nesy_language)),
     use_module(nesy_prompt:Commands),
     add_import_module(KB, nesy_prompt, start),
     maplist(write_with_operators(KB), [answer_write_options, debugger_write_options]),

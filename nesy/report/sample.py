@@ -3,6 +3,7 @@
 import logging
 from typing import TYPE_CHECKING, Any
 
+from nesy.perception.previews import thumbnail
 from nesy.percepts import Percept
 
 if TYPE_CHECKING:
@@ -33,8 +34,6 @@ def take_sample(
 
 def pictured(sample: Any) -> Any:
     """`sample` with a thumbnail in place of each percept, which makes it fit for JSON."""
-    from nesy.perception.previews import thumbnail
-
     if isinstance(sample, dict):
         return {key: pictured(part) for key, part in sample.items()}
     if isinstance(sample, list):

@@ -102,6 +102,13 @@ def test_make_loads_what_was_edited(piped, here):
     assert lines(piped(goals, "own.pl").stdout) == ["X = 2.", "true.", "X = blue."]
 
 
+def test_records_and_counters_are_those_of_the_program_and_are_saved(piped, here):
+    (here / "notes.pl").write_text("note(X) :- recordz(k, X).")
+    done = piped("note(a).\nrecorded(k, X).\nflag(n, _, 2), save(model).\n", "notes.pl")
+    assert "X = a." in done.stdout
+    assert list(nesy.load_kb(here / "model").query("get_flag(n, N)")) == [{"N": 2}]
+
+
 def test_train_learn_and_save_from_prolog(piped, shades):
     (shades / "who.csv").write_text("name,age\nann,7\n")
     done = piped(
