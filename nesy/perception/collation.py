@@ -68,6 +68,8 @@ class Collator:
         if batch is None:
             values = [*map(_unwrapped, column)]
         self.settle(values)
+        if training:  # as in a loop of the user's own
+            self.provisional = None
         batch = self._stack(values) if batch is None else batch
         if batch is None:
             return values

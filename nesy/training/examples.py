@@ -103,7 +103,7 @@ class TrainingSet:
 
     @gc_paused()
     def percepts(self) -> list[set[Hashable]]:
-        """The `percepts_in` each example, with those that it reaches through facts."""
+        """What stands for the percepts of each example, with those that it reaches by facts."""
         found = []
         for positions in self.parts():
             ready = self._explain(positions)

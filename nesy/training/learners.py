@@ -59,7 +59,7 @@ class Learners:
         group.broadcast([tensor for net in self.networks for tensor in net.state_dict().values()])
 
     def update(self, weighed: Weighed | None, targets: Tensor | None, step: int) -> None:
-        """Take one step. A rank with no example still takes part."""
+        """Take one step. A rank that has no examples still takes part."""
         if self.optimizer is not None:
             self._descend(weighed, targets, step)
         if self.estimators or self.choices:

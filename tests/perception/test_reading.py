@@ -140,6 +140,13 @@ def test_training_sets_the_scale_whatever_was_asked_before(kb_of, asked, trained
         kb.fit("bit", [(asked, 0)], epochs=1, progress=False)
 
 
+def test_a_loop_of_ones_own_sets_the_scale_too(kb_of):
+    kb = kb_of(BIT, bit=nesy.MLP(2, shape=(1, 8, 8)))
+    kb.log_probability("bit", [(PIXELS / 64 - 2, 0)]).sum().backward()
+    with pytest.raises(NesyError, match="one scale"):
+        kb.fit("bit", [(PIXELS, 0)], epochs=1, progress=False)
+
+
 def test_training_sets_the_size_whatever_was_asked_before(kb_of):
     kb = kb_of(BIT, bit=nn.Sequential(nn.Conv2d(1, 2, 1), nn.AdaptiveAvgPool2d(1), nn.Flatten()))
     zero(kb, PICTURE.resize((2, 2)))
