@@ -111,22 +111,49 @@ class KnowledgeBase:
         return self
 
     def probability(
-        self, goal: str, /, *, time_limit: float | None = None, facts: Any = (), **bindings: Any
+        self,
+        goal: str,
+        /,
+        *,
+        given: Any = None,
+        time_limit: float | None = None,
+        facts: Any = (),
+        **bindings: Any,
     ) -> "Probability":
-        """The total weight of the worlds where `goal` holds, given `facts` for it alone."""
-        return self.reasoner.probability(self._goal(goal, facts, bindings), time_limit)
+        """The total weight of the worlds where `goal` holds, with `facts` for it alone.
+
+        With evidence, it is a share of the worlds that agree. `given` is a goal, several, or a
+        mapping from goals to True or False; a ProbLog program's own evidence counts as well.
+        """
+        example = Example(goal, facts=facts, **bindings)
+        return self.reasoner.question(example, given, time_limit).probability()
 
     def distribution(
-        self, goal: str, /, *, time_limit: float | None = None, facts: Any = (), **bindings: Any
+        self,
+        goal: str,
+        /,
+        *,
+        given: Any = None,
+        time_limit: float | None = None,
+        facts: Any = (),
+        **bindings: Any,
     ) -> "list[tuple[dict[str, Any], Probability]]":
         """Each answer to `goal` with its probability, the likeliest first."""
-        return self.reasoner.distribution(self._goal(goal, facts, bindings), time_limit)
+        example = Example(goal, facts=facts, **bindings)
+        return self.reasoner.question(example, given, time_limit).distribution()
+
+    def infer(
+        self, *, given: Any = None, time_limit: float | None = None
+    ) -> "dict[str, Probability]":
+        """The probability of each instance of the program's `query/1`, given its `evidence/1,2`."""
+        return self.reasoner.infer(self.reasoner.question(Example("true"), given, time_limit))
 
     def abduce(
         self,
         goal: str,
         /,
         *,
+        given: Any = None,
         time_limit: float | None = None,
         facts: Any = (),
         error: str | None = None,
@@ -136,19 +163,54 @@ class KnowledgeBase:
 
         An `error` goal, as in `Example`, ranks them by its number as well.
         """
-        return self.reasoner.abduce(
-            self._goal(goal, facts, bindings | {"error": error}), time_limit
-        )
+        example = Example(goal, facts=facts, error=error, **bindings)
+        return self.reasoner.abduce(self.reasoner.question(example, given, time_limit))
+
+    def most_probable(
+        self,
+        goal: str = "true",
+        /,
+        *,
+        given: Any = None,
+        time_limit: float | None = None,
+        facts: Any = (),
+        **bindings: Any,
+    ) -> "Explanation | None":
+        """The likeliest world in which `goal` and the evidence hold, or None if there is none.
+
+        It labels every call that they depend on.
+        """
+        example = Example(goal, facts=facts, **bindings)
+        return self.reasoner.most_probable(self.reasoner.question(example, given, time_limit))
+
+    def sample(
+        self,
+        goal: str,
+        /,
+        n: int = 1,
+        *,
+        seed: int | None = None,
+        given: Any = None,
+        time_limit: float | None = None,
+        facts: Any = (),
+        **bindings: Any,
+    ) -> "list[Explanation]":
+        """`n` worlds as from `most_probable`, each drawn by its weight; none if there is none."""
+        example = Example(goal, facts=facts, **bindings)
+        return self.reasoner.sample(self.reasoner.question(example, given, time_limit), n, seed)
 
     def log_probability(
-        self, goal: Any, rows: Any = None, /, *, facts: Any = (), **bindings: Any
+        self, goal: Any, rows: Any = None, /, *, given: Any = None, facts: Any = (), **bindings: Any
     ) -> "Tensor":
         """The log of `probability`, with gradients, from the networks in the mode they are in.
 
         Given examples as for `fit`, it is a vector: the log likelihood of each.
         """
         if isinstance(goal, str) and rows is None:
-            return self.reasoner.log_likelihoods([self._goal(goal, facts, bindings)])[0]
+            example = Example(goal, facts=facts, **bindings)
+            return self.reasoner.log_probability(self.reasoner.question(example, given, None))
+        if given is not None:
+            raise NesyError("given= goes with one goal as text, not with examples.")
         return self.reasoner.log_likelihoods(self._goals(goal, rows))
 
     def predict(self, predicate: str, rows: Iterable[Any]) -> list[Any]:
@@ -287,9 +349,6 @@ class KnowledgeBase:
         if self._reasoner is not None:
             self._learned.error_scale = float(self._reasoner.residuals.scale)
         return replace(self._learned, sample=pictured(self._learned.sample) if sample else None)
-
-    def _goal(self, text: str, facts: Any, bindings: dict[str, Any]) -> Goal:
-        return self.reasoner.reader().example(Example(text, facts=facts, **bindings))
 
     def _goals(self, predicate: Any, examples: Any) -> list[Goal]:
         goals = self.reasoner.reader().goals(*_named(predicate, examples))

@@ -3,6 +3,10 @@
             distribution/2,             % ?Goal, -Probability
             abduce/2,                   % ?Goal, -Labels
             abduce/3,                   % ?Goal, -Labels, -Probability
+            most_probable/2,            % ?Goal, -Labels
+            most_probable/3,            % ?Goal, -Labels, -Probability
+            sample/3,                   % ?Goal, +Count, -Labels
+            infer/0,
             why/1,                      % +Goal
             fit/2,                      % +Name, +Examples
             fit/3,                      % +Name, +Examples, +Options
@@ -24,15 +28,28 @@
 :- use_module('../prolog/modules', [claimed_source/2, own_predicate/2]).
 :- autoload(library(listing), [listing/2, portray_clause/1]).
 
-/** <module> What the top level adds to Prolog; `repl.py` does the work */
+/** <module> What the top level adds to Prolog; `repl.py` does the work
+
+In place of the Goal of a question, `(Goal | Evidence)` asks it given that Evidence holds.
+*/
+
+question(Question, Goal, Given) :-
+    must_be(callable, Question),
+    (   Question = '|'(Goal, Evidence)
+    ->  must_be(callable, Goal),
+        must_be(callable, Evidence),
+        Given = [Evidence]
+    ;   Goal = Question,
+        Given = []
+    ).
 
 %!  probability(+Goal, -Probability) is det.
 %
 %   Probability is the total weight of the worlds where Goal holds.
 
-probability(Goal, Probability) :-
-    must_be(callable, Goal),
-    command(probability(Goal), [Probability|Bounds]),
+probability(Question, Probability) :-
+    question(Question, Goal, Given),
+    command(probability(Goal, Given), [Probability|Bounds]),
     print_bounds(Bounds).
 
 print_bounds([]).
@@ -43,9 +60,9 @@ print_bounds([Lower, Upper]) :-
 %
 %   True when the worlds that give this instance of Goal weigh Probability; the likeliest first.
 
-distribution(Goal, Probability) :-
-    must_be(callable, Goal),
-    command(distribution(Goal), Answers),
+distribution(Question, Probability) :-
+    question(Question, Goal, Given),
+    command(distribution(Goal, Given), Answers),
     member([Goal, [Probability|Bounds]], Answers),
     print_bounds(Bounds).
 
@@ -57,9 +74,9 @@ distribution(Goal, Probability) :-
 abduce(Goal, Labels) :-
     abduce(Goal, Labels, _).
 
-abduce(Goal, Labels, Probability) :-
-    must_be(callable, Goal),
-    setup_call_cleanup(command(abduce(Goal), Search),
+abduce(Question, Labels, Probability) :-
+    question(Question, Goal, Given),
+    setup_call_cleanup(command(abduce(Goal, Given), Search),
                        ( command(next(Search), [First]),
                          explanation(Search, First, [Goal, Labels, Probability])
                        ),
@@ -72,6 +89,39 @@ explanation(Search, Current, Explanation) :-
         )
     ;   Explanation = Current
     ).
+
+%!  most_probable(?Goal, -Labels) is semidet.
+%!  most_probable(?Goal, -Labels, -Probability) is semidet.
+%
+%   Labels are the likeliest world in which Goal holds, over all the calls that it depends on.
+
+most_probable(Goal, Labels) :-
+    most_probable(Goal, Labels, _).
+
+most_probable(Question, Labels, Probability) :-
+    question(Question, Goal, Given),
+    command(most_probable(Goal, Given), Found),
+    Found = [Goal, Labels, Probability].
+
+%!  sample(?Goal, +Count, -Labels) is nondet.
+%
+%   True for each of Count worlds drawn from those where Goal holds. set_random/1 sets the seed.
+
+sample(Question, Count, Labels) :-
+    question(Question, Goal, Given),
+    must_be(nonneg, Count),
+    Seed is random(1 << 62),
+    command(sample(Goal, Given, Count, Seed), Worlds),
+    member([Goal, Labels, _], Worlds).
+
+%!  infer is det.
+%
+%   Print the probability of each query/1 of the program, given its evidence.
+
+infer :-
+    command(infer(), Results),
+    forall(member([Text, [Probability|Bounds]], Results),
+           ( format('~w:\t~8g~n', [Text, Probability]), print_bounds(Bounds) )).
 
 %!  why(+Goal) is det.
 %
@@ -234,6 +284,10 @@ help :-
 usage('probability(Goal, P).', 'how likely Goal is').
 usage('distribution(Goal, P).', 'each answer, the likeliest first').
 usage('abduce(Goal, Labels, P).', 'the labellings under which Goal holds').
+usage('most_probable(Goal, Labels, P).', 'the likeliest world where Goal holds').
+usage('sample(Goal, Count, Labels).', 'such worlds, drawn at random').
+usage('probability((Goal | Evidence), P).', 'any of those, given Evidence').
+usage('infer.', 'the probability of each query/1').
 usage('why(Goal).', 'its proof, or what would make it hold').
 usage('fit(Name, \'table.csv\', Options).', 'train the networks on examples of Name').
 usage('learn(Name/Arity, Options).', 'learn clauses from pos/1 and neg/1').

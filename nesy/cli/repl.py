@@ -41,25 +41,31 @@ class Commands:
             str(path) for path in sources if path.is_file() and read_text(path) != sources[path]
         ]
 
-    def probability(self, goal: Any) -> list[Any]:
-        return _with_bounds(self._kb.probability("Goal", Goal=goal))
+    def probability(self, goal: Any, given: list[Any]) -> list[Any]:
+        return _with_bounds(self._kb.probability("Goal", Goal=_named(goal), given=_given(given)))
 
-    def distribution(self, goal: Any) -> list[Any]:
+    def distribution(self, goal: Any, given: list[Any]) -> list[Any]:
         goal = _named(goal)
-        answers = self._kb.distribution("Goal", Goal=goal)
+        answers = self._kb.distribution("Goal", Goal=goal, given=_given(given))
         return [[_instance(goal, answer), _with_bounds(weight)] for answer, weight in answers]
 
-    def abduce(self, goal: Any) -> int:
+    def infer(self) -> list[Any]:
+        return [[String(text), _with_bounds(p)] for text, p in self._kb.infer().items()]
+
+    def abduce(self, goal: Any, given: list[Any]) -> int:
         goal, search = _named(goal), next(self._numbers)
-        self._searches[search] = (
-            [
-                _instance(goal, found.answer),
-                [Term("=", *pair) for pair in found.labels.items()],
-                found.probability,
-            ]
-            for found in self._kb.abduce("Goal", Goal=goal)
-        )
+        found = self._kb.abduce("Goal", Goal=goal, given=_given(given))
+        self._searches[search] = (_explained(goal, each) for each in found)
         return search
+
+    def most_probable(self, goal: Any, given: list[Any]) -> list[Any]:
+        found = self._kb.most_probable("Goal", Goal=(goal := _named(goal)), given=_given(given))
+        return [] if found is None else _explained(goal, found)
+
+    def sample(self, goal: Any, given: list[Any], count: int, seed: int) -> list[Any]:
+        goal = _named(goal)
+        found = self._kb.sample("Goal", count, seed=seed, Goal=goal, given=_given(given))
+        return [_explained(goal, each) for each in found]
 
     def next(self, search: int) -> list[Any]:
         return list(itertools.islice(self._searches[search], 1))
@@ -100,6 +106,16 @@ def _service(command: Callable[..., Any]) -> Service:
 
 def _with_bounds(probability: Any) -> list[float]:
     return [float(probability), *probability.bounds * probability.approximate]
+
+
+def _explained(goal: Any, found: Any) -> list[Any]:
+    labels = [Term("=", *pair) for pair in found.labels.items()]
+    return [_instance(goal, found.answer), labels, found.probability]
+
+
+def _given(goals: list[Any]) -> list[Term]:
+    """Each as a `Term`, since an atom would be read as text."""
+    return [goal if isinstance(goal, Term) else Term("call", goal) for goal in _named(goals)]
 
 
 def _named(goal: Any) -> Any:

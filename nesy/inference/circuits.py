@@ -139,10 +139,28 @@ class Layers:
         scores = self._upwards(weights, np.maximum)[1]
         return self._downwards(self._own(weights), scores, count)
 
-    def draw(self, weights: np.ndarray, generator: np.random.Generator) -> list[Paths]:
-        """An explanation of each goal that has one, drawn by its probability."""
-        scores = self._upwards(weights, np.logaddexp)[1]
-        return self._downwards(scores * 0, scores + generator.gumbel(size=len(scores)), 1)
+    def draw(
+        self, weights: np.ndarray, generator: np.random.Generator, count: int = 1
+    ) -> list[Paths]:
+        """`count` explanations of each goal that has any, each drawn by its probability."""
+        values, scores = self._upwards(weights, np.logaddexp)
+        chances = np.exp(scores - np.maximum(values, IMPOSSIBLE / 2)[self._heads])
+        bounds = np.append(0, chances.cumsum())
+        starts, ends = np.zeros((2, len(values)), int)
+        starts[self._heads[self._firsts]] = self._firsts
+        ends[self._heads[self._firsts]] = np.append(self._firsts[1:], len(scores))
+        goals = np.flatnonzero(values[self._roots] > IMPOSSIBLE / 2).repeat(count)
+        labels = np.full((len(goals), self.sizes.max() + 1), -1, np.int32)
+        paths, nodes, answers = np.arange(len(goals)), self._roots[goals], goals
+        while len(paths):
+            points = generator.uniform(bounds[starts[nodes]], bounds[ends[nodes]])
+            edges = np.minimum(bounds.searchsorted(points, "right"), ends[nodes]) - 1
+            if answers is goals:
+                answers = self._order[edges] - self._ends[goals]
+            self._label(labels, paths, goals[paths], self._cells[edges])
+            nodes = self._children[edges]
+            paths, nodes = paths[nodes > 0], nodes[nodes > 0]
+        return self._paths(goals, labels, answers)
 
     def _own(self, weights: np.ndarray) -> np.ndarray:
         own = np.append(0.0, weights)[self._cells]
@@ -177,13 +195,22 @@ class Layers:
             parents, edges = parents[kept], edges[kept]
             goals, nodes, scores = goals[parents], children[edges], scores[parents] + own[edges]
             steps.append((parents, edges))
-        labels = np.full((len(goals), self.sizes.max() + 1), -1)  # cell 0 lands in the last column
+        labels = np.full((len(goals), self.sizes.max() + 1), -1)
         paths = entries = np.arange(len(goals))
         for parents, edges in reversed(steps):
             taken, entries = edges[entries], parents[entries]
-            slots, values = np.divmod(cells[taken] - 1, self.width)
-            labels[paths, np.where(slots < 0, -1, slots - self.starts[goals])] = values
-        answers = self._order[taken] - self._ends[goals]  # counted from the end
+            self._label(labels, paths, goals, cells[taken])
+        return self._paths(goals, labels, self._order[taken] - self._ends[goals])
+
+    def _label(
+        self, labels: np.ndarray, paths: np.ndarray, goals: np.ndarray, cells: np.ndarray
+    ) -> None:
+        """Note an edge of each path. Cell 0 lands in a spare last column."""
+        slots, values = np.divmod(cells - 1, self.width)
+        labels[paths, np.where(slots < 0, -1, slots - self.starts[goals])] = values
+
+    def _paths(self, goals: np.ndarray, labels: np.ndarray, answers: np.ndarray) -> list[Paths]:
+        """Paths by their goals, which ascend. `answers` are counted from the end."""
         bounds = np.searchsorted(goals, np.arange(len(self._roots) + 1)).tolist()
         return [
             Paths(labels[low:high, : len(each.slots)], answers[low:high] + len(each.answers))

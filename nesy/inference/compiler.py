@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Hashable, Iterable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 from nesy import limits
 from nesy.deadline import Deadline
+from nesy.errors import LimitError
 from nesy.inference.circuits import Circuit
 from nesy.inference.families import Family, most_nodes
 from nesy.inference.formula import Answer, Formula, TooLarge
 from nesy.inference.goals import Pattern, Reader
-from nesy.inference.requests import ANY, Requests
+from nesy.inference.requests import ALL, ANY, Requests
 from nesy.percepts import IMAGE_SUFFIXES
 from nesy.prolog import Program
 
@@ -49,7 +51,7 @@ class Compiler:
     def reader(self) -> Reader:
         """What turns users' arguments into goals, for the program as it is now."""
         self.refresh()
-        return Reader(self.program, self._predicates, self._file_names)
+        return Reader(self.program, self.predicates, self._file_names)
 
     def refresh(self) -> None:
         """Forget what may no longer hold."""
@@ -99,6 +101,22 @@ class Compiler:
                 failures = [*failures, compiled] if isinstance(compiled, Oversized) else []
                 found[pattern, wanted] = compiled
         return found
+
+    def answers(self, pattern: Pattern, deadline: Deadline) -> list[list[Any]]:
+        """The answers that grounding finds, with no circuit. Some may hold in no world."""
+        if (pattern, "answers") not in self._known:
+            with self._lock, closing(Family(self.requests)) as family:
+                try:
+                    found = family.ground(pattern, ALL, most_nodes(thorough=True), deadline)
+                except TooLarge:
+                    raise LimitError(
+                        f"The answers of {pattern.indicator} cannot all be found within "
+                        f"limits.COMPILE_INFERENCES ({limits.COMPILE_INFERENCES:,})."
+                    ) from None
+            if not family.lasting:
+                return [values for _, values in found]
+            self._known[pattern, "answers"] = [values for _, values in found]
+        return list(self._known[pattern, "answers"])
 
     def relaxation(self, pattern: Pattern, deadline: Deadline | None = None) -> Circuit | None:
         """A circuit in which a slot may come several times, and take another label each time.
@@ -167,7 +185,8 @@ class Compiler:
             self._size += circuit.edges.shape[1] + 10
             return circuit
 
-    def _predicates(self) -> Any:
+    def predicates(self) -> Any:
+        """The name and the arity of each predicate that the program defines."""
         if "predicates" not in self._known:
             self._known["predicates"] = self.program.predicates()
         return self._known["predicates"]

@@ -5,9 +5,14 @@ Worlds are drawn by their weights, which gives an estimate and an interval that 
 relaxation of the goal guides, or failing that from those that a search finds. The interval stays.
 """
 
+import itertools
 import math
+import sys
+import traceback
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,20 +22,22 @@ from nesy import limits
 from nesy.deadline import Deadline
 from nesy.errors import LimitError
 from nesy.inference.calls import Calls
-from nesy.inference.circuits import Circuit
+from nesy.inference.circuits import Circuit, Layers
 from nesy.inference.compiler import Compiler, Oversized
 from nesy.inference.formula import TooLarge
 from nesy.inference.goals import Goal
-from nesy.inference.requests import ALL, FIRST
-from nesy.inference.results import Probability
+from nesy.inference.requests import ALL, ANY, FIRST
+from nesy.inference.results import ApproximationWarning, Probability
 from nesy.inference.sampling import Samples, drawn, guided
 from nesy.perception.sources import IMPOSSIBLE
-from nesy.terms import Term
+from nesy.terms import Term, Var
 
 _RISK = 0.001
 _ENOUGH = 30  # worlds that satisfy a goal; the standard error is then under a fifth
 _KEPT = 1024  # worlds in a circuit that stands for a sample, which is all that a gradient needs
 _GUIDED_EDGES = 30_000_000  # evaluated for one goal's guided worlds
+_RUNS = 256  # in Prolog between two looks at the clock
+_AGREES = Term("answer", [])
 
 
 @dataclass
@@ -60,7 +67,7 @@ class Estimator:
         """Each answer that was met, with its estimate. With none, the bounds for any answer."""
         sample, count = self._sample()
         worlds, how = self._refined(sample, count)
-        method = f"Estimated from {how}, as {self.oversized.culprit} grew too large to compile."
+        method = self._method(how)
         hits = Counter(Term("answer", *values) for values in sample.answers)
         masses = defaultdict(list)
         for values, mass in zip(worlds.answers, worlds.masses, strict=True):
@@ -71,6 +78,62 @@ class Estimator:
             value = min(max(math.exp(np.logaddexp.reduce(parts)), low), high)
             found.append(([*answer.args], Probability(value, (low, high), method)))
         return found
+
+    def shares(
+        self, evidence: Goal | None
+    ) -> tuple[list[tuple[list[Any], Probability]], Probability] | None:
+        """Each answer that was met, and any other, as a share of the worlds with `evidence`.
+
+        Those give the answer `[[]]`. None if there are none.
+        """
+        hits, count = self._hits()
+        shares, how = hits, f"{count:,} sampled worlds"
+        if evidence is not None:
+            drawn_in_all, count = count, round(hits[_AGREES])
+            how = f"the {count:,} of {how} that agree with the evidence"
+        if evidence is not None and count < drawn_in_all / 2:
+            compiled = self.compiler.compile(evidence.pattern, ANY, self.deadline)
+            if isinstance(compiled, Circuit):
+                layers, weights = (
+                    Layers([compiled], self.calls.width),
+                    self._weights(compiled.slots),
+                )
+                [paths] = layers.draw(weights, np.random.default_rng(self.seed + 1), drawn_in_all)
+                if not len(paths.labels):
+                    return None
+                masses = np.zeros(drawn_in_all)
+                hits, count = self._hits(Worlds(compiled.slots, paths.labels, [], masses))
+                shares, how = hits, f"{count:,} worlds drawn from the evidence"
+            elif count < _ENOUGH:
+                other = replace(self, goal=evidence, oversized=compiled, wanted=ANY)
+                worlds, source = other._refined(*other._sample())
+                if not worlds.answers:
+                    raise other.refusal()
+                shares, how = self._hits(worlds)[0], f"{source.partition(',')[0]}, within {how}"
+        method, whole = self._method(how), count if evidence is None else shares[_AGREES]
+
+        def estimate(answer: Term) -> Probability:
+            low, high = _interval(round(hits[answer]), count)
+            return Probability(min(max(shares[answer] / whole, low), high), (low, high), method)
+
+        met = [answer for answer in {**hits, **shares} if hits[answer] or shares[answer]]
+        return [([*answer.args], estimate(answer)) for answer in met], estimate(Term("other"))
+
+    def draws(self, count: int) -> Circuit:
+        """`count` worlds that satisfy the goal. If too few turn up, they repeat approximately."""
+        sample, tried = self._sample()
+        if _ENOUGH <= len(sample.answers) < count:
+            needed = math.ceil(1.5 * count * tried / len(sample.answers))
+            sample, tried = self._sample(min(needed, 16 * max(limits.SAMPLES, count)))
+        generator, few = np.random.default_rng(self.seed + 1), len(sample.answers) < count
+        worlds = self._refined(sample, tried)[0] if few else sample
+        chosen = np.zeros(0, int)
+        if worlds.answers:
+            chances = np.exp(worlds.masses - np.logaddexp.reduce(worlds.masses))
+            chosen = generator.choice(len(chances), count, replace=few, p=chances)
+        answers = [worlds.answers[at] for at in chosen]
+        circuit = Circuit.of_worlds(worlds.slots, worlds.labels[chosen], answers)
+        return replace(circuit, approximate=few)
 
     def circuit(self) -> Circuit:
         """Some worlds, weighed so that their total is the estimate, and so is its gradient."""
@@ -112,19 +175,60 @@ class Estimator:
             return worlds, f"the likeliest worlds that a search found, within the bounds of {how}"
         return sample, how
 
-    def _sample(self) -> tuple[Worlds, int]:
-        """The formula is worked out in all the worlds at once, if there is one."""
-        count = limits.SAMPLES // (1 if self.thorough else 16)
+    def _method(self, how: str) -> str:
+        return f"Estimated from {how}, as {self.oversized.culprit} grew too large to compile."
+
+    def _hits(self, given: Worlds | None = None) -> tuple[defaultdict[Term, float], int]:
+        """How many of some worlds give each answer, and of how many: drawn ones, or `given`.
+
+        Each of those counts by its mass, the heaviest as one. Labels that it lacks are drawn.
+        """
+        hits = defaultdict[Term, float](float)
+        count = limits.SAMPLES if given is None else len(given.labels)
+        worth = np.ones(count) if given is None else np.exp(given.masses - given.masses.max())
+        with suppress(TooLarge):
+            samples = self._samples(count)
+            if given is not None:
+                samples.fix(given.slots, given.labels)
+            totals = [float(worth @ holds) for holds in samples.holds()]
+            for (_, values), total in zip(self.oversized.answers or (), totals, strict=True):
+                hits[Term("answer", *values)] += total
+            return hits, count
+        if given is None:
+            sample, count = self._sample_by_runs(count)
+            for values in sample.answers:
+                hits[Term("answer", *values)] += 1
+            return hits, count
+        pattern, generator = self.goal.pattern, np.random.default_rng(self.seed)
+        every = self.goal.about(Term("findall", pattern.variables, pattern.term, Var("All")))
+        prior = drawn(self._weights(given.slots), count, generator)
+        labels = np.where(given.labels < 0, prior, given.labels)
+        for start in range(0, count, _RUNS):
+            self.deadline.left()
+            outcomes = self._run(every, [*given.slots], labels[start : start + _RUNS], generator)[2]
+            for outcome, weight in zip(outcomes, worth[start:], strict=False):
+                for answer in {Term("answer", *values) for values in outcome[0][-1]}:
+                    hits[answer] += weight
+        return hits, count
+
+    def _samples(self, count: int) -> Samples:
         formula, answers = self.oversized.formula, self.oversized.answers
-        if formula and answers:
-            try:
-                samples = Samples(formula, answers, self._weights, count, self.seed, self.deadline)
-                places, labels = samples.satisfying()
-                values = [answers[at][1] for at in places]
-                masses = np.full(len(values), -math.log(count))
-                return Worlds(samples.slots, labels, values, masses), count
-            except TooLarge:
-                pass
+        if not (formula and answers):
+            raise TooLarge
+        return Samples(formula, answers, self._weights, count, self.seed, self.deadline)
+
+    def _sample(self, count: int | None = None) -> tuple[Worlds, int]:
+        """The formula is worked out in all the worlds at once, if there is one."""
+        count = count or limits.SAMPLES // (1 if self.thorough else 16)
+        with suppress(TooLarge):
+            samples = self._samples(count)
+            places, labels = samples.satisfying()
+            values = [(self.oversized.answers or [])[at][1] for at in places]
+            masses = np.full(len(values), -math.log(count))
+            return Worlds(samples.slots, labels, values, masses), count
+        return self._sample_by_runs(count)
+
+    def _sample_by_runs(self, count: int) -> tuple[Worlds, int]:
         inferences = limits.COMPILE_INFERENCES // (1 if self.thorough else 64)
         worlds, count = self._explore("sample", [count, 2 * inferences, self.seed])
         return replace(worlds, masses=np.full(len(worlds.answers), -math.log(count))), count
@@ -172,14 +276,21 @@ class Estimator:
         generator = np.random.default_rng(self.seed)
         budget = _GUIDED_EDGES // (1 if self.thorough else 16)
         slots, labels, masses = guided(relaxed, self._weights, budget, generator, self.deadline)
+        slots, labels, outcomes = self._run(self.goal, slots, labels, generator)
+        kept = [at for at, outcome in enumerate(outcomes) if outcome and outcome != "forbidden"]
+        answers: list[Any] = [outcomes[at][0] if self.wanted == FIRST else [] for at in kept]
+        return Worlds(slots, labels[kept], answers, masses[kept])
+
+    def _run(
+        self, goal: Goal, slots: list[Any], labels: np.ndarray, generator: np.random.Generator
+    ) -> tuple[list[Any], np.ndarray, list[Any]]:
+        """The slots, labels and outcomes of runs in some worlds. Further labels are drawn."""
         outcomes = ["unknown"]
         while "unknown" in outcomes:
             further = self._weights(slots[labels.shape[1] :])
             labels = np.hstack([labels, drawn(further, len(labels), generator)])
-            slots, outcomes = self.compiler.requests.run(self.goal.pattern, slots, labels.tolist())
-        kept = [at for at, outcome in enumerate(outcomes) if outcome and outcome != "forbidden"]
-        answers = [outcomes[at][0] if self.wanted == FIRST else [] for at in kept]
-        return Worlds(slots, labels[kept], answers, masses[kept])  # type: ignore[arg-type]
+            slots, outcomes = self.compiler.requests.run(goal.pattern, slots, labels.tolist())
+        return slots, labels, outcomes
 
     def _weights(self, slots: Sequence[list[Any]]) -> np.ndarray:
         return self.calls.weights(self.goal, slots)
@@ -187,6 +298,20 @@ class Estimator:
     def _log_weights(self, slots: Sequence[list[Any]], labels: np.ndarray) -> np.ndarray:
         table = np.pad(self._weights(slots), ((0, 0), (0, 1)))  # label -1 weighs nothing
         return np.asarray(table[np.arange(len(slots)), labels].sum(1))
+
+
+def warn(goal: Goal, oversized: Oversized) -> None:
+    """Tell the user, at the line of their call, that a result is approximate."""
+    frames = (
+        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())
+    )
+    inside = itertools.takewhile(lambda name: name.startswith("nesy."), frames)
+    warnings.warn(
+        f"{goal.pattern.indicator} is too large to compile, at {oversized.culprit}. "
+        "The result is approximate.",
+        ApproximationWarning,
+        stacklevel=1 + sum(1 for _ in inside),
+    )
 
 
 def _interval(hits: int, count: int) -> tuple[float, float]:

@@ -19,7 +19,7 @@ from nesy.percepts import Percept, identity, is_raw_percept, names_image
 from nesy.prolog import Program, readable
 from nesy.prolog.codec import atomic
 from nesy.streams import collected
-from nesy.terms import String, Term, Var, split_indicator, substitute, subterms
+from nesy.terms import String, Term, Var, split_indicator, substitute, subterms, variables
 
 HOLE = "$hole"
 
@@ -66,6 +66,12 @@ class Pattern:
     name: str
     arguments: tuple[Hashable, ...]
     facts: tuple[Hashable, ...] = ()
+
+    @classmethod
+    def of(cls, term: Any, facts: tuple[Hashable, ...] = ()) -> "Pattern":
+        """The pattern of a goal that already has holes for its percepts."""
+        name, arguments = (term.name, term.args) if isinstance(term, Term) else (term, ())
+        return cls(name, tuple(map(_coded, arguments)), facts)
 
     def __hash__(self) -> int:
         return self._hash
@@ -144,9 +150,15 @@ class Goal:
     target: float = 1.0
     error: Any = None
     """The error goal, as a term that shares the pattern's variables."""
+    given: Sequence[Any] = ()
+    """The evidence, as terms with the pattern's holes."""
 
     def __str__(self) -> str:
         return readable(self.fill(self.pattern.term))
+
+    def about(self, term: Any) -> "Goal":
+        """Another goal, with the same holes and facts."""
+        return Goal(Pattern.of(term, self.pattern.facts), self.percepts, self.keys)
 
     def fill(self, term: Any) -> Any:
         """`term`, which came from the pattern, with the percepts back in their holes."""
@@ -225,8 +237,8 @@ class Reader:
             raise NesyError(f"A row of {given} value(s) does not fit {predicate}: it is {defined}.")
         return name, min(larger, default=given)
 
-    def example(self, example: Example) -> Goal:
-        """The goal that `example` observes."""
+    def example(self, example: Example, given: Sequence[Any] = ()) -> Goal:
+        """The goal that `example` observes, with the evidence `given` as terms."""
         texts = [
             example.goal,
             example.error or "true",
@@ -236,7 +248,7 @@ class Reader:
         if example.error and "Error" not in terms[1][1]:
             raise NesyError(f"The error goal {example.error} must bind the variable Error.")
         for name in example.bindings:
-            if not any(name in names for _, names in terms):
+            if not any(name in names for _, names in terms) and Var(name) not in variables(given):
                 raise NesyError(f"{name} is given a value, but is not a variable of {example.goal}")
 
         def bound(part: Any) -> Any:
@@ -249,6 +261,9 @@ class Reader:
         name, arguments = (term.name, term.args) if isinstance(term, Term) else (term, ())
         goal = self._goal(name, arguments, facts)
         goal.target, goal.error = example.target, error if example.error else None
+        if given:
+            goal.given = _term(self._code(substitute(given, bound)))
+            goal.keys = list(self._holes)
         return goal
 
     def _parse(self, text: str) -> tuple[Any, set[str]]:
@@ -317,6 +332,18 @@ def _term(code: Any) -> Any:
     if code[0] == "term":
         return Term(code[1], *map(_term, code[2:]))
     return code[-1]
+
+
+def _coded(term: Any) -> Hashable:
+    """The inverse of `_term`."""
+    if isinstance(term, Term):
+        own = (HOLE, *term.args) if term.name == HOLE else None
+        return own or ("term", term.name, *map(_coded, term.args))
+    if isinstance(term, list):
+        return ("list", *map(_coded, term))
+    if isinstance(term, float | Fraction):
+        return ("number", isinstance(term, float), term)
+    return term if type(term) in (int, str) else ("as is", term)
 
 
 def _holes(code: Any) -> Iterator[int]:

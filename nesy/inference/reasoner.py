@@ -1,26 +1,26 @@
 """Probabilities, explanations and predictions of goals. Only a network makes it import torch."""
 
-import itertools
 import math
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nesy.deadline import Deadline
+from nesy.inference import explanations, queries
 from nesy.inference.calls import Calls, Plan, calls_of, plan_for
-from nesy.inference.circuits import Circuit, Layers, best_first
+from nesy.inference.circuits import Circuit, Layers
 from nesy.inference.compiler import Compiler, Oversized
-from nesy.inference.estimates import Estimator
-from nesy.inference.goals import Goal
+from nesy.inference.estimates import Estimator, warn
+from nesy.inference.evidence import check_apart, listed, stated_evidence
+from nesy.inference.goals import Example, Goal
 from nesy.inference.predictions import first_answers
-from nesy.inference.requests import ALL, ANY, FIRST
+from nesy.inference.questions import Question
+from nesy.inference.requests import ANY, FIRST
 from nesy.inference.residuals import Residuals
-from nesy.inference.results import ApproximationWarning, Evaluation, Explanation, Probability
+from nesy.inference.results import Evaluation, Explanation, Probability
 from nesy.perception.sources import Sources
 from nesy.prolog import Program
-from nesy.terms import Term
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -35,51 +35,42 @@ class Reasoner:
         self.compiler, self.sources = Compiler(program), sources
         self.reader, self.residuals = self.compiler.reader, Residuals(program)
 
-    def probability(self, goal: Goal, time_limit: float | None) -> Probability:
-        """The total weight of the worlds where `goal` holds."""
-        found = self._weighed_answers(goal, ANY, time_limit)
-        return found[0][1] if found else Probability(0, method="Exact: the goal is impossible.")
+    def question(self, example: Example, given: Any, time_limit: float | None) -> Question:
+        """The goal of `example`, with the evidence `given` and any that the program states."""
+        deadline, program = Deadline(time_limit), self.compiler.program
+        goal = self.reader().example(example, listed(program, given))
+        check_apart(goal)
+        if getattr(program, "problog", False):
+            goal.given = [*stated_evidence(self.compiler, deadline), *goal.given]
+        return Question(self.compiler, Calls(self.sources), goal, deadline)
 
-    def distribution(
-        self, goal: Goal, time_limit: float | None
-    ) -> list[tuple[dict[str, Any], Probability]]:
-        """Each answer with the weight of the worlds that give it, the likeliest first."""
-        found = self._weighed_answers(goal, ALL, time_limit)
-        return [(goal.answer(values), probability) for values, probability in found]
+    def abduce(self, question: Question) -> Iterator[Explanation]:
+        """The explanations, lazily, the best first: by probability, and any error."""
+        return explanations.abduce(question, self.residuals)
 
-    def abduce(self, goal: Goal, time_limit: float | None) -> Iterator[Explanation]:
-        """The explanations of `goal`, lazily, the best first: by probability, and any error."""
-        calls, deadline, errors = Calls(self.sources), Deadline(time_limit), None
-        compiled = self.compiler.compile(goal.pattern, FIRST, deadline)
-        if isinstance(compiled, Oversized):
-            estimator = Estimator(self.compiler, calls, goal, compiled, FIRST, deadline)
-            circuit = estimator.explanations()
-            if circuit.approximate:
-                if not circuit.answers:
-                    raise estimator.refusal()
-                _warn(goal, compiled)
-        else:
-            circuit = compiled
-        if goal.error is not None:
-            [errors] = self.residuals.of([goal], [circuit.answers])
-            circuit = self.residuals.ranked(circuit, errors)
-        weights = calls.weights(goal, circuit.slots)
-        terms = [goal.fill(Term(*slot) if slot[1:] else slot[0]) for slot in circuit.slots]
-        names = [self.sources[slot[0]].labels for slot in circuit.slots]
+    def most_probable(self, question: Question) -> Explanation | None:
+        """The likeliest world in which the goal holds."""
+        return explanations.most_probable(question)
 
-        def explanation(labels: np.ndarray, answer: int) -> Explanation:
-            asked = np.flatnonzero(labels >= 0)
-            score = float(weights[asked, labels[asked]].sum())
-            return Explanation(
-                labels={terms[slot]: names[slot][labels[slot]] for slot in asked.tolist()},
-                answer=goal.answer(circuit.answers[answer]),
-                probability=math.exp(score),
-                log_probability=score,
-                approximate=circuit.approximate,
-                error=None if errors is None else float(errors[answer]),
-            )
+    def sample(self, question: Question, count: int, seed: int | None) -> list[Explanation]:
+        """Worlds in which the goal holds, drawn by their weights."""
+        return explanations.sample(question, count, seed)
 
-        return itertools.starmap(explanation, best_first(circuit, weights))
+    def infer(self, question: Question) -> dict[str, Probability]:
+        """The probability of each of the program's queries, given its evidence too."""
+        if not getattr(self.compiler.program, "problog", False):
+            stated = stated_evidence(self.compiler, question.deadline)
+            question.goal.given = [*stated, *question.goal.given]
+        return queries.infer(question)
+
+    def log_probability(self, question: Question) -> "Tensor":
+        """The log probability of the goal given the evidence, differentiable."""
+        if not question.goal.given:
+            return self.log_likelihoods([question.goal])[0]
+        evidence = self.log_likelihoods([question.evidence])[0]
+        if evidence.isneginf():
+            raise question.impossible()
+        return self.log_likelihoods([question.joint])[0] - evidence
 
     def log_likelihoods(self, goals: Sequence[Goal]) -> "Tensor":
         """The log probability of what each goal observes, [goals], differentiable."""
@@ -151,26 +142,6 @@ class Reasoner:
                 found[at] = self.residuals.ranked(circuits[at], errors)
         return found
 
-    def _weighed_answers(
-        self, goal: Goal, wanted: str, time_limit: float | None
-    ) -> list[tuple[list[Any], Probability]]:
-        calls, deadline = Calls(self.sources), Deadline(time_limit)
-        compiled = self.compiler.compile(goal.pattern, wanted, deadline)
-        if isinstance(compiled, Oversized):
-            estimator = Estimator(self.compiler, calls, goal, compiled, wanted, deadline)
-            found = estimator.distribution()
-            if wanted == ALL and goal.pattern.variables and not found[0][0]:
-                raise estimator.refusal()
-            _warn(goal, compiled)
-            return sorted(found, key=lambda each: -each[1])
-        [scores] = Layers([compiled], calls.width).answers(calls.weights(goal, compiled.slots))
-        slots, nodes = len(compiled.slots), compiled.nodes - 1
-        method = f"Exact, from a circuit of {nodes:,} node(s) over {slots:,} slot(s)."
-        return [
-            (compiled.answers[at], Probability(math.exp(scores[at]), method=method))
-            for at in np.argsort(-scores, kind="stable")
-        ]
-
     def _circuits(
         self, goals: Sequence[Goal], calls: Calls, *, refuse: bool = False
     ) -> list[Circuit]:
@@ -186,7 +157,7 @@ class Reasoner:
                 circuits.append(estimator.circuit())
                 if refuse and goal.target > 0 and not circuits[-1].answers:
                     raise estimator.refusal()
-                _warn(goal, compiled)
+                warn(goal, compiled)
             else:
                 circuits.append(compiled)
         return self.ranked(goals, circuits)
@@ -211,12 +182,3 @@ def _plans(sources: Sources, circuits: Sequence[Circuit]) -> list[Plan]:
 def _observed(log_probability: float, target: float) -> float:
     false = math.log(max(-math.expm1(log_probability), np.finfo(float).tiny))
     return (target and target * log_probability) + (1 - target) * false
-
-
-def _warn(goal: Goal, oversized: Oversized) -> None:
-    warnings.warn(
-        f"{goal.pattern.indicator} is too large to compile, at {oversized.culprit}. "
-        "The result is approximate.",
-        ApproximationWarning,
-        stacklevel=5,
-    )

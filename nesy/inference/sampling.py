@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,12 +42,25 @@ class Samples(Algebra):
         self.slots = [formula[number].parts[0] for number in self._columns]
         self._labels = drawn(weigh(self.slots), count, np.random.default_rng(seed))
 
+    def fix(self, slots: Sequence[list[Any]], labels: np.ndarray) -> None:
+        """Let the worlds have these `labels`, [count, slots], except where one is -1."""
+        columns = {Term("slot", *slot): at for at, slot in enumerate(self.slots)}
+        for slot, known in zip(slots, labels.T, strict=True):
+            if (at := columns.get(Term("slot", *slot))) is not None:
+                self._labels[known >= 0, at] = known[known >= 0]
+
+    def holds(self) -> Iterator[np.ndarray]:
+        """For each answer, whether each world gives it, [count]."""
+        everywhere = (1 << self._count) - 1
+        for guard, _ in self._answers:
+            packed = (self.evaluate(guard) & everywhere).to_bytes(self._count // 8 + 1, "little")
+            yield np.unpackbits(np.frombuffer(packed, np.uint8), None, self._count, "little")
+
     def satisfying(self) -> tuple[list[int], np.ndarray]:
         """For each answer in each world, its place among the answers and the world's labels."""
-        everywhere = (1 << self._count) - 1
-        sets = (self.evaluate(guard) & everywhere for guard, _ in self._answers)
-        pairs = [(at, world) for at, worlds in enumerate(sets) for world in cases_of(worlds)]
-        return [at for at, _ in pairs], self._labels[[world for _, world in pairs]]
+        sets = [np.flatnonzero(each) for each in self.holds()]
+        places = [at for at, worlds in enumerate(sets) for _ in worlds]
+        return places, self._labels[np.concatenate(sets)]
 
     def _slot(self, number: int, mask: int) -> int:
         within = np.isin(self._labels[:, self._columns[number]], [*cases_of(mask)])
