@@ -29,7 +29,7 @@ HWF_SYMBOLS = "123456789+-*/"
 CROHME_NAMES = {"*": "times", "/": "div"}
 
 
-class Formula(NamedTuple):
+class WrittenFormula(NamedTuple):
     """Digits alternating with operators, such as "7-2/4", and the value that they make."""
 
     symbols: str
@@ -83,7 +83,7 @@ def hwf_symbols(split: str = "train", symbols: str = HWF_SYMBOLS) -> tuple[Tenso
     return torch.from_numpy(images[labels >= 0]), torch.from_numpy(labels[labels >= 0]).long()
 
 
-def hwf_formulas(split: str = "train") -> list[Formula]:
+def hwf_formulas(split: str = "train") -> list[WrittenFormula]:
     """The formulas of HWF (Qing Li and colleagues, 2020), of up to seven symbols.
 
     This is the version of Yu-Xuan Huang and colleagues (2021), whose "train" split has no
@@ -94,7 +94,7 @@ def hwf_formulas(split: str = "train") -> list[Formula]:
     url = f"{HWF_URL}/{name}"
     path = data_file(f"hwf/{name}.gz", home=f"{url}, gzipped,", url=url, sha256=HWF_SHA256[split])
     with reading(path):
-        return [Formula(row["expr"], row["res"]) for row in json.loads(gunzip(path))]
+        return [WrittenFormula(row["expr"], row["res"]) for row in json.loads(gunzip(path))]
 
 
 def _idx_bytes(stem: str, header: int, item: tuple[int, ...]) -> Tensor:

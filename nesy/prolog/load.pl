@@ -258,6 +258,15 @@ expand((:- Directive), KB, []) :-       % SWI-Prolog files these by name, and wo
     prolog_load_context(module, Module),
     place(Place),
     assertz(deferred(Name, Place, Module:Goal)).
+expand((:- Directive0), KB, (:- Directive)) :-  % a unit of tests is a module, so it has one owner
+    Directive0 =.. [Name, Unit|Options],
+    memberchk(Name, [begin_tests, end_tests]),
+    current_predicate(plunit:current_unit/4),
+    plunit:current_unit(Unit, _, Module, _),
+    \+ owner(Module, KB),
+    !,
+    atomic_list_concat([Unit, KB], '_', Private),
+    Directive =.. [Name, Private|Options].
 expand((:- Directive0), KB, Clauses) :-
     localise(KB, Directive0, Directive),
     prolog_load_context(module, Module),

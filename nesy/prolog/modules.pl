@@ -50,12 +50,23 @@ own(Module, KB) :-
 dispose(KB, true) :-
     forall(forget(KB), true),
     forall(( own_predicate(KB, Head), predicate_property(Head, dynamic) ), retractall(Head)),
+    forall(hook_clause(KB, Ref), erase(Ref)),
     forall(( own_predicate(KB, Head), predicate_property(Head, tabled) ), untable_head(Head)),
     forall(retract(renamed(KB, _, Module)), set_module(Module:base(system))),
     forall(claimed_source(KB, Id), unload_source(KB, Id)),
     retractall(owner(_, KB)),
     retractall(system:'$load_context_module'(_, KB, _)),
     '$destroy_module'(KB).
+
+%   A rule that KB asserted for a hook of SWI-Prolog. It would call into a module that is gone.
+
+hook_clause(KB, Ref) :-
+    member(Home, [user, prolog]),
+    '$c_current_predicate'(_, Home:Head),
+    '$get_predicate_attribute'(Home:Head, dynamic, 1),
+    nth_clause(Home:Head, _, Ref),
+    clause_property(Ref, module(Module)),
+    owner(Module, KB).
 
 untable_head(Module:Head) :-
     functor(Head, Name, Arity),

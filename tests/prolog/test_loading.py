@@ -88,6 +88,20 @@ def test_a_meta_interpreter_takes_the_private_built_ins_for_built_in(kb_of):
     assert len(answers(kb, f"{goals}, predicate_property(_G, built_in), X = 1")) == 3
 
 
+def test_a_program_with_unit_tests_loads_twice(kb_of):
+    text = "p(1).\n:- begin_tests(p).\ntest(one) :- p(1).\n:- end_tests(p)."
+    assert [answers(kb, "p(X)") for kb in (kb_of(text), kb_of(text))] == [[1], [1]]
+
+
+def test_an_asserted_hook_ends_with_its_knowledge_base(kb_of):
+    kb = kb_of("set(Name) :- nb_setval(Name, 1).")
+    hook = "assertz((user:exception(undefined_global_variable, lazy, retry) :- set(lazy)))"
+    assert answers(kb, f"{hook}, nb_getval(lazy, X)") == [1]
+    kb.close()
+    with pytest.raises(NesyError, match="does not exist"):
+        answers(kb_of(""), "nb_getval(lazy, X)")
+
+
 def test_a_clause_calls_the_main_module_as_user(kb_of, tmp_path):
     (tmp_path / "part.pl").write_text(
         ":- module(part, [even/1, word//0]).\n"

@@ -26,7 +26,7 @@ def column_types(columns: list[Column], symbols: Symbols) -> dict[Column, str]:
     group = {column: [column] for column in values}
 
     def merge(one: Column, other: Column) -> None:
-        # Importing networkx for its components takes 0.09 s, a third of a small `nesy learn`.
+        # Importing networkx for its components adds 0.09 s to a `nesy learn` of about 1 s.
         if group[one] is not group[other]:
             merged = group[one] + group[other]
             group.update(dict.fromkeys(merged, merged))
