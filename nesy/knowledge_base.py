@@ -63,7 +63,7 @@ class KnowledgeBase:
         return {
             name: dict(zip(map(_hashable, source.labels), source.weights, strict=True))
             for name, source in self.sources.items()
-            if source.weights is not None
+            if source.weights is not None and source.kind != "weighted"
         }
 
     def query(
@@ -361,11 +361,13 @@ def load_kb(
     *paths: PathLike | Iterable[PathLike],
     networks: Mapping[str, Any] = {},
     preprocessing: Mapping[str, Any] = {},
+    problog: bool = False,
 ) -> KnowledgeBase:
     """A new knowledge base from Prolog files, tables and at most one saved model, loaded in turn.
 
     `networks` are bound to its neural predicates, and take the weights that the model has for
     them. `preprocessing` gives a predicate its function from a PIL image to a tensor.
+    `problog` gives the program ProbLog's meaning even if no file uses `::`.
     """
     groups = ([each] if isinstance(each, str | os.PathLike) else each for each in paths)
     found = [_located(path) for group in groups for path in group]
@@ -373,6 +375,11 @@ def load_kb(
     if len(models) > 1:
         raise NesyError(f"{models[0]} and {models[1]} are both folders. Open one model at a time.")
     kb = KnowledgeBase()
+    if problog:
+        kb.program.use_problog()
+    for path in found[1:]:
+        if path.is_file() and path not in models and not is_table(path):
+            kb.program.anticipate(path)
     for path in found:
         if path in models:
             from nesy.storage import restore

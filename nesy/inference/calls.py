@@ -29,7 +29,7 @@ class Call(NamedTuple):
     weigher: Weigher
     inputs: Sequence[Any]
     key: tuple[Weigher, Hashable]
-    """Shared by the slots that one run weighs. For a choice, those are all."""
+    """Shared by the slots that one run weighs. For a choice, those with the same weights."""
     output: int
 
 
@@ -39,7 +39,7 @@ def plan_for(sources: Sources, slots: Iterable[list[Any]]) -> Plan:
     for name, *arguments in slots:
         source = sources[name]
         if source.weights is not None:
-            plan.append((source, [], 0))
+            plan.append((source, arguments[:1] if source.kind == "weighted" else [], 0))
             continue
         inputs, index = source.split(arguments)
         lone = len(inputs) == 1 and isinstance(inputs[0], Term) and inputs[0].name == HOLE
@@ -108,7 +108,7 @@ class Calls:
 
 def _infer(weigher: Weigher, calls: list[Call]) -> np.ndarray:
     if isinstance(weigher, Source):
-        return np.array([weigher.log_weights()])
+        return np.array([weigher.log_weights(call.inputs) for call in calls])
     import torch
 
     values = sum(math.prod(getattr(each, "shape", [2**10])) for each in calls[0].inputs)

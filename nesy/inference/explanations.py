@@ -16,7 +16,6 @@ from nesy.inference.requests import FIRST
 from nesy.inference.residuals import Residuals
 from nesy.inference.results import Explanation
 from nesy.inference.sampling import drawn
-from nesy.terms import Term
 
 
 def abduce(question: Question, residuals: Residuals) -> Iterator[Explanation]:
@@ -83,8 +82,8 @@ class _Explainer:
             circuit = compiled
         self.circuit, self.weights = circuit, question.calls.weights(goal, circuit.slots)
         self.errors: np.ndarray | None = None
-        self._terms = [goal.fill(Term(*slot) if slot[1:] else slot[0]) for slot in circuit.slots]
-        self._names = [question.calls.sources[slot[0]].labels for slot in circuit.slots]
+        shown = [question.calls.sources[name].shown(goal.fill(x)) for name, *x in circuit.slots]
+        self._terms, self._names = [call for call, _ in shown], [labels for _, labels in shown]
 
     def explanation(self, labels: np.ndarray, answer: int) -> Explanation:
         asked = np.flatnonzero(labels >= 0)

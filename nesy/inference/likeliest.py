@@ -30,7 +30,7 @@ class Likeliest:
         """The program's neural and choice predicates."""
         if self._program.generation() != self._generation:
             fields = [Var(name) for name in ("Name", "Kind", "Arguments", "Labels", "Prior")]
-            goal = Term(":", "nesy_directives", Term("source", self._program.module, *fields))
+            goal = Term(":", "nesy_directives", Term("slot_source", self._program.module, *fields))
             for declaration in self._program.findall(fields, goal):
                 self._sources.declare(*declaration)
             self._constrained = bool(self._program.declarations("constraint"))
@@ -50,7 +50,7 @@ class Likeliest:
         """The log weight of each label of `slot`, for the goal that `host` runs."""
         source = self._sources.get(slot[0]) or self.sources()[slot[0]]
         if source.weights is not None:
-            return source.log_weights()
+            return source.log_weights(slot[1:])
         source.bound_model()
         memory = self._memory(host)
         if "perceiver" not in memory:

@@ -6,7 +6,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/dependencies', [clause_part/3, file_name/3]).
-:- use_module('../prolog/directives', [declared/3, source/6]).
+:- use_module('../prolog/directives', [declared/3, slot_source/6]).
 :- use_module('../prolog/modules', [generation/2]).
 :- use_module('../prolog/tolerance', [tolerant/1]).
 :- use_module('../prolog/worlds', [forbidden/2]).
@@ -124,7 +124,7 @@ run_worlds(KB, [Facts, Limits], Goal, Template, Slots0, Worlds, [Slots, Outcomes
     with_facts(KB, Facts, with_formula(KB, scratch, Limits, ( with_runs(KB:Whole, Runs), slots(Slots) ))).
 
 known_slot(KB, [Name|Inputs], Id) :-
-    once(source(KB, Name, _, _, List, _)),
+    once(slot_source(KB, Name, _, _, List, _)),
     Labels =.. [labels|List],
     slot_variable([Name|Inputs], Labels, Id).
 

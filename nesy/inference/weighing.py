@@ -49,7 +49,8 @@ def _read(
     weigher: Model | Source, calls: list[Call], features: bool
 ) -> tuple[Tensor, Tensor | None]:
     if isinstance(weigher, Source):
-        return torch.tensor([weigher.log_weights()], dtype=torch.float64), None
+        rows = [weigher.log_weights(call.inputs) for call in calls]
+        return torch.tensor(rows, dtype=torch.float64), None
     return weigher.read([call.inputs for call in calls], features=features)
 
 

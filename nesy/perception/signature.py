@@ -13,7 +13,8 @@ IMPOSSIBLE = -1e30
 class Signature:
     name: str
     arguments: list[Any]
-    """For each argument but the label: "percept", "term", or the list of an index's values."""
+    """For each argument but the label: "percept", "term", the list of an index's values, or
+    "instance" for one that tells slots apart and does not reach the network."""
     labels: list[Any]
     indexes: list[list[Any]] = field(init=False)
 
@@ -31,6 +32,6 @@ class Signature:
         for kind, argument in zip(self.arguments, arguments, strict=True):
             if isinstance(kind, list):
                 index = index * len(kind) + kind.index(argument)
-            else:
+            elif kind != "instance":
                 inputs.append(argument)
         return inputs, index

@@ -1,12 +1,14 @@
 """The neural and choice predicates of a program, and what weighs their labels."""
 
+import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from nesy.errors import NesyError, suggestion
 from nesy.perception.signature import IMPOSSIBLE, Signature
-from nesy.terms import split_indicator
+from nesy.terms import Term, Var, split_indicator
 
 if TYPE_CHECKING:
     from nesy.perception.models import Model
@@ -14,17 +16,44 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Source(Signature):
-    """One neural or choice predicate."""
+    """One neural or choice predicate, or what weighs some of ProbLog's annotated clauses."""
 
     weights: list[float] | None = None
     """The prior of a choice; None for a neural predicate."""
     learned: bool = False
     """Whether `fit` estimates the weights."""
     model: "Model | None" = None
+    kind: str = "neural"
+    """Or "choice", "learned" for a clause with `t(_)`, or "weighted" for the clauses with numbers.
+    A slot of the last two has the inputs weights, clause and number: see `annotations.pl`."""
+    fixed: Sequence[int] = ()
+    """The positions of the weights that `fit` leaves as they are."""
 
-    def log_weights(self) -> list[float]:
-        """The prior of a choice, in logs."""
-        return [math.log(weight) if weight else IMPOSSIBLE for weight in self.weights or ()]
+    def log_weights(self, inputs: Sequence[Any] = ()) -> list[float]:
+        """The prior of a choice's slot with these inputs, in logs."""
+        weights = inputs[0] if self.kind == "weighted" else self.weights or ()
+        return [math.log(weight) if weight else IMPOSSIBLE for weight in weights]
+
+    def estimate(self, counts: Sequence[float]) -> None:
+        """Make the weights that are not fixed proportional to `counts`."""
+        assert self.weights is not None
+        kept = {at: self.weights[at] for at in self.fixed}
+        total = sum(count for at, count in enumerate(counts) if at not in kept)
+        share = (1 - sum(kept.values())) / total
+        self.weights = [kept.get(at, count * share) for at, count in enumerate(counts)]
+
+    def shown(self, inputs: Sequence[Any]) -> tuple[Any, list[Any]]:
+        """What an explanation calls the slot with these inputs, and each of its labels.
+
+        An annotated clause is called by its grounding, without the weights. A later clause with
+        the same grounding has a number too. The labels of a disjunction are its heads.
+        """
+        if self.kind not in ("learned", "weighted"):
+            return Term(self.name, *inputs) if inputs else self.name, self.labels
+        _, written, number = inputs
+        clause, heads = _unweighted(written)
+        labels = self.labels if len(heads) == 1 else [*heads, "none"][: len(self.labels)]
+        return clause if number == 1 else Term("#", clause, number), labels
 
     def bound_model(self) -> "Model":
         """The network of a neural predicate."""
@@ -41,13 +70,17 @@ class Sources(dict[str, Source]):
     """The sources of one program, by name."""
 
     def declare(
-        self, name: str, kind: str, arguments: list[Any], labels: list[Any], prior: list[float]
+        self, name: str, kind: Any, arguments: list[Any], labels: list[Any], prior: list[float]
     ) -> None:
         """Add a source as Prolog reports it. A known one keeps its network or learned weights."""
         source = self.setdefault(name, Source(name, arguments, labels))
-        if kind == "choice" and (prior or not source.learned):
+        if isinstance(kind, Term) and not source.learned:
+            source.kind, [source.fixed] = kind.name, kind.args
+            source.weights, source.learned = prior, True
+        elif kind in ("choice", "weighted") and (prior or not source.learned):
             given = prior or [1.0] * len(labels)
-            source.weights, source.learned = [weight / sum(given) for weight in given], not prior
+            source.kind, source.weights = kind, [weight / sum(given) for weight in given]
+            source.learned = kind == "choice" and not prior
 
     @property
     def width(self) -> int:
@@ -85,6 +118,29 @@ class Sources(dict[str, Source]):
         else:
             source.model = wrap(network, source)
         source.model.configure(features, preprocessing, outputs)
+        for later in self:  # further clauses that name this network
+            if later.startswith(f"{source.name} #") and self[later].weights is None:
+                self.bind(later, network, None, None)
+
+
+def _unweighted(written: Term) -> tuple[Any, list[Any]]:
+    """An annotated clause without its weights, and its heads."""
+    if written.name == ":-":
+        left, heads = _unweighted(written.args[0])
+        return Term(":-", left, _with_variables(written.args[1])), heads
+    heads = []
+    while written.name == ";":
+        first, written = written.args
+        heads.append(first.args[1])
+    heads.append(written.args[1])
+    return functools.reduce(lambda rest, head: Term(";", head, rest), reversed(heads)), heads
+
+
+def _with_variables(part: Any) -> Any:
+    if isinstance(part, Term):
+        own = part.name == "$VAR"
+        return Var(part.args[0]) if own else Term(part.name, *map(_with_variables, part.args))
+    return list(map(_with_variables, part)) if isinstance(part, list) else part
 
 
 def wrap(network: Any, signature: Signature) -> "Model":

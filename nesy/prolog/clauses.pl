@@ -9,7 +9,9 @@
             make_dynamic/2              % +KB, +Clause
           ]).
 :- set_module(base(system)).
-:- use_module(directives, [directive/4, source/6]).
+:- use_module(directives, [directive/4, problog/1, source/6]).
+:- autoload('problog/meaning', [use_problog/1]).
+:- autoload('problog/translation', [as_pattern/1]).
 :- use_module(expansion,
               [ assertable/2, check_bindings/3, directive_goal/2, expanded/3, expands_facts/1,
                 given_term/4, special/1
@@ -134,6 +136,10 @@ assert_in(KB, Clause, Ref) :-
 %
 %   Run Directive, which may be one of nesy's, in Module and outside any file.
 
+run_directive(KB, _, Directive) :-
+    Directive == '$problog',
+    !,
+    use_problog(KB).
 run_directive(KB, Module, Directive) :-
     must_be(callable, Directive),
     check_undefined(KB, Directive),
@@ -255,7 +261,8 @@ pattern(KB, Term, Pattern) :-
         var(Body)
     ->  Pattern = Term
     ;   ( special(Term) ; expands_facts(KB) )
-    ->  expanded(KB, Term, Patterns),
+    ->  Expand = expanded(KB, Term, Patterns),
+        ( problog(KB) -> as_pattern(Expand) ; call(Expand) ),
         member(Pattern, Patterns),
         \+ directive_goal(Pattern, _)
     ;   Pattern = Term

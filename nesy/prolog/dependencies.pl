@@ -2,6 +2,7 @@
           [ depends/1,                  % +Goal
             definition/2,               % +Goal, -Definition
             reachable/2,                % +Goal, -Called
+            called/2,                   % +Goal, -Called
             body_of/2,                  % +Definition, -Body
             rule_parts/3,               % +Rule, -Head, -Body
             qualified/4,                % +Spec, +Module, +Goal0, -Goal
@@ -11,6 +12,7 @@
             extended/3                  % +Closure, +Arguments, -Goal
           ]).
 :- set_module(base(system)).
+:- use_module(directives, [recursive/3]).
 :- use_module(modules, [own_predicate/2, owner/2]).
 
 /** <module> What a goal may call, by reading the program
@@ -31,6 +33,8 @@ depends(Goal) :-
 
 needs_slot(unknown).
 needs_slot(source(_)).
+needs_slot(Indicator) :-                % grounding derives each call once, as ProbLog does
+    recursive(_, Indicator, _).
 needs_slot(Module:Indicator) :-
     callee(Module:Indicator, Called),
     needs_slot(Called).
@@ -102,6 +106,10 @@ definition(Qualified, Module:Goal) :-
     predicate_property(Context:Goal, implementation_module(Module)),
     owner(Module, _),
     predicate_property(Module:Goal, defined).
+
+%!  called(+Goal, -Called) is nondet.
+%
+%   As reachable/2, for what Goal calls directly.
 
 called(Qualified, Called) :-
     strip_module(Qualified, Module, Goal),

@@ -2,7 +2,13 @@
           [ directive/4,                % +KB, +Module:Directive, +Place, -Clauses
             declarations/3,             % +KB, +Name, -Declarations
             declared/3,                 % ?KB, ?Declaration, ?Place
-            source/6                    % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior
+            source/6,                   % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior
+            slot_source/6,              % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior
+            clause_source/7,            % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior, ?Text
+            problog/1,                  % ?Module
+            new_rules/1,                % ?KB
+            negated_heads/1,            % ?KB
+            recursive/3                 % ?KB, ?Indicator, ?Component
           ]).
 :- set_module(base(system)).
 
@@ -11,17 +17,44 @@
 They are expanded while a file loads, so they need no import and take no predicate names.
 */
 
-:- dynamic declared/3, source/6.
+:- dynamic declared/3, source/6, clause_source/7.
+:- dynamic problog/1, new_rules/1, negated_heads/1, unknown_fails/1, recursive/3.
 :- multifile nesy_modules:forget/1.
 
 nesy_modules:forget(KB) :-
     retractall(declared(KB, _, _)),
-    retractall(source(KB, _, _, _, _, _)).
+    retractall(source(KB, _, _, _, _, _)),
+    retractall(clause_source(KB, _, _, _, _, _, _)),
+    forall(nesy_modules:owner(Module, KB), retractall(problog(Module))),
+    maplist(retractall, [new_rules(KB), negated_heads(KB), unknown_fails(KB), recursive(KB, _, _)]).
+
+%!  problog(?Module) is nondet.
+%!  new_rules(?KB) is nondet.
+%!  negated_heads(?KB) is nondet.
+%!  unknown_fails(?KB) is nondet.
+%!  recursive(?KB, ?Indicator, ?Component) is nondet.
+%
+%   What the files in problog/ note, so that others can ask without loading them: Module has
+%   ProbLog's meaning; KB has rules that were not yet searched for cycles; it has a negated head;
+%   it has declared `unknown(fail)`; and the predicate may meet a variant of its own call.
 
 %!  source(?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior) is nondet.
 %
 %   True when Name is a `neural` or `choice` predicate. Each of Arguments is `percept`, `term`
 %   or the list of an index's values. Prior is a list of weights, or `[]` if none was given.
+
+%!  slot_source(?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior) is nondet.
+%!  clause_source(?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior, ?Text) is nondet.
+%
+%   All that slots are named after: those predicates, and the sources of annotated clauses, which
+%   problog/annotations.pl describes. Text is the clause.
+
+slot_source(KB, Name, Kind, Arguments, Labels, Prior) :-
+    (   source(KB, Name, Kind, Arguments, Labels, Prior)
+    ;   clause_source(KB, Name, Kind, Arguments, Labels, Prior, _)
+    ).
+slot_source(KB, ::, weighted, [term, term, term], [true, false], []) :-
+    problog(KB).
 
 %!  declarations(+KB, +Name, -Declarations) is det.
 %
@@ -36,6 +69,12 @@ declarations(KB, Name, Declarations) :-
 %
 %   @error nesy(malformed(Directive, Fault))
 
+directive(KB, _:Directive, _, []) :-
+    subsumes_term('$source'(_, _, _, _, _, _), Directive),
+    !,
+    Directive = '$source'(Name, Kind, Arguments, Labels, Prior, Text),
+    retractall(clause_source(KB, Name, _, _, _, _, _)),
+    assertz(clause_source(KB, Name, Kind, Arguments, Labels, Prior, Text)).
 directive(KB, Module:Directive, Place, Clauses) :-
     compound(Directive),
     compound_name_arity(Directive, Name, Arity),
@@ -113,6 +152,7 @@ declare_source(KB, Kind, Spec, Labels, Prior, (Head :- Body)) :-
     require(( Kind == choice ; member(Input, Arguments), atom(Input) ), no_input),
     forall(source(KB, Name, Kind0, Arguments0, Labels0, _),
            require(Kind0-Arguments0-Labels0 == Kind-Arguments-Labels, twice(Name))),
+    require(\+ clause_source(KB, Name, _, _, _, _, _), twice(Name)),
     retractall(source(KB, Name, _, _, _, _)),
     assertz(source(KB, Name, Kind, Arguments, Labels, Prior)),
     same_length(Arguments, Given),

@@ -74,9 +74,9 @@ self_contained(Module, Name) :-
     ;   Module == nesy_language
     ->  \+ memberchk(Name, [recorded, current_key])     % erase/1 leaves no trace
     ;   memberchk(Module, [ aggregate, apply, assoc, clpb, clpfd, dcg_basics, dcg_high_order, dicts,
-                            dif, error, heaps, lists, nesy_twins, nesy_worlds, occurs, ordsets, pairs,
-                            prolog_debug, prolog_format, rbtrees, solution_sequences, sort, strings,
-                            terms, ugraphs, when, yall
+                            dif, error, heaps, lists, nesy_faults, nesy_goals, nesy_twins, nesy_weights,
+                            nesy_worlds, occurs, ordsets, pairs, prolog_debug, prolog_format, rbtrees,
+                            solution_sequences, sort, strings, terms, ugraphs, when, yall
                           ])
     ).
 

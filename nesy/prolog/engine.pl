@@ -11,6 +11,8 @@
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- autoload(library(time), [alarm/4, remove_alarm/1]).
 :- use_module(codec, [decode/3, encode/3]).
+:- use_module(directives, [new_rules/1]).
+:- autoload('problog/cycles', [find_cycles/1]).
 :- use_module(host, [route_output/0]).
 :- use_module(language, []).
 :- use_module(load, []).
@@ -139,6 +141,7 @@ enter(KB, Depth) :-
 catch_up(KB) :-
     adopt_settings(KB),
     open_stores(KB),
+    ( new_rules(KB) -> find_cycles(KB) ; true ),
     forget_stale_tables(KB).
 
 serve(KB, Depth) :-

@@ -8,6 +8,8 @@
             assertable/2                % +Term, -Clause
           ]).
 :- set_module(base(system)).
+:- use_module(directives, [negated_heads/1, problog/1]).
+:- autoload('problog/meaning', [problog_clause/3]).
 :- use_module(modules, [owner/2]).
 :- use_module(reading, [parse/4]).
 
@@ -24,6 +26,9 @@ directive_goal(Term, Goal) :-
 %   True when KB has rules of its own for expanding terms.
 
 expands_facts(KB) :-
+    negated_heads(KB),
+    !.
+expands_facts(KB) :-
     member(Arity, [2, 4]),
     functor(Head, term_expansion, Arity),
     '$c_current_predicate'(_, KB:Head),
@@ -33,11 +38,23 @@ expands_facts(KB) :-
 %
 %   Term is Given, or what it spells if it is a string, with the `[Name, Value]` pairs of Bindings.
 
-given_term(Given, KB, Bindings, Term) :-
+given_term(Given0, KB, Bindings, Term) :-
+    (   may_be_problog(Given0, KB)
+    ->  problog_clause(KB, Given0, Given)
+    ;   Given = Given0
+    ),
     (   string(Given)
     ->  parse(KB, Given, Term, Names),
+        b_setval('$variable_names', Names),
         bind(Bindings, Names)
     ;   Term = Given
+    ).
+
+may_be_problog(Given, KB) :-
+    (   string(Given)
+    ->  ( sub_string(Given, _, _, _, "::") ; problog(KB), sub_string(Given, _, _, _, "-") )
+    ;   nonvar(Given),
+        memberchk(Given, [::(_, _), (_ ; _), (::(_, _) :- _), (_ ; _ :- _)])
     ).
 
 bind([], _).
@@ -81,6 +98,11 @@ special([_|_]).
 special(<=>(_, _)).
 special(==>(_, _)).
 special(@(_, _)).
+special(::(_, _)).
+special(<-(_, _)).
+special((_ ; _)).
+special(\+ _).
+special(not(_)).
 
 %!  expanded(+KB, +Term, -Terms) is det.
 %

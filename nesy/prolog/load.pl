@@ -12,7 +12,8 @@
 :- use_module(settings, [note_declaration/2, publish_settings/1, watch_thread_locals/0]).
 :- use_module(stores, [use_triples/1]).
 :- use_module(messages, [message_text/3, place/1]).
-:- use_module(directives, [directive/4, source/6]).
+:- use_module(directives, [directive/4, problog/1, source/6]).
+:- autoload('problog/meaning', [problog_source/4]).
 
 /** <module> Loading source files into a knowledge base
 
@@ -78,7 +79,7 @@ load_source(KB, Module, Name, Text, Options) :-
     source_id(KB, Name, Id),
     claim_source(KB, Id),
     allow_more_clauses(KB, Module),
-    setup_call_cleanup(open_source(KB, Name, Text, In),
+    setup_call_cleanup(open_source(KB, Module, Name, Text, In),
                        load_files(Module:Id, [stream(In), silent(true)|Options]),
                        close(In)),
     forall(( reading(Closed, KB), \+ is_stream(Closed) ), retract(reading(Closed, KB))),
@@ -124,7 +125,12 @@ source_id(KB, Name, Id) :-
 
 %   A string opens as Latin-1 if it can, and include/1 needs both files in one encoding.
 
-open_source(KB, Name, Text, In) :-
+open_source(KB, Module, Name, Text0, In) :-
+    (   once(( problog(KB) ; sub_string(Text0, _, _, _, "::") )),
+        problog_source(KB, Module, Text0, Text)
+    ->  true
+    ;   Text = Text0
+    ),
     string_concat(Text, " % \u2026", Wide),
     open_string(Wide, In),
     set_stream(In, file_name(Name)),
@@ -195,7 +201,8 @@ part_of_swi_prolog(Path) :-
 prolog:open_source_hook(Path, In, _Options) :-
     retract(including(KB)),
     ask(source(Path), Text),
-    open_source(KB, Path, Text, In).
+    prolog_load_context(module, Module),
+    open_source(KB, Module, Path, Text, In).
 
 user:message_hook(Message, Kind, _Lines) :-
     loading(KB),
@@ -204,6 +211,10 @@ user:message_hook(Message, Kind, _Lines) :-
 
 note(_, Message, warning) :-
     functor(Message, discontiguous, _),
+    !.
+note(KB, Style, warning) :-
+    memberchk(Style, [singletons(_, _), multitons(_, _), compiler_warnings(_, _)]),
+    problog(KB),
     !.
 note(_, goal_failed(_, _), warning) :-  % it failed because of the error just noted
     place(Place),

@@ -14,11 +14,13 @@ from nesy.prolog import runtime
 from nesy.prolog.codec import encode
 from nesy.prolog.engines import Engines
 from nesy.prolog.links import Links
+from nesy.prolog.problog import respelled
 from nesy.prolog.runtime import Host, Service
 from nesy.terms import String, Term, Var, bare, split_indicator, substitute, subterms, variables
 
 _log = logging.getLogger("nesy")
 _CLAUSES = Path(__file__).with_name("clauses.pl")
+_PROBLOG = Path(__file__).with_name("problog") / "meaning.pl"
 
 # Programs that the garbage collector found. It may run in the middle of any call to Prolog, so
 # they are freed when the next program is made.
@@ -43,11 +45,28 @@ class Program:
             "source": _source_reader(self.sources),
             "locate": self.links.locate,
             "percept": lambda _, text: Percept(str(text)),
+            "respelled": lambda _, text: String(respelled(text)),
             "warn": _warn,
         }
         """What Prolog may ask of Python, by name. See `Host`."""
         self._engines = Engines(self.module)
         weakref.finalize(self, _unreferenced.append, self._engines)
+
+    @property
+    def problog(self) -> bool:
+        """Whether the program has ProbLog's meaning."""
+        return bool(self.once(True, Term(":", "nesy_directives", Term("problog", self.module))))
+
+    def use_problog(self) -> None:
+        """Give ProbLog's meaning to all that is loaded or added from now on."""
+        runtime.library(_PROBLOG)
+        self.call("nesy_problog", "use_problog")
+
+    def anticipate(self, path: PathLike) -> None:
+        """Do so if a file that is to be loaded later will ask for it."""
+        if "::" in (text := read_text(path)):
+            runtime.library(_PROBLOG)
+            self.call("nesy_problog", "anticipate", String(text))
 
     def load(self, path: PathLike) -> None:
         """Load a source file. Its clauses join those that a predicate already has."""

@@ -9,8 +9,8 @@
           ]).
 :- set_module(base(system)).
 :- use_module(host, [ask/2]).
-:- use_module(directives, [declared/3]).
-:- use_module(modules, [own_predicate/2]).
+:- use_module(directives, [declared/3, source/6]).
+:- use_module(modules, [own_predicate/2, running/1]).
 :- use_module(tolerance, [tolerant/1, tolerant/2]).
 :- autoload(dependencies, [depends/1, moded/1]).
 
@@ -40,7 +40,11 @@ observe(Name, Inputs, Labels, Label) :-
 check_inputs(Name, Inputs) :-
     (   ground(Inputs)
     ->  true
-    ;   throw(error(nesy(unbound_input(Name)), _))
+    ;   running(KB),
+        source(KB, Name, _, _, _, _)
+    ->  throw(error(nesy(unbound_input(Name)), _))
+    ;   ( Inputs = [_, Written, _], compound(Written) -> true ; Written =.. [Name|Inputs] ),
+        throw(error(problog(in(observe(Name, Inputs, _, _), not_ground(Written))), _))
     ).
 
 %!  percept(+Term, -Percept) is det.

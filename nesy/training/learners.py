@@ -116,7 +116,7 @@ class Learners:
             assert window.maxlen is not None and choice.weights is not None
             unseen = recent.sum() * (window.maxlen / len(window) - 1) + 1e-3
             recent += unseen * torch.tensor(choice.weights) + 1e-9
-            choice.weights = (recent / recent.sum()).tolist()
+            choice.estimate(recent.tolist())
 
 
 def _trainable(networks: Iterable[object]) -> list[list[torch.nn.Parameter]]:
