@@ -8,7 +8,6 @@ The first argument of each entry point is the module of the program.
 
 :- use_module(library(apply)).
 :- use_module(library(lists)).
-:- use_module(library(solution_sequences)).
 :- autoload(library(sandbox), [safe_goal/1]).
 :- use_module('../../prolog/clauses', [learned/3]).
 :- use_module('../../prolog/dependencies', [definition/2, reachable/2]).
@@ -127,7 +126,8 @@ reaches(M, Name, Arity, Reached) :-
 
 effects(M, Name, Arity, Effects) :-
     functor(Head, Name, Arity),
-    findall(Effect, distinct(Effect, reachable(M:Head, built_in(Effect, _))), Reached),
+    findall(Effect, reachable(M:Head, built_in(Effect, _)), Found),
+    sort(Found, Reached),
     include(has_effect(M), Reached, Effects).
 
 has_effect(M, Name/Arity) :-
