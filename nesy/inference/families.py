@@ -90,7 +90,7 @@ class Family:
         stages = [(2**15, False), (2**19, False), (2**19, True), (2**21, False), (most, False)]
         stages = [*dict.fromkeys((min(nodes, most), turned) for nodes, turned in stages)]
         if self._diagrams is None:
-            self._stage = self._stage if self._inherited and self._stage == 1 else 0
+            self._stage = 0
         order = None
         while True:
             if self._diagrams is None:
@@ -101,7 +101,9 @@ class Family:
                 self._diagrams.begin(self._deadline)
                 return work(self._diagrams)
             except (TooLarge, MemoryError) as error:
-                if not self._inherited:
+                if self._inherited:  # earlier goals have filled it, so there are many
+                    self._stage = 1
+                else:
                     order = order or self._diagrams.order
                     self._stage += 1
                 self._diagrams = None

@@ -75,6 +75,8 @@ evaluate(Expression, Value) :-
         ;   expand(Expression),
             evaluate(Expression, Value)
         )
+    ;   summands(Expression, 1, 0, Constant, Terms, [])
+    ->  linear(Constant, Terms, Value)
     ;   compound_name_arguments(Expression, Name, Arguments),
         ( Arguments = [_] ; Arguments = [_, _] ),
         Name \== '[|]'
@@ -93,13 +95,49 @@ operand(Expression, Value) :-
     ;   evaluate(Expression, Value)
     ).
 
+%   True when Expression adds up integers and multiples of symbolic ones.
+%   Those keep the cases that they were made with, so the sum is the same whatever was tested since.
+
+summands(Expression, Factor, Constant0, Constant, Terms0, Terms) :-
+    (   attvar(Expression)
+    ->  get_attr(Expression, nesy_values, Value),
+        integer_range(Value, _, _),
+        Constant = Constant0,
+        Terms0 = [Factor-Value|Terms]
+    ;   integer(Expression)
+    ->  Constant is Constant0 + Factor * Expression,
+        Terms0 = Terms
+    ;   compound(Expression),
+        linear_step(Expression, Factor, Constant0, Constant, Terms0, Terms)
+    ).
+
+linear_step(A + B, Factor, C0, C, T0, T) :-
+    summands(A, Factor, C0, C1, T0, T1),
+    summands(B, Factor, C1, C, T1, T).
+linear_step(A - B, Factor, C0, C, T0, T) :-
+    Opposite is -Factor,
+    summands(A, Factor, C0, C1, T0, T1),
+    summands(B, Opposite, C1, C, T1, T).
+linear_step(-A, Factor, C0, C, T0, T) :-
+    Opposite is -Factor,
+    summands(A, Opposite, C0, C, T0, T).
+linear_step(A * B, Factor0, C0, C, T0, T) :-
+    (   integer(A)
+    ->  Factor is Factor0 * A,
+        summands(B, Factor, C0, C, T0, T)
+    ;   integer(B),
+        Factor is Factor0 * B,
+        summands(A, Factor, C0, C, T0, T)
+    ).
+
 operation(Name, Values, Value) :-
-    (   \+ maplist(constant, Values),
-        maplist([Each]>>integer_range(Each, _, _), Values),
-        linear_terms(Name, Values, Terms)
-    ->  partition([_-Each]>>constant(Each), Terms, Constants, Others),
-        foldl([Factor-constant(N), N0, N1]>>(N1 is N0 + Factor * N), Constants, 0, Constant),
-        linear(Constant, Others, Value)
+    (   memberchk(Name, [+, -, *]),
+        maplist(integer_valued, Values),
+        maplist(stands_for, Terms, Values),
+        Expression =.. [Name|Terms],
+        summands(Expression, 1, 0, Constant, Parts, []),
+        Parts \== []
+    ->  linear(Constant, Parts, Value)
     ;   Values = [Sum, constant(Modulus)],
         spread_beyond(Sum, 64),
         integer(Modulus),
@@ -109,7 +147,7 @@ operation(Name, Values, Value) :-
         defined(Flat-[], Value)
     ;   member(Sum, Values),
         spread_beyond(Sum, 10_000),
-        maplist([Each]>>integer_range(Each, _, _), Values),
+        maplist(integer_valued, Values),
         piecewise(Name, Values, A, B)
     ->  (   require_order(arithmetic, A, B, [<]),
             piece(Name, <, A, B, Value)
@@ -127,13 +165,8 @@ operation(Name, Values, Value) :-
         defined(Result, Value)
     ).
 
-constant(constant(_)).
-
-linear_terms(+, [A, B], [1-A, 1-B]).
-linear_terms(-, [A, B], [1-A, -1-B]).
-linear_terms(-, [A], [-1-A]).
-linear_terms(*, [constant(Factor), B], [Factor-B]).
-linear_terms(*, [A, constant(Factor)], [Factor-A]).
+integer_valued(Value) :-
+    integer_range(Value, _, _).
 
 piecewise(abs, [A], A, constant(0)).
 piecewise(min, [A, B], A, B).

@@ -78,14 +78,15 @@ drop_formula(KB, Formula, true) :-
 
 %!  remembered(+Key, :Goal, -Value) is semidet.
 %
-%   Value is what Goal makes it, the first time that a variant of Key is asked for.
+%   Value is what Goal makes it, the first time that a variant of Key is asked for. A large Key
+%   is better hashed first.
 
 remembered(Key, Goal, Value) :-
-    variant_sha1(Key, Hash),
-    (   recall(Hash, Known)
+    b_getval(nesy_formula, Trie),
+    (   trie_lookup(Trie, Key, Known)
     ->  Value = Known
     ;   once(Goal),
-        keep(Hash, Value)
+        trie_update(Trie, Key, Value)
     ).
 
 %!  recall(+Hash, -Value) is semidet.
@@ -114,7 +115,8 @@ next(Counter, Number) :-
 %   Variable is the one variable that has Definition.
 
 variable(Definition, Count, Variable) :-
-    remembered(Definition, ( new_variable(Count, Variable), define(Variable, Definition) ), Variable).
+    variant_sha1(Definition, Hash),
+    remembered(Hash, ( new_variable(Count, Variable), define(Variable, Definition) ), Variable).
 
 %!  new_variable(+Count, -Variable) is det.
 %!  define(+Variable, +Definition) is det.

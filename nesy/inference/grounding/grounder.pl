@@ -150,7 +150,7 @@ solve(observe(Name, Inputs, Labels, Label), nesy_worlds, _, _, _) :-
     (   ground(Inputs)
     ->  slot_variable([Name|Inputs], Labels, Id/Count),
         All is (1 << Count) - 1,
-        remembered(labels(Name), ( flat(_, Labels, _, flat(_, Table, _)), keep(labels(Table), true) ), Table),
+        remembered(labels(Name), ( flat(_, Labels, _, flat(_, Table, _)), keep(lists_labels(Table), true) ), Table),
         stands_for(Label, flat(Id/Count, Table, All))
     ;   unsupported(unbound_input)
     ).

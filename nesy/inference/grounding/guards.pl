@@ -195,12 +195,15 @@ overlapping(Mask-Rests, Seen0-Parts0, Seen-[Part|Apart]) :-
     (   Seen0 /\ Mask =:= 0
     ->  Part = Mask-Rests,
         Apart = Parts0
-    ;   partition([Other-_]>>(Other /\ Mask =\= 0), Parts0, Met, Apart),
+    ;   partition(meets(Mask), Parts0, Met, Apart),
         pairs_keys_values([Mask-Rests|Met], Masks, Lists),
         foldl(mask_union, Masks, 0, Union),
         append(Lists, All),
         Part = Union-All
     ).
+
+meets(Mask, Other-_) :-
+    Other /\ Mask =\= 0.
 
 %!  selector(+Guards, -Variable, -Masks) is det.
 %

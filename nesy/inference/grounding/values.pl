@@ -186,7 +186,7 @@ derived_term(Term) :-
 
 derived(sum(_, _, _)).
 derived(flat(_, Table, _)) :-
-    \+ recall(labels(Table), _).
+    \+ recall(lists_labels(Table), _).
 
 times_cases(Term, Count0, Count) :-
     value(Term, Value),
@@ -273,7 +273,8 @@ attr_unify_hook(Stored, Other) :-
 unify_by_cases(Value, Term, Other) :-
     (   free_variables(Other, [])
     ->  frozen_term(Term-Other, Frozen),
-        remembered(equal(Frozen), equality(Frozen, Value, Outcome), Outcome),
+        variant_sha1(equal(Frozen), Hash),
+        remembered(Hash, equality(Frozen, Value, Outcome), Outcome),
         Outcome = where(Guard),
         maplist(post, Guard)
     ;   expand(Term),
