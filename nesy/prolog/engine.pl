@@ -129,6 +129,7 @@ change_folder(Folder, true) :-
 enter(KB, Depth) :-
     '$set_typein_module'(KB),
     '$set_source_module'(KB),
+    set_prolog_flag(max_integer_size, infinite),    % a new engine has 0, which means 1,000 bytes
     nb_setval(nesy_depth, Depth),
     nb_setval(nesy_generation, none),
     nb_setval(nesy_settings, []),

@@ -67,6 +67,10 @@ down(N, M) :- N > 0, N1 is N - 1, down(N1, M1), M is M1 + 2.
 size([], 0).
 size([_|Xs], N) :- size(Xs, M), N is M + 1.
 ratio(N, R) :- member(M, [N, 1, 2]), <<R is 4 // M>>.
+both([], 1, 0).
+both([X|Xs], F, R) :- d(X, A), c(B), both(Xs, F0, R0), step(B, A, F0, R0, F, R).
+step(0, A, F0, R0, 1, R) :- R is R0 + A * F0.
+step(1, A, F0, R, F, R) :- F is F0 * A.
 digits([]) --> [].
 digits([D|Ds]) --> [X], {d(X, D), D > 0}, digits(Ds).
 """
@@ -87,6 +91,8 @@ WILD = [
     "{n} is truncate({v} * {v} / 2.0 + {v} ** 2)",
     "<<{n} is {v} // {v}>>",
     "ratio({v}, {n})",
+    "both([{p}, {p}, {p}], {t}, {u}), {n} is {v} * {t} + {u}",
+    "{t} is {v} * {v}, {u} is {t} - {v} * {t}, {n} is abs({u} * {t}) mod 5",
     "catch({n} is 2 // {v}, error(evaluation_error(_), _), {n} = 1)",
     "catch((d({p}, {t}), ({t} > 1 -> throw(up) ; {n} = {t})), up, {n} = 0)",
     "named({v}, {t}), weight({t}, {n})",

@@ -3,6 +3,8 @@
 import itertools
 import math
 import random
+from collections import Counter
+from fractions import Fraction
 
 import pytest
 import torch
@@ -127,6 +129,17 @@ def test_sharing_between_observations_never_changes_a_result(kb_of, program):
     for each, found in zip(values, together, strict=True):
         holds = [any(True for _ in kb.query("size(X, S)", X=world, S=each)) for world in worlds]
         assert found == pytest.approx(float(image.softmax(0)[holds].sum()))
+
+
+def test_results_that_depend_on_one_another_stay_together():
+    with nesy.load_kb(nesy.bundled("kb/formulas.pl")) as kb:
+        kb.bind("symbol", torch.nn.Identity())
+        found = kb.distribution("value(Xs, V)", Xs=list(torch.zeros(5, 13)))
+        assert not kb.probability("formula(Xs, 6)", Xs=list(torch.zeros(7, 13))).approximate
+    signs, digits = "+-*/", [f"Fraction({digit})" for digit in range(1, 10)]
+    formulas = itertools.product(digits, signs, digits, signs, digits)
+    counts = Counter(eval("".join(each), {"Fraction": Fraction}) for each in formulas)
+    assert {a["V"]: p * 13**5 for a, p in found} == pytest.approx(counts)
 
 
 def test_endlessly_many_slots_are_refused(kb_of, monkeypatch):

@@ -156,3 +156,7 @@ def test_goal_text_is_one_whole_goal(kb, goal, message):
 def test_a_keyword_must_be_a_variable_of_the_goal(kb):
     with pytest.raises(NesyError, match="Y is given a value"):
         list(kb.query("X = 1", Y=2))
+
+
+def test_integers_have_no_size_limit(kb_of):
+    assert list(kb_of("").query("X is 7 ** 20000 // 7 ** 19999")) == [{"X": 7}]

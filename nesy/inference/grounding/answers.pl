@@ -13,7 +13,7 @@
 :- use_module(formula, [keep/2]).
 :- use_module(guards, [as_literal/2, either/2, exclusive/1, negation/2, normal_guard/2, post/1,
                        selector/3]).
-:- use_module(functions, [mapped/3, switched/3, value_count/2]).
+:- use_module(functions, [combined/4, mapped/3, pairing/4, switched/3, value_count/2]).
 :- use_module(sums, [spread_beyond/2, tabulated/2]).
 :- use_module(values, [concrete/1, frozen_term/2, stands_for/2, thaw/2, thaw_apart/2,
                        widen/1]).
@@ -206,7 +206,10 @@ joined(Exclusive, Answers) :-
         selector(Guards, Variable, Masks),
         findall(Whole,
                 ( maplist(thaw_apart, Frozen, Terms),
-                  common(Terms, Variable-Masks, Term),
+                  (   together(Terms, Variable-Masks, Term)
+                  ->  true
+                  ;   common(Terms, Variable-Masks, Term)
+                  ),
                   frozen_term(Term, Whole)
                 ),
                 Wholes),
@@ -217,6 +220,39 @@ joined(Exclusive, Answers) :-
 closed(Copy-Equations) :-
     term_variables(Copy, Variables),
     same_length(Variables, Equations).
+
+%   Results that were computed from one another become tables for one variable. Joined apart, they
+%   would later be combined in every way, most of which no world has.
+
+together(Tuples, Variable-Masks, Terms) :-
+    Tuples = [[_, _|_]|_],
+    maplist(maplist(few_cases), Tuples, Parts),
+    findall(At, ( member(Own, Parts), nth1(At, Own, flat(_, _, _)) ), Symbolic),
+    sort(Symbolic, [_, _|_]),
+    maplist(tuple_value, Parts, Values),
+    pairs_keys_values(Rows, Masks, Values),
+    switched(Variable, Rows, Whole),
+    Tuples = [First|_],
+    foldl(projection(Whole), First, Terms, 0, _).
+
+tuple_value(Parts, Value) :-
+    reverse(Parts, Reversed),
+    foldl(with_part, Reversed, constant([]), Value).
+
+with_part(Part, Rest, Value) :-
+    ( Part = constant(_) ; Rest = constant(_) ; pairing(Part, Rest, over(_, _), _) ),
+    !,
+    combined(Part, Rest, [X, Xs]-true-[X|Xs], Value-_).
+
+projection(Whole, _, Term, At, Next) :-
+    mapped(Whole, [Tuple]-nth0(At, Tuple, Part)-Part, Value-_),
+    standing_for(Value, Term),
+    Next is At + 1.
+
+standing_for(constant(Term), Term) :-
+    !.
+standing_for(Value, Term) :-
+    put_attr(Term, nesy_values, Value).
 
 common([First|Others], Selector, Term) :-
     (   maplist(==(First), Others)
@@ -235,10 +271,7 @@ common([First|Others], Selector, Term) :-
         pairs_keys_values(Rows, Masks, Values),
         switched(Variable, Rows, Value),
         worth_listing([First|Others], Values, Value)
-    ->  (   Value = constant(Term)
-        ->  true
-        ;   put_attr(Term, nesy_values, Value)
-        )
+    ->  standing_for(Value, Term)
     ;   nested(Selector, [First|Others], Value),
         put_attr(Term, nesy_values, Value)
     ).

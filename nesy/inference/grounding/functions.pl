@@ -7,6 +7,7 @@
             where/3,                    % +Flat, +Test, -Literal
             mapped/3,                   % +Value, +Function, -Result
             combined/4,                 % +A, +B, +Function, -Result
+            pairing/4,                  % +A, +B, -Pairing, -Count
             switched/3                  % +Variable, +Rows, -Result
           ]).
 :- set_module(base(system)).
@@ -127,27 +128,138 @@ combine(A, B, [Y]-Goal-Output, Result) :-
     !,
     combine(A, B, [_, Y]-Goal-Output, Result).
 combine(A, B, [X, Y]-Goal-Output, Result) :-
-    value_count(A, Rows),
-    value_count(B, Columns),
+    pairing(A, B, Pairing, Count),
     limit(table(Most)),
-    (   Rows * Columns > Most
+    (   Count > Most
     ->  too_large
-    ;   A = flat(_, _, _),
-        ( B = constant(_) ; Rows > Columns )
-    ->  combine(B, A, [Y, X]-Goal-Output, Result)
-    ;   entries(B, Entries),
-        (   A = constant(Term)
-        ->  findall(Results, ( X = Term, results(Entries, Y, Goal, Output, Results) ), [Results]),
-            on_variable(B, Results, Whole)
-        ;   A = flat(Variable, _, _),
-            distinct_values(A, Terms),
-            findall(row(Mask, B, Results),
-                    ( member(X-Mask, Terms), results(Entries, Y, Goal, Output, Results) ),
-                    Table),
-            from_rows(Variable, Table, Whole)
+    ;   true
+    ),
+    (   Pairing = over(By, Variable)
+    ->  findall(row(Mask, flat(Variable, _, Cases), Results),
+                ( pointwise(By, Variable, A, B, Mask, Pairs),
+                  results(Pairs, X-Y, Goal, Output, Results),
+                  pairs_keys(Results, Own),
+                  cases_mask(Own, Cases)
+                ),
+                Rows)
+    ;   (   Pairing == swapped
+        ->  Outer = B-Y, Inner = A-X
+        ;   Outer = A-X, Inner = B-Y
+        ),
+        crossed(Outer, Inner, Goal-Output, By, Rows)
+    ),
+    (   Rows == []
+    ->  Result = none
+    ;   (   By == none
+        ->  Rows = [row(_, Value, Results)],
+            on_variable(Value, Results, Whole)
+        ;   from_rows(By, Rows, Whole)
         ),
         where_defined(Whole, Result)
     ).
+
+crossed(Outer-X, Inner-Y, Goal-Output, By, Rows) :-
+    (   Outer = flat(By, _, _)
+    ->  true
+    ;   By = none
+    ),
+    distinct_values(Outer, Terms),
+    entries(Inner, Entries),
+    findall(row(Mask, Inner, Results),
+            ( member(X-Mask, Terms), results(Entries, Y, Goal, Output, Results) ),
+            Rows).
+
+%!  pairing(+A, +B, -Pairing, -Count) is det.
+%
+%   A and B go together in at most Count ways. Where one was computed from the variable of the
+%   other, or both from the same two, they are paired `over(By, Variable)`: case by case of those.
+%   Else each value of the one with fewer is `crossed` with the other; B has fewer if `swapped`.
+
+pairing(A, B, Pairing, Count) :-
+    value_count(A, InA),
+    value_count(B, InB),
+    (   A = flat(Variable, _, _),
+        B = flat(Variable, _, _)
+    ->  Pairing = over(none, Variable),
+        Count is min(InA, InB)
+    ;   member(flat(Derived, _, _), [A, B]),
+        recall(origin(Derived), By-Variable-Count),
+        Count < InA * InB,
+        maplist(follows_from(By, Variable), [A, B])
+    ->  Pairing = over(By, Variable)
+    ;   Count is InA * InB,
+        (   A = flat(_, _, _),
+            ( B = constant(_) ; InA > InB )
+        ->  Pairing = swapped
+        ;   Pairing = crossed
+        )
+    ).
+
+follows_from(By, Variable, flat(Own, _, _)) :-
+    (   ( Own == By ; Own == Variable )
+    ->  true
+    ;   recall(origin(Own), By-Variable-_)
+    ).
+
+%   Pairs has `Case-(X-Y)` for each case of Variable, where By is within Mask.
+
+pointwise(By, Variable, A, B, Mask, Pairs) :-
+    maplist(seen_over(By, Variable), [A, B], [ViewA, ViewB]),
+    (   By = _/Count
+    ->  between(1, Count, At),
+        Case is At - 1,
+        Mask is 1 << Case
+    ;   true
+    ),
+    slice(ViewA, Case, SliceA),
+    slice(ViewB, Case, SliceB),
+    zipped(SliceA, SliceB, Pairs),
+    Pairs \== [].
+
+seen_over(By, Variable, flat(Own, Table, Mask), View) :-
+    (   Own == Variable
+    ->  entries(flat(Own, Table, Mask), Entries),
+        View = inner(Entries)
+    ;   recall(Table, Values),
+        (   Own == By
+        ->  View = outer(Values, Mask)
+        ;   recall(rows(Own), Wires),
+            View = derived(Wires, Values, Mask)
+        )
+    ).
+
+slice(inner(Entries), _, Entries).
+slice(outer(Values, Mask), Case, every(Term)) :-
+    term_at(Values, Mask, Case, Term).
+slice(derived(Wires, Values, Mask), ByCase, Entries) :-
+    member([Selected, _, Cases, Positions], Wires),
+    getbit(Selected, ByCase) =:= 1,
+    !,
+    findall(Case, case_of(Cases, Case), Inputs),
+    pairs_keys_values(Pairs, Inputs, Positions),
+    findall(Case-Term, ( member(Case-Position, Pairs), term_at(Values, Mask, Position, Term) ), Entries).
+
+term_at(Values, Mask, Case, Term) :-
+    getbit(Mask, Case) =:= 1,
+    At is Case + 1,
+    arg(At, Values, Term).
+
+zipped(every(X), Ys, Pairs) :-
+    !,
+    findall(Case-(X-Y), member(Case-Y, Ys), Pairs).
+zipped(Xs, every(Y), Pairs) :-
+    !,
+    findall(Case-(X-Y), member(Case-X, Xs), Pairs).
+zipped([I-X|Xs], [J-Y|Ys], Pairs0) :-
+    !,
+    (   I < J
+    ->  zipped(Xs, [J-Y|Ys], Pairs0)
+    ;   I > J
+    ->  zipped([I-X|Xs], Ys, Pairs0)
+    ;   Pairs0 = [I-(X-Y)|Pairs],
+        zipped(Xs, Ys, Pairs)
+    ).
+zipped(_, _, []).
 
 results(Entries, Input, Goal, Output, Results) :-
     findall(Case-Result,
@@ -246,7 +358,7 @@ from_rows(Variable, Rows, Result) :-
             Pairs),
     keysort(Pairs, Sorted),
     on_variable(flat(Variable, _, _), Sorted, Result).
-from_rows(Id/_, Rows, Result) :-
+from_rows(Id/Cases, Rows, Result) :-
     foldl(row_wire, Rows, Wires, Pairs, []),
     keysort(Pairs, Sorted),
     positions(Sorted, _, -1, Terms),
@@ -254,10 +366,21 @@ from_rows(Id/_, Rows, Result) :-
     ->  Result = constant(Term)
     ;   length(Terms, Count),
         variable(function(Id, Wires), Count, New),
+        note_origin(New, Id/Cases, Rows, Wires, Pairs),
         Values =.. [values|Terms],
         All is (1 << Count) - 1,
         flat(New, Values, All, Result)
     ).
+
+note_origin(New, By, Rows, Wires, Pairs) :-
+    (   maplist(row_on(Variable), Rows)
+    ->  length(Pairs, Count),
+        keep(origin(New), By-Variable-Count),
+        keep(rows(New), Wires)
+    ;   true
+    ).
+
+row_on(Variable, row(_, flat(Variable, _, _), _)).
 
 row_wire(row(Mask, Value, Results), [Mask, Id, Cases, Positions], Pairs0, Pairs) :-
     row_input(Value, Id, Cases),
