@@ -20,7 +20,7 @@ FOLDER = HERE.parents[1] / ".venv-peers"
 PYTHON = FOLDER / "bin" / "python"
 INSTALLS = [
     [f"torch=={version('torch').split('+')[0]}", "scikit-learn", "termcolor", "tqdm", "zoopt"],
-    ["problog==2.3.0", "pysdd", "pyswip"],
+    ["problog==2.3.0", "pysdd"],
     ["--no-deps", "ablkit==1.0.0", "green-tsetlin==1.1.0", "deepproblog==2.1.0"],  # no torchvision
 ]
 
