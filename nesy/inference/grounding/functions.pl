@@ -319,7 +319,7 @@ switch_run(Id/_, Rows, Low, High, flat(New, Table, Mask)) :-
     variable(function(Id, Wires), Count, New),
     remembered(run(Low, High),
                ( numlist(Low, High, Integers),
-                 Values =.. [run|Integers],
+                 Values =.. [integers|Integers],
                  flat(_, Values, _, flat(_, Table, _)),
                  keep(run(Table), Low)
                ),
