@@ -15,7 +15,6 @@ print("The lights are on, which rules out a power cut:")
 for explanation in islice(kb.abduce("dry(tap), dry(hose)"), 3):
     print(" ", explanation)
 
-evidence = kb.probability("dry(tap), dry(hose)")
 for part in ["main_pump", "spare_pump", "filter"]:
-    both = kb.probability("dry(tap), dry(hose), faulty(Part, yes)", Part=part)
-    print(f"{part} is faulty with probability {both / evidence:.2f}")
+    chance = kb.probability("faulty(Part, yes)", given="dry(tap), dry(hose)", Part=part)
+    print(f"{part} is faulty with probability {chance:.2f}")

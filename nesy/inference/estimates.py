@@ -22,22 +22,20 @@ from nesy import limits
 from nesy.deadline import Deadline
 from nesy.errors import LimitError
 from nesy.inference.calls import Calls
-from nesy.inference.circuits import Circuit, Layers
+from nesy.inference.circuits import Circuit
 from nesy.inference.compiler import Compiler, Oversized
 from nesy.inference.formula import TooLarge
 from nesy.inference.goals import Goal
-from nesy.inference.requests import ALL, ANY, FIRST
+from nesy.inference.requests import ALL, FIRST
 from nesy.inference.results import ApproximationWarning, Probability
 from nesy.inference.sampling import Samples, drawn, guided
 from nesy.perception.sources import IMPOSSIBLE
-from nesy.terms import Term, Var
+from nesy.terms import Term
 
 _RISK = 0.001
-_ENOUGH = 30  # worlds that satisfy a goal; the standard error is then under a fifth
+ENOUGH = 30  # worlds that satisfy a goal; the standard error is then under a fifth
 _KEPT = 1024  # worlds in a circuit that stands for a sample, which is all that a gradient needs
 _GUIDED_EDGES = 30_000_000  # evaluated for one goal's guided worlds
-_RUNS = 256  # in Prolog between two looks at the clock
-_AGREES = Term("answer", [])
 
 
 @dataclass
@@ -65,68 +63,28 @@ class Estimator:
 
     def distribution(self) -> list[tuple[list[Any], Probability]]:
         """Each answer that was met, with its estimate. With none, the bounds for any answer."""
-        sample, count = self._sample()
-        worlds, how = self._refined(sample, count)
-        method = self._method(how)
+        sample, count = self.sample()
+        worlds, how = self.refined(sample, count)
+        method = self.method(how)
         hits = Counter(Term("answer", *values) for values in sample.answers)
         masses = defaultdict(list)
         for values, mass in zip(worlds.answers, worlds.masses, strict=True):
             masses[Term("answer", *values)].append(mass)
         found = []
         for answer, parts in (masses or {Term("answer"): [-math.inf]}).items():
-            low, high = _interval(hits[answer], count)
+            low, high = interval(hits[answer], count)
             value = min(max(math.exp(np.logaddexp.reduce(parts)), low), high)
             found.append(([*answer.args], Probability(value, (low, high), method)))
         return found
 
-    def shares(
-        self, evidence: Goal | None
-    ) -> tuple[list[tuple[list[Any], Probability]], Probability] | None:
-        """Each answer that was met, and any other, as a share of the worlds with `evidence`.
-
-        Those give the answer `[[]]`. None if there are none.
-        """
-        hits, count = self._hits()
-        shares, how = hits, f"{count:,} sampled worlds"
-        if evidence is not None:
-            drawn_in_all, count = count, round(hits[_AGREES])
-            how = f"the {count:,} of {how} that agree with the evidence"
-        if evidence is not None and count < drawn_in_all / 2:
-            compiled = self.compiler.compile(evidence.pattern, ANY, self.deadline)
-            if isinstance(compiled, Circuit):
-                layers, weights = (
-                    Layers([compiled], self.calls.width),
-                    self._weights(compiled.slots),
-                )
-                [paths] = layers.draw(weights, np.random.default_rng(self.seed + 1), drawn_in_all)
-                if not len(paths.labels):
-                    return None
-                masses = np.zeros(drawn_in_all)
-                hits, count = self._hits(Worlds(compiled.slots, paths.labels, [], masses))
-                shares, how = hits, f"{count:,} worlds drawn from the evidence"
-            elif count < _ENOUGH:
-                other = replace(self, goal=evidence, oversized=compiled, wanted=ANY)
-                worlds, source = other._refined(*other._sample())
-                if not worlds.answers:
-                    raise other.refusal()
-                shares, how = self._hits(worlds)[0], f"{source.partition(',')[0]}, within {how}"
-        method, whole = self._method(how), count if evidence is None else shares[_AGREES]
-
-        def estimate(answer: Term) -> Probability:
-            low, high = _interval(round(hits[answer]), count)
-            return Probability(min(max(shares[answer] / whole, low), high), (low, high), method)
-
-        met = [answer for answer in {**hits, **shares} if hits[answer] or shares[answer]]
-        return [([*answer.args], estimate(answer)) for answer in met], estimate(Term("other"))
-
     def draws(self, count: int) -> Circuit:
         """`count` worlds that satisfy the goal. If too few turn up, they repeat approximately."""
-        sample, tried = self._sample()
-        if _ENOUGH <= len(sample.answers) < count:
+        sample, tried = self.sample()
+        if ENOUGH <= len(sample.answers) < count:
             needed = math.ceil(1.5 * count * tried / len(sample.answers))
-            sample, tried = self._sample(min(needed, 16 * max(limits.SAMPLES, count)))
+            sample, tried = self.sample(min(needed, 16 * max(limits.SAMPLES, count)))
         generator, few = np.random.default_rng(self.seed + 1), len(sample.answers) < count
-        worlds = self._refined(sample, tried)[0] if few else sample
+        worlds = self.refined(sample, tried)[0] if few else sample
         chosen = np.zeros(0, int)
         if worlds.answers:
             chances = np.exp(worlds.masses - np.logaddexp.reduce(worlds.masses))
@@ -137,7 +95,7 @@ class Estimator:
 
     def circuit(self) -> Circuit:
         """Some worlds, weighed so that their total is the estimate, and so is its gradient."""
-        worlds, _ = self._refined(*self._sample())
+        worlds, _ = self.refined(*self.sample())
         kept = np.argsort(-worlds.masses, kind="stable")[:_KEPT]
         labels, masses = worlds.labels[kept], worlds.masses[kept]
         if len(kept):
@@ -150,7 +108,7 @@ class Estimator:
         """The best worlds that a search finds, or else some that were drawn."""
         worlds, complete = self._search()
         if not (worlds.answers or complete):
-            worlds, _ = self._refined(*self._sample(), search=False)
+            worlds, _ = self.refined(*self.sample(), search=False)
         labels, firsts = np.unique(worlds.labels, axis=0, return_index=True)
         circuit = Circuit.of_worlds(worlds.slots, labels, [worlds.answers[at] for at in firsts])
         return replace(circuit, approximate=not complete)
@@ -165,9 +123,10 @@ class Estimator:
             f"({limits.SEARCH_WORLDS:,}) found one where it holds."
         )
 
-    def _refined(self, sample: Worlds, count: int, *, search: bool = True) -> tuple[Worlds, str]:
+    def refined(self, sample: Worlds, count: int, *, search: bool = True) -> tuple[Worlds, str]:
+        """`sample`, or better worlds if it has too few, and what they are."""
         how = f"{count:,} sampled worlds"
-        if len(sample.answers) >= _ENOUGH:
+        if len(sample.answers) >= ENOUGH:
             return sample, how
         if self.wanted != ALL and (worlds := self._guided()) and worlds.answers:
             return worlds, f"worlds drawn from the goal's parts, within the bounds of {how}"
@@ -175,60 +134,30 @@ class Estimator:
             return worlds, f"the likeliest worlds that a search found, within the bounds of {how}"
         return sample, how
 
-    def _method(self, how: str) -> str:
+    def method(self, how: str) -> str:
+        """The sentence on an estimate that came from `how`."""
         return f"Estimated from {how}, as {self.oversized.culprit} grew too large to compile."
 
-    def _hits(self, given: Worlds | None = None) -> tuple[defaultdict[Term, float], int]:
-        """How many of some worlds give each answer, and of how many: drawn ones, or `given`.
-
-        Each of those counts by its mass, the heaviest as one. Labels that it lacks are drawn.
-        """
-        hits = defaultdict[Term, float](float)
-        count = limits.SAMPLES if given is None else len(given.labels)
-        worth = np.ones(count) if given is None else np.exp(given.masses - given.masses.max())
-        with suppress(TooLarge):
-            samples = self._samples(count)
-            if given is not None:
-                samples.fix(given.slots, given.labels)
-            totals = [float(worth @ holds) for holds in samples.holds()]
-            for (_, values), total in zip(self.oversized.answers or (), totals, strict=True):
-                hits[Term("answer", *values)] += total
-            return hits, count
-        if given is None:
-            sample, count = self._sample_by_runs(count)
-            for values in sample.answers:
-                hits[Term("answer", *values)] += 1
-            return hits, count
-        pattern, generator = self.goal.pattern, np.random.default_rng(self.seed)
-        every = self.goal.about(Term("findall", pattern.variables, pattern.term, Var("All")))
-        prior = drawn(self._weights(given.slots), count, generator)
-        labels = np.where(given.labels < 0, prior, given.labels)
-        for start in range(0, count, _RUNS):
-            self.deadline.left()
-            outcomes = self._run(every, [*given.slots], labels[start : start + _RUNS], generator)[2]
-            for outcome, weight in zip(outcomes, worth[start:], strict=False):
-                for answer in {Term("answer", *values) for values in outcome[0][-1]}:
-                    hits[answer] += weight
-        return hits, count
-
-    def _samples(self, count: int) -> Samples:
+    def samples(self, count: int) -> Samples:
+        """The formula in drawn worlds. Raises `TooLarge` if there is none."""
         formula, answers = self.oversized.formula, self.oversized.answers
         if not (formula and answers):
             raise TooLarge
-        return Samples(formula, answers, self._weights, count, self.seed, self.deadline)
+        return Samples(formula, answers, self.weights, count, self.seed, self.deadline)
 
-    def _sample(self, count: int | None = None) -> tuple[Worlds, int]:
-        """The formula is worked out in all the worlds at once, if there is one."""
+    def sample(self, count: int | None = None) -> tuple[Worlds, int]:
+        """The drawn worlds that give answers, and how many were drawn."""
         count = count or limits.SAMPLES // (1 if self.thorough else 16)
         with suppress(TooLarge):
-            samples = self._samples(count)
+            samples = self.samples(count)
             places, labels = samples.satisfying()
             values = [(self.oversized.answers or [])[at][1] for at in places]
             masses = np.full(len(values), -math.log(count))
             return Worlds(samples.slots, labels, values, masses), count
-        return self._sample_by_runs(count)
+        return self.sample_by_runs(count)
 
-    def _sample_by_runs(self, count: int) -> tuple[Worlds, int]:
+    def sample_by_runs(self, count: int) -> tuple[Worlds, int]:
+        """As `sample`, by running the goal in each world. There may be time for fewer."""
         inferences = limits.COMPILE_INFERENCES // (1 if self.thorough else 64)
         worlds, count = self._explore("sample", [count, 2 * inferences, self.seed])
         return replace(worlds, masses=np.full(len(worlds.answers), -math.log(count))), count
@@ -241,7 +170,7 @@ class Estimator:
 
     def _explore(self, how: str, budget: list[Any]) -> tuple[Worlds, Any]:
         def weigh(slot: list[Any]) -> list[float]:
-            return self._weights([slot])[0, : len(self.calls.sources[slot[0]].labels)].tolist()
+            return self.weights([slot])[0, : len(self.calls.sources[slot[0]].labels)].tolist()
 
         try:
             slots, found, extent = self.compiler.requests.explore(
@@ -275,28 +204,29 @@ class Estimator:
             return None
         generator = np.random.default_rng(self.seed)
         budget = _GUIDED_EDGES // (1 if self.thorough else 16)
-        slots, labels, masses = guided(relaxed, self._weights, budget, generator, self.deadline)
-        slots, labels, outcomes = self._run(self.goal, slots, labels, generator)
+        slots, labels, masses = guided(relaxed, self.weights, budget, generator, self.deadline)
+        slots, labels, outcomes = self.run(self.goal, slots, labels, generator)
         kept = [at for at, outcome in enumerate(outcomes) if outcome and outcome != "forbidden"]
         answers: list[Any] = [outcomes[at][0] if self.wanted == FIRST else [] for at in kept]
         return Worlds(slots, labels[kept], answers, masses[kept])
 
-    def _run(
+    def run(
         self, goal: Goal, slots: list[Any], labels: np.ndarray, generator: np.random.Generator
     ) -> tuple[list[Any], np.ndarray, list[Any]]:
         """The slots, labels and outcomes of runs in some worlds. Further labels are drawn."""
         outcomes = ["unknown"]
         while "unknown" in outcomes:
-            further = self._weights(slots[labels.shape[1] :])
+            further = self.weights(slots[labels.shape[1] :])
             labels = np.hstack([labels, drawn(further, len(labels), generator)])
             slots, outcomes = self.compiler.requests.run(goal.pattern, slots, labels.tolist())
         return slots, labels, outcomes
 
-    def _weights(self, slots: Sequence[list[Any]]) -> np.ndarray:
+    def weights(self, slots: Sequence[list[Any]]) -> np.ndarray:
+        """The log weights of `slots`, [slots, width]."""
         return self.calls.weights(self.goal, slots)
 
     def _log_weights(self, slots: Sequence[list[Any]], labels: np.ndarray) -> np.ndarray:
-        table = np.pad(self._weights(slots), ((0, 0), (0, 1)))  # label -1 weighs nothing
+        table = np.pad(self.weights(slots), ((0, 0), (0, 1)))  # label -1 weighs nothing
         return np.asarray(table[np.arange(len(slots)), labels].sum(1))
 
 
@@ -314,7 +244,7 @@ def warn(goal: Goal, oversized: Oversized) -> None:
     )
 
 
-def _interval(hits: int, count: int) -> tuple[float, float]:
+def interval(hits: int, count: int) -> tuple[float, float]:
     """Clopper and Pearson's."""
     from scipy.special import betaincinv
 

@@ -13,6 +13,7 @@ from nesy.errors import NesyError
 from nesy.inference.calls import Calls
 from nesy.inference.circuits import Circuit, Layers
 from nesy.inference.compiler import Compiler, Oversized
+from nesy.inference.conditionals import shares
 from nesy.inference.estimates import Estimator, warn
 from nesy.inference.evidence import Query, conjunction, together
 from nesy.inference.goals import Goal
@@ -62,7 +63,7 @@ class Question:
         compiled = self.compiler.compile(goal.pattern, ALL, self.deadline)
         if isinstance(compiled, Oversized):
             evidence = self.evidence if self.goal.given else None
-            estimates = self.estimator(goal, compiled, ALL).shares(evidence)
+            estimates = shares(self.estimator(goal, compiled, ALL), evidence)
             if estimates is None:
                 raise self.impossible()
             found, other = estimates

@@ -137,3 +137,30 @@ def test_parsed_facts_answer_queries(cli, here):
     assert cli("parse", "note.txt").stdout == (here / "facts.pl").read_text()
     assert "police" in cli("query", "kb/rights.pl", "facts.pl", "suppress(Who, _)").stdout
     assert "is an input" in cli("parse", "note.txt", "--out", "note.txt").stderr
+
+
+def test_evidence_the_likeliest_world_and_samples(cli):
+    def rows(*words):
+        return json.loads(cli("query", "family.pl", *words, "--format", "json").stdout)
+
+    [found] = rows("faulty(bulb, yes)", "--given", "dark")
+    assert found == {"probability": pytest.approx(0.25 / 0.4375)}
+    [best] = rows("dark", "--most-probable", "--given", "faulty(fuse, no)")
+    assert best["probability"] == pytest.approx(0.25)
+    draws = rows("faulty(bulb, Is)", "--sample", 40, "--given", "dark")
+    assert len(draws) == 40 and {each["Is"] for each in draws} == {"yes", "no"}
+    assert draws != rows("faulty(bulb, Is)", "--sample", 40, "--given", "dark", "--seed", 1)
+    assert cli("query", "family.pl", "fail", "--most-probable").returncode == 1
+    assert "only one" in cli("query", "family.pl", "dark", "--abduce", "--sample", 1).stderr
+    done = cli("query", "family.pl", "dark", "--given", "dark", "--given", "\\+ dark")
+    assert done.returncode == 2 and "evidence is impossible" in done.stderr
+
+
+def test_infer_prints_the_queries_as_problog_does(cli, here):
+    assert cli("infer", "family.pl").returncode == 1
+    (here / "asked.pl").write_text("evidence(dark).\nquery(faulty(bulb, _)).\nquery(dark).\n")
+    assert cli("infer", "family.pl", "asked.pl").stdout == (
+        "            dark:\t1\n faulty(bulb,no):\t0.42857143\nfaulty(bulb,yes):\t0.57142857\n"
+    )
+    done = cli("infer", "family.pl", "asked.pl", "--format", "json", "--given", "faulty(fuse, no)")
+    assert json.loads(done.stdout) == {"dark": 1, "faulty(bulb,no)": 0, "faulty(bulb,yes)": 1}

@@ -219,3 +219,24 @@ def test_ctrl_c_stops_a_goal_or_training_and_keeps_the_session(terminal):
     terminal.type("X is 6 * 8, writeln(X), spin.\n", "48")
     terminal.type("\x03", "Aborted", "?- ")
     terminal.type("parent(tom, X).\n", "X = bob.")
+
+
+def test_questions_with_evidence(process):
+    goals = [
+        "probability((faulty(bulb, yes) | dark), P).",
+        "distribution((faulty(bulb, Is) | dark, faulty(fuse, no)), P).",
+        "most_probable((dark | faulty(bulb, no)), Labels).",
+        "aggregate_all(count, sample(dark, 7, _), Count).",
+        "abduce((dark | faulty(fuse, yes)), Labels, P).",
+        "assertz(query(dark)), infer.",
+    ]
+    done = process("repl", "family.pl", input="\n".join(goals) + "\n")
+    expected = [
+        "P = 0.571428",
+        "Is = yes,\nP = 1.0.",
+        "faulty(bulb)=no",
+        "Count = 7",
+        "dark:\t0.4375",
+    ]
+    assert not done.stderr and all(each in done.stdout for each in expected), done.stdout
+    assert "Labels = [faulty(fuse)=yes],\nP = 1.0." in done.stdout
