@@ -24,6 +24,9 @@ COMPILE_INFERENCES = 60_000_000
 DIAGRAM_NODES = 2**24
 """The nodes of one goal's diagrams; a sixteenth for each of a batch. Past it, nesy estimates."""
 
+DIAGRAM_SECONDS = 20
+"""The processor time for one goal's diagrams; a quarter for each of a batch. Past it likewise."""
+
 SAMPLES = 16_384
 """The worlds that are drawn for one estimate; a sixteenth for each of a batch."""
 

@@ -6,12 +6,11 @@ so a formula of any depth needs no recursion, and only what the goal depends on 
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from typing import Any
 
 import numpy as np
 
-from nesy.deadline import Deadline
 from nesy.inference.formula import HOLDS, Guard, TooLarge, cases_of
 from nesy.inference.ordering import Group, Order
 
@@ -25,9 +24,10 @@ class Algebra(ABC):
     def __init__(self, order: Order, true: Any, false: Any, most_steps: int) -> None:
         self.order, self.formula = order, order.formula
         self.true, self.false = true, false
-        self.deadline = Deadline()
+        self._check: Callable[[], Any] = bool
         self._known: dict[Literal, Any] = {}
         self._most_steps, self._steps = most_steps, 0
+        self._stack: list[tuple[Literal | None, Steps]] = []
         self._masks_asked: Counter[int] = Counter()
         self._tables: dict[int, tuple[np.ndarray, list[int]]] = {}
 
@@ -39,14 +39,14 @@ class Algebra(ABC):
     def _in_cycle(self, number: int, cycle: Group) -> Steps:
         """The least solution for one variable of a cycle."""
 
-    def begin(self, deadline: Deadline) -> None:
-        """Start on another goal, with a fresh budget of steps."""
-        self.deadline, self._steps = deadline, 0
+    def begin(self, check: Callable[[], Any]) -> None:
+        """Start on another goal, with a fresh budget of steps. `check` may raise between steps."""
+        self._check, self._steps = check, 0
 
     def evaluate(self, guard: Guard) -> Any:
         """The worlds where `guard` holds. Its slots must be in the order."""
         known, value = self._known, None
-        stack: list[tuple[Literal | None, Steps]] = [(None, self._all(guard))]
+        stack = self._stack = [(None, self._all(guard))]
         try:
             while stack:
                 try:
@@ -60,13 +60,19 @@ class Algebra(ABC):
                     if (value := known.get(literal)) is None:
                         stack.append((literal, self._literal(*literal)))
         except (MemoryError, TooLarge):
-            blamed = (self.formula[each[0]].blamed for each, _ in stack[::-1] if each)
-            raise TooLarge(next((name for name in blamed if name != "goal"), "goal")) from None
+            raise TooLarge(self.blamed()) from None
+        finally:
+            stack.clear()
         return value
+
+    def blamed(self) -> Any:
+        """The innermost predicate that is being worked out."""
+        names = (self.formula[each[0]].blamed for each, _ in self._stack[::-1] if each)
+        return next((name for name in names if name != "goal"), "goal")
 
     def _spend(self, steps: int) -> None:
         self._steps += steps
-        self.deadline.left()
+        self._check()
         if self._steps > self._most_steps:
             raise TooLarge
 

@@ -9,8 +9,10 @@ from typing import Any
 from nesy import limits
 from nesy.deadline import Deadline
 from nesy.errors import LimitError
+from nesy.inference.budget import Budget
 from nesy.inference.circuits import Circuit
-from nesy.inference.families import Family, most_nodes
+from nesy.inference.diagrams import SMALL
+from nesy.inference.families import Family
 from nesy.inference.formula import Answer, Formula, TooLarge
 from nesy.inference.goals import Pattern, Reader
 from nesy.inference.requests import ALL, ANY, Requests
@@ -73,8 +75,7 @@ class Compiler:
         wanted = wanted if pattern.variables else ANY
         found = self._known.get((pattern, wanted)) or self._known.get((pattern, wanted, thorough))
         if found is None:
-            nodes = most_nodes(thorough=thorough)
-            found = self._build(pattern, wanted, nodes, limits.EXPLANATIONS, deadline or Deadline())
+            found = self._build(pattern, wanted, Budget.of(deadline, thorough=thorough))
             exact = isinstance(found, Circuit)
             self._known[(pattern, wanted) if exact else (pattern, wanted, thorough)] = found
         return found
@@ -107,7 +108,7 @@ class Compiler:
         if (pattern, "answers") not in self._known:
             with self._lock, closing(Family(self.requests)) as family:
                 try:
-                    found = family.ground(pattern, ALL, most_nodes(thorough=True), deadline)
+                    found = family.ground(pattern, ALL, Budget.of(deadline, thorough=True))
                 except TooLarge:
                     raise LimitError(
                         f"The answers of {pattern.indicator} cannot all be found within "
@@ -130,8 +131,7 @@ class Compiler:
             if apart != pattern:
                 found = self.compile(apart, deadline=deadline, thorough=False)
             if not isinstance(found, Circuit):
-                nodes, edges = most_nodes(thorough=False), limits.EXPLANATIONS
-                found = self._build(apart, ANY, nodes, edges, deadline or Deadline(), factored=True)
+                found = self._build(apart, ANY, Budget.of(deadline, thorough=False), factored=True)
             relaxed = None
             if isinstance(found, Circuit):
                 relaxed = replace(found, slots=restore(found.slots), approximate=True)
@@ -142,7 +142,8 @@ class Compiler:
         if (pattern, "training") not in self._known:
             found: Compiled | None = None
             if pattern.repeats_percepts:
-                found = self._build(pattern, ANY, 4 * _TRAINING_EDGES, _TRAINING_EDGES, Deadline())
+                small = replace(Budget.of(None, thorough=False), nodes=SMALL, edges=_TRAINING_EDGES)
+                found = self._build(pattern, ANY, small)
                 if isinstance(found, Oversized):
                     found = self.relaxation(pattern)
                     found = found if found and found.answers else None
@@ -153,24 +154,19 @@ class Compiler:
         return self._known[pattern, "training"]
 
     def _build(
-        self,
-        pattern: Pattern,
-        wanted: str,
-        nodes: int,
-        edges: int,
-        deadline: Deadline,
-        *,
-        factored: bool = False,
+        self, pattern: Pattern, wanted: str, budget: Budget, *, factored: bool = False
     ) -> Compiled:
         with self._lock:
             key, answers = pattern.family, None
             family = self._families.pop(key, None) or Family(self.requests)
+            for other in self._families.values():
+                other.set_aside()
             try:
-                answers = family.ground(pattern, wanted, nodes, deadline)
+                answers = family.ground(pattern, wanted, budget)
                 if factored and answers:
-                    circuit = family.factors(answers[0][0], edges)
+                    circuit = family.factors(answers[0][0])
                 else:
-                    circuit = family.circuit(answers, edges)
+                    circuit = family.circuit(answers)
                 self._families[key] = family
             except TooLarge as error:
                 culprit = pattern.indicator if error.blamed == "goal" else _indicator(error.blamed)

@@ -4,7 +4,7 @@ A slot's label is spelt in bits, and the codes that are left over stand for its 
 guards are one diagram, and the paths of a diagram exclude one another whatever the program was.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,8 @@ from nesy.inference.algebra import Algebra, Steps
 from nesy.inference.formula import HOLDS, Guard, TooLarge, cases_of
 from nesy.inference.ordering import Group, Order
 
+SMALL = 2**16
+"""The nodes of the manager that all small goals share, as making one takes a millisecond."""
 _NODES_A_STEP = 8  # a step in Python takes about as long as OxiDD takes over this many nodes
 
 
@@ -22,13 +24,18 @@ class Diagrams(Algebra):
     """The diagrams of one formula under one order, within a number of nodes."""
 
     def __init__(self, order: Order, nodes: int) -> None:
-        self._manager = manager = BDDManager(nodes, min(nodes, 2**23), 1)
+        self._manager = manager = _small_manager() if nodes == SMALL else _manager(nodes)
+        self._collections = 0
         super().__init__(order, manager.true(), manager.false(), nodes // _NODES_A_STEP)
         self._first_bit: dict[int, int] = {}  # of each slot, and of each variable of a cycle
         self._bits: list[tuple[int, int]] = []  # each one's slot, and the labels that set it
         self._placed = 0
         self._eliminated: dict[int, tuple[BDDFunction, set[int]]] = {}
         self._first_guards: dict[BDDFunction, Any] = {self.false: "never", self.true: []}
+
+    def begin(self, check: Callable[[], Any]) -> None:
+        super().begin(check)
+        self._collections = self._manager.gc_count()
 
     def of(self, guards: Sequence[Guard]) -> list[BDDFunction]:
         """The diagram of each guard."""
@@ -38,7 +45,7 @@ class Diagrams(Algebra):
             self._first_bit[number] = len(self._bits)
             self._bits += [(number, labels) for labels in _spelling(self.formula[number].cases)]
         self._placed = len(self.order.slots)
-        self._manager.add_vars(len(self._bits) - self._manager.num_vars())
+        self._manager.add_vars(max(0, len(self._bits) - self._manager.num_vars()))
         return list(map(self.evaluate, guards))
 
     def canonical(self, guards: list[list[list[int]]]) -> list[Any]:
@@ -86,10 +93,15 @@ class Diagrams(Algebra):
                 for label in _labels(labels):
                     rows += node, slot, label, child
             if not node % 4096:
-                self.deadline.left()
+                self._check()
             if len(rows) > 4 * most:
                 raise TooLarge
         return tops, np.array(rows, np.int32).reshape(-1, 4)
+
+    def _spend(self, steps: int) -> None:
+        super()._spend(steps)
+        if self._manager.gc_count() != self._collections:  # it is nearly full, and would thrash
+            raise TooLarge
 
     def _slot(self, number: int, mask: int) -> BDDFunction:
         def spelt(labels: int, bit: int) -> BDDFunction:
@@ -140,6 +152,23 @@ class Diagrams(Algebra):
                 for unknown in rest:
                     users[unknown].add(user)
                 self._spend(1)
+
+
+def _manager(nodes: int) -> BDDManager:
+    """A cache smaller than the diagrams made a 9 by 9 grid take three times as long, or more."""
+    return BDDManager(nodes, min(4 * nodes, 2**23), 1)
+
+
+def _small_manager() -> BDDManager:
+    manager = _shared_manager()
+    if manager.num_inner_nodes() > SMALL // 8:
+        manager.gc()
+    return manager
+
+
+@cache
+def _shared_manager() -> BDDManager:
+    return _manager(SMALL)
 
 
 @cache

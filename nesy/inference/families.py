@@ -11,10 +11,9 @@ from typing import Any, TypeVar
 import numpy as np
 from oxidd.bdd import BDDFunction
 
-from nesy import limits
-from nesy.deadline import Deadline
+from nesy.inference.budget import Budget
 from nesy.inference.circuits import Circuit
-from nesy.inference.diagrams import Diagrams
+from nesy.inference.diagrams import SMALL, Diagrams
 from nesy.inference.formula import Answer, Formula, Guard, TooLarge
 from nesy.inference.goals import Pattern
 from nesy.inference.ordering import Order
@@ -34,46 +33,51 @@ class Family:
         self._slot_lists: dict[bytes, list[list[Any]]] = {}
         self._diagrams: Diagrams | None = None
         self._inherited = False  # whether the diagrams were made for an earlier goal
-        self._stage, self._most_nodes, self._deadline = 0, 0, Deadline()
+        self._stage, self._budget = 0, Budget.of(None, thorough=False)
 
-    def ground(self, pattern: Pattern, wanted: str, nodes: int, deadline: Deadline) -> list[Answer]:
-        """Begin a goal, whose diagrams may have so many `nodes`, and return its answers."""
+    def ground(self, pattern: Pattern, wanted: str, budget: Budget) -> list[Answer]:
+        """Begin a goal, and return its answers."""
 
         def canonical(_: Any, news: list[Any], guards: list[Any]) -> list[Any]:
             self._add(news)
             return self._attempt(lambda diagrams: diagrams.canonical(guards))
 
-        self._inherited, self._most_nodes, self._deadline = True, nodes, deadline
+        self._inherited, self._budget = True, budget
         news, answers, lasting = self._requests.ground(
-            pattern, wanted, self._number, deadline, canonical=canonical
+            pattern, wanted, self._number, budget.deadline, canonical=canonical
         )
         self.lasting &= lasting == "true"
         self._add(news)
         return list(map(tuple, answers))
 
-    def circuit(self, answers: Sequence[Answer], most_edges: int) -> Circuit:
+    def circuit(self, answers: Sequence[Answer]) -> Circuit:
         """The circuit of the present goal."""
 
         def build(diagrams: Diagrams) -> Circuit:
             roots = diagrams.of([guard for guard, _ in answers])
             kept = [at for at, root in enumerate(roots) if root != diagrams.false]
             values = [answers[at][1] for at in kept]
-            return self._read(diagrams, [roots[at] for at in kept], values, most_edges)
+            return self._read(diagrams, [roots[at] for at in kept], values)
 
         return self._attempt(build)
 
-    def factors(self, guard: Guard, most_edges: int) -> Circuit:
+    def factors(self, guard: Guard) -> Circuit:
         """The conjuncts of `guard` in series, each with its own copy of the slots."""
 
         def build(diagrams: Diagrams) -> Circuit:
             factors = diagrams.factors(guard)
             if diagrams.false in factors:
-                return self._read(diagrams, [], [], 0)
-            parts = [self._read(diagrams, [factor], [[]], most_edges) for factor in factors]
+                return self._read(diagrams, [], [])
+            parts = [self._read(diagrams, [factor], [[]]) for factor in factors]
             return Circuit.in_series(parts)
 
-        self._diagrams, self._stage = None, 0
+        self._diagrams = None
         return self._attempt(build)
+
+    def set_aside(self) -> None:
+        """Free large diagrams while other goals are compiled."""
+        if self._stage > 1:
+            self._diagrams = None
 
     def close(self) -> None:
         self._diagrams = None
@@ -86,34 +90,31 @@ class Family:
 
     def _attempt(self, work: Callable[[Diagrams], T]) -> T:
         """Small diagrams are quick to set up and to give up on, so the room grows in stages."""
-        most = self._most_nodes
-        stages = [(2**15, False), (2**19, False), (2**19, True), (2**21, False), (most, False)]
-        stages = [*dict.fromkeys((min(nodes, most), turned) for nodes, turned in stages)]
-        if self._diagrams is None:
-            self._stage = 0
-        order = None
-        while True:
+        budget, order = self._budget, None
+        stages = [(SMALL, False), (2**19, False), (2**19, True), (budget.nodes, False)]
+        stages = [*dict.fromkeys((min(nodes, budget.nodes), turned) for nodes, turned in stages)]
+        stage, blamed = 0 if self._diagrams is None else self._stage, "goal"
+        while stage < len(stages):
+            nodes, turned = stages[stage]
             if self._diagrams is None:
-                nodes, turned = stages[min(self._stage, len(stages) - 1)]
                 own = Order(self.formula, upside_down=True) if turned else order
-                self._diagrams, self._inherited = Diagrams(own or Order(self.formula), nodes), False
+                self._diagrams = Diagrams(own or Order(self.formula), nodes)
+                self._stage, self._inherited = stage, False
             try:
-                self._diagrams.begin(self._deadline)
-                return work(self._diagrams)
+                return budget.run(work, self._diagrams, apart=nodes > SMALL)
             except (TooLarge, MemoryError) as error:
-                if self._inherited:  # earlier goals have filled it, so there are many
-                    self._stage = 1
-                else:
-                    order = order or self._diagrams.order
-                    self._stage += 1
+                blamed = getattr(error, "blamed", blamed) if blamed == "goal" else blamed
+                order = None if self._inherited else order or self._diagrams.order
                 self._diagrams = None
-                if self._stage >= len(stages):
-                    raise TooLarge(getattr(error, "blamed", "goal")) from None
+            if budget.exhausted:
+                break
+            stage = stage + 1 if order else min(1, len(stages) - 1)  # earlier goals had filled it
+            if order and order.cycles and stage < len(stages) and stages[stage][1]:
+                stage += 1  # a cycle is eliminated from the bottom up
+        raise TooLarge(blamed)
 
-    def _read(
-        self, diagrams: Diagrams, roots: list[BDDFunction], answers: list[Any], most_edges: int
-    ) -> Circuit:
-        tops, rows = diagrams.edges(roots, most_edges)
+    def _read(self, diagrams: Diagrams, roots: list[BDDFunction], answers: list[Any]) -> Circuit:
+        tops, rows = diagrams.edges(roots, self._budget.edges)
         nodes, variables, labels, children = rows.T
         numbers, slots = np.unique(variables, return_inverse=True)  # in the order of first use
         positions = [-diagrams.order.position[number] for number in numbers.tolist()]
@@ -124,8 +125,3 @@ class Family:
             self._slot_lists[numbers.tobytes()] = listed
         edges = np.array([nodes, slots, labels, children, heights], np.int32)
         return Circuit.rooted(listed, edges, tops, answers)
-
-
-def most_nodes(*, thorough: bool) -> int:
-    """The room for one goal's diagrams; each of many goals gets a sixteenth."""
-    return limits.DIAGRAM_NODES // (1 if thorough else 16)

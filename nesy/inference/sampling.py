@@ -36,7 +36,7 @@ class Samples(Algebra):
         order = Order(formula)
         order.extend(guard for guard, _ in answers)
         super().__init__(order, -1, 0, min(_BITS // count, 2**19))
-        self.begin(deadline)
+        self.begin(deadline.left)
         self._answers, self._count = answers, count
         self._columns = {number: at for at, number in enumerate(sorted(order.slots))}
         self.slots = [formula[number].parts[0] for number in self._columns]

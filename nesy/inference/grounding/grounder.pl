@@ -9,7 +9,7 @@
 :- use_module('../../prolog/tolerance', [tolerant/1]).
 :- use_module('../../prolog/worlds', [use_world/1]).
 :- use_module('../worlds/enumeration', [worlds/3]).
-:- use_module(formula, [keep/2, next/2, remembered/3, slot_variable/3]).
+:- use_module(formula, [keep/2, next/2, recall/2, remembered/3, slot_variable/3]).
 :- use_module(guards, [either/2, post/1, refute_guard/1, require_guard/1]).
 :- use_module(functions, [flat/4]).
 :- use_module(values, [concrete/1, derived/1, expose/1, free_variables/2, frozen_term/2,
@@ -428,15 +428,20 @@ enter(Home, Goal, Recursive) :-
     ).
 
 %   A recursion that passes on another derived value down each of its branches would never meet a
-%   call twice. After a few such calls, their cases are passed instead.
+%   call twice. After a few such calls with the same other arguments, its cases are passed instead.
 
-often_seen(Goal) :-
+often_seen(Home:Goal) :-
     frozen_term(Goal, Copy-Equations),
     partition(is_derived, Equations, [_|_], Plain),
     b_getval(nesy_goal, Number),
-    variant_sha1(seen(Number, Copy, Plain), Hash),
-    next(Hash, Times),
-    Times >= 16.
+    functor(Goal, Name, Arity),
+    (   recall(branching(Number, Home:Name/Arity), _)
+    ->  true
+    ;   variant_sha1(seen(Number, Home, Copy, Plain), Hash),
+        next(Hash, Times),
+        Times >= 16,
+        keep(branching(Number, Home:Name/Arity), true)
+    ).
 
 is_derived(_=Value) :-
     derived(Value).
