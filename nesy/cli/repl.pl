@@ -24,7 +24,8 @@
 :- set_module(class(system)).
 :- use_module('../prolog/toplevel', [command/2, public_text/2, session/1]).
 :- use_module('../prolog/clauses', [learned/3]).
-:- use_module('../prolog/directives', [declared/3]).
+:- use_module('../prolog/directives', [declared/3, problog/1]).
+:- autoload('../prolog/problog/introspection', [listed_clauses/3]).
 :- use_module('../prolog/modules', [claimed_source/2, own_predicate/2]).
 :- autoload(library(listing), [listing/2, portray_clause/1]).
 
@@ -252,6 +253,10 @@ list_predicate(KB, Module:Head) :-
     ->  forall(( learned(KB, Indicator, Ref), clause(Module:Left, Right, Ref) ),
                portray_clause((Left :- Right))),
         nl
+    ;   problog(Module)
+    ->  listed_clauses(KB, Module:Head, Texts),
+        forall(member(Text, Texts), ( public_text(Text, Public), format('~w.~n', [Public]) )),
+        ( Texts == [] -> true ; nl )
     ;   with_output_to(string(Text), listing(Module:Head, [])),
         public_text(Text, Public),
         split_string(Public, "\n", "", Lines0),

@@ -22,7 +22,8 @@ class TorchModel(Model):
 
     def __init__(self, network: nn.Module, signature: Signature) -> None:
         super().__init__(network, signature)
-        self._scores = Scores(network, signature.name)
+        self._scores = Scores(network, signature.name, len(self.labels))
+        self._is_fact = self.labels == ["false", "true"]
         self._in_use = threading.RLock()
         self._shapes = [
             (self.outputs, len(self.labels)),
@@ -91,6 +92,8 @@ class TorchModel(Model):
         return output
 
     def _per_slot(self, output: Tensor, calls: int) -> Tensor:
+        if self._is_fact and output.numel() == calls * self.outputs:
+            return output.reshape(-1, 1)  # the score of true
         if output.shape[:1] != (calls,) or output.shape[1:] not in self._shapes:
             raise NesyError(
                 f"The network of {self.name} gave an output of shape {list(output.shape)} for a "

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call
+from torch.nn import functional as F
 from torch.nn.parameter import is_lazy
 
 from nesy.errors import NesyError
@@ -25,8 +26,8 @@ _BY_CHANCE = 0.05  # far more than the share of rows of logits that happen to be
 class Scores:
     """Turns the scores of one module into log weights."""
 
-    def __init__(self, network: nn.Module, name: str) -> None:
-        self._network, self._name = network, name
+    def __init__(self, network: nn.Module, name: str, labels: int) -> None:
+        self._network, self._name, self._labels, self._single = network, name, labels, False
         self._kinds = dict.fromkeys((False, True), "logits") if isinstance(network, Network) else {}
         """For evaluation and for training mode: "logits", "probabilities", or "data" if the module
         cannot be tested."""
@@ -34,15 +35,26 @@ class Scores:
         """What such a module has handed on so far: "logits" or "probabilities"."""
 
     def log_weights(self, scores: Tensor, batches: list[Any], declared: str | None) -> Tensor:
-        """`scores`, [slots, labels], are what the module gave for `batches`."""
+        """`scores`, [slots, labels], are what the module gave for `batches`.
+
+        The one score of a neural fact is the probability or the logit of true.
+        """
+        self._single = scores.shape[1] < self._labels
+        scores = self._rows(scores)
         kind = declared or self._kinds.get(self._network.training) or self._decide(scores, batches)
         kind = self._kind_of_data(scores.detach()) if kind == "data" else kind
         exact = scores if scores.dtype == torch.float64 else scores.float()
         if kind == "logits":
+            exact = F.pad(exact[:, 1:], (1, 0)) if self._single else exact
             return exact.log_softmax(1).clamp_min(IMPOSSIBLE)
         if (wrong := _no_distribution(scores.detach())).any():
             raise self._contradiction("probabilities", scores[wrong][0])
         return exact.clamp_min(torch.finfo(exact.dtype).tiny).log()
+
+    def _rows(self, scores: Tensor) -> Tensor:
+        """[slots, labels]. A single score from 0 to 1 becomes a distribution."""
+        rows = scores.reshape(-1, 1 if self._single else self._labels)
+        return torch.cat([1 - rows, rows], 1) if self._single else rows
 
     def _kind_of_data(self, scores: Tensor) -> str:
         telling = scores[scores.amax(1) > scores.amin(1)]  # equal scores read alike both ways
@@ -70,14 +82,14 @@ class Scores:
         if wrong.any() and any(each.requires_grad for each in self._network.parameters()):
             self._kinds[mode] = "logits"
         elif not (wrong | scores.isnan().any(1)).all():
-            self._kinds[mode] = self._test(batches, scores.shape[1])
+            self._kinds[mode] = self._test(batches)
             last = [*self._network.modules()][-1]  # if scripted, it has only its class's name
             if getattr(last, "original_name", type(last).__name__) == "Softmax" and not wrong.any():
                 self.data = "probabilities"
         return self._kinds.get(mode, "data")
 
     @torch.no_grad()
-    def _test(self, batches: list[Any], labels: int) -> str:
+    def _test(self, batches: list[Any]) -> str:
         network, generator = self._network, torch.Generator().manual_seed(0)
 
         def noise(like: Tensor) -> Tensor:
@@ -87,7 +99,7 @@ class Scores:
         floats = [isinstance(b, Tensor) and b.is_floating_point() for b in batches]
         inputs = tuple(noise(b) if real else b for b, real in zip(batches, floats, strict=True))
         weights = {
-            name: each + 0.01 * noise(each)
+            name: each + (3 if self._single else 0.01) * noise(each)  # a logit must leave 0 to 1
             for name, each in network.named_parameters()
             if each.requires_grad and not is_lazy(each)
         }
@@ -97,14 +109,14 @@ class Scores:
         try:
             with torch.random.fork_rng(devices=[]):
                 output = functional_call(network, weights | buffers, inputs)
-            scores = getattr(output, "logits", output).reshape(-1, labels)
+            scores = self._rows(getattr(output, "logits", output))
         except Exception:  # a user's module may refuse such inputs in any way
             return "data"
         if not _no_distribution(scores).any():
             return "probabilities"
         given = (b.to(scores) for b, real in zip(inputs, floats, strict=True) if real)
         passed_on = next(network.parameters(), None) is None and any(
-            torch.isin(scores, b).all() for b in given
+            torch.isin(scores[:, self._single :], b).all() for b in given
         )
         return "data" if passed_on else "logits"
 

@@ -9,7 +9,7 @@
             make_dynamic/2              % +KB, +Clause
           ]).
 :- set_module(base(system)).
-:- use_module(directives, [directive/4, problog/1, source/6]).
+:- use_module(directives, [directive/4, note_rules/1, problog/1, source/6]).
 :- autoload('problog/meaning', [use_problog/1]).
 :- autoload('problog/translation', [as_pattern/1]).
 :- use_module(expansion,
@@ -323,6 +323,7 @@ define(KB, Indicator, Head, Text, Replaced) :-
     forall(member((:- Directive), Directives), run_theory_directive(Directive, KB)),
     add_clauses(KB, Clauses, New),
     maplist(erase, Old),
+    note_rules(KB),
     retractall(learned(KB, Indicator, _)),
     forall(member(Ref, New), assertz(learned(KB, Indicator, Ref))).
 

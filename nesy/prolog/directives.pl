@@ -6,6 +6,7 @@
             slot_source/6,              % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior
             clause_source/7,            % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior, ?Text
             problog/1,                  % ?Module
+            note_rules/1,               % +KB
             new_rules/1,                % ?KB
             negated_heads/1,            % ?KB
             recursive/3                 % ?KB, ?Indicator, ?Component
@@ -37,6 +38,15 @@ nesy_modules:forget(KB) :-
 %   What the files in problog/ note, so that others can ask without loading them: Module has
 %   ProbLog's meaning; KB has rules that were not yet searched for cycles; it has a negated head;
 %   it has declared `unknown(fail)`; and the predicate may meet a variant of its own call.
+
+%!  note_rules(+KB) is det.
+
+note_rules(KB) :-
+    (   problog(KB),
+        \+ new_rules(KB)
+    ->  assertz(new_rules(KB))
+    ;   true
+    ).
 
 %!  source(?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior) is nondet.
 %

@@ -176,6 +176,13 @@ class Program:
         """The directives called `name`, such as "modeb", each with its file and line."""
         return [(term, at) for term, at in self.call("nesy_directives", "declarations", name)]
 
+    def weighted_clauses(self) -> list[str]:
+        """The text of each of ProbLog's annotated clauses whose weights are given."""
+        if not self.problog:
+            return []
+        runtime.library(_PROBLOG.with_name("introspection.pl"))
+        return list(self.call("nesy_introspection", "weighted_clauses"))
+
     def generation(self) -> int:
         """A number that changes whenever a clause does."""
         return int(runtime.apply("nesy_modules", "generation", self.module))

@@ -5,6 +5,8 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/dependencies', [definition/2, qualified/4, rule_parts/3]).
+:- use_module('../prolog/directives', [clause_source/7, recursive/3, source/6]).
+:- autoload('../prolog/problog/introspection', [chosen_head/4]).
 :- use_module('../prolog/tolerance', [tolerant/2]).
 :- use_module('../prolog/worlds', [consulted/0]).
 :- use_module(steps, [clock/1, shallow/2]).
@@ -16,6 +18,7 @@ The answers, their order and the side effects are those of call/1. A step is
 `step(Kind, Goal, From-To, Steps)`, where From-To is the span of clock/1 in which it ran and Kind is
 
   - `clause(Ref)`, with the steps of its body
+  - `annotated(Ref)`, the same for a ProbLog clause, whose head then has its weight
   - `perceived`, a neural or choice predicate
   - `built_in`, with the steps of the goals that it called, if it is one of watched/3
   - `negation`, for `\+` or a condition that failed
@@ -46,7 +49,7 @@ justify(KB, Module:Call, Answer, Step) :-
     start,
     resolve(Call, at(KB, Module, _, 0, quiet), [], Ref, Steps),
     Call =@= Answer,
-    Step = step(clause(Ref), Answer, 0-0, Steps).
+    annotated(step(clause(Ref), Answer, 0-0, Steps), Step).
 
 :- public body/6.
 
@@ -92,6 +95,28 @@ solve((If *-> Then), At, Done0, Done) :-
     !,
     opaque(If, At, Done0, Done1),
     solve(Then, At, Done1, Done).
+solve(Goal, At, Done0, Done) :-
+    subsumes_term(nesy_worlds:observe(_, _, _, _), Goal),
+    !,
+    clock(From),
+    (   call(Goal)
+    ->  clock(To),
+        chosen(Goal, At, Head),
+        Done = [step(chosen, Head, From-To, [])|Done0]
+    ;   clock(To),
+        chosen(Goal, At, Head),
+        note_failure(step(failed, Head, From-To, []), At, Done0),
+        fail
+    ).
+solve(Goal, at(_, Module, _, _, _), Done, Done) :-     % what the translation of ProbLog added
+    member(Added, [nesy_worlds:percept(_, _), nesy_weights:_, '$integers'(_)]),
+    subsumes_term(Added, Goal),
+    !,
+    call(Module:Goal).
+solve('$is'(Value, Expression), at(_, Module, _, _, _), Done,
+      [step(built_in, Value is Expression, 0-0, [])|Done]) :-
+    !,
+    tolerant(Module:'$is'(Value, Expression), undefined).
 solve(Module:Goal, at(KB, _, Cut, Depth, Callers), Done0, Done) :-
     atom(Module),
     !,
@@ -146,7 +171,28 @@ add_step(step(through, _, _, Steps), Done0, Done) :-
 add_step(step(negation, Goal, Span, []), Done, [step(negation, Copy, Span, [])|Done]) :-
     !,
     as_called(Goal, Copy).
-add_step(Step, Done, [Step|Done]).
+add_step(Step0, Done, [Step|Done]) :-
+    annotated(Step0, Step).
+
+%   Head is what a ProbLog clause asks of its slot: a head with its weight, or a network's label.
+
+chosen(_:observe(Name, Inputs, Labels, Label), at(KB, _, _, _, _), Head) :-
+    (   clause_source(KB, Name, neural, _, _, _, _)
+    ->  Head = nn(Name, Inputs, Label)
+    ;   Inputs = [_, Written, _],
+        (   chosen_head(Written, Labels, Label, Head)
+        ->  true
+        ;   Head = (\+ Written)
+        )
+    ).
+
+annotated(Step0, Step) :-
+    (   Step0 = step(clause(Ref), Goal, _, Steps0),
+        selectchk(step(chosen, Head, Span, _), Steps0, Steps)
+    ->  ( Head = ::(_, _) -> Shown = Head ; Shown = Goal ),
+        Step = step(annotated(Ref), Shown, Span, Steps)
+    ;   Step = Step0
+    ).
 
 kind(Goal, at(KB, Module, _, Depth, _), Kind) :-
     (   definition(Module:Goal, Home:_)
@@ -161,10 +207,10 @@ kind(Goal, at(KB, Module, _, Depth, _), Kind) :-
 
 own_kind(Goal, KB, Home, Depth, Kind) :-
     functor(Goal, Name, Arity, _),
-    (   nesy_directives:source(KB, Name, _, Arguments, _, _),
+    (   source(KB, Name, _, Arguments, _, _),
         length([_|Arguments], Arity)
     ->  Kind = native(perceived)
-    ;   predicate_property(Home:Goal, tabled)
+    ;   ( predicate_property(Home:Goal, tabled) ; recursive(KB, Home:Name/Arity, _) )
     ->  as_called(Goal, Call),
         Kind = native(tabled(Home:Call))
     ;   \+ needs_its_frame(Home:Goal),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from nesy.perception.previews import thumbnail
 from nesy.percepts import Percept
-from nesy.prolog import write
+from nesy.prolog import readable
 
 if TYPE_CHECKING:
     from nesy.induction import Clause
@@ -24,7 +24,7 @@ _REMARKS = {
 
 @dataclass(frozen=True, eq=False)
 class Perception:
-    """The label of one call of a neural or choice predicate, and how sure that is."""
+    """The label of one slot, such as a call of a neural predicate, and how sure that is."""
 
     call: str
     percepts: list[Percept]
@@ -40,12 +40,12 @@ class Perception:
         own = _percent(self.probability)
         if self.relabelled:
             label, probability = self.ranking[0]
-            return f"{own}, in place of {write(label)} at {_percent(probability)}"
-        rival = "".join(f"; next {write(label)} at {_percent(p)}" for label, p in self.ranking[1:2])
+            return f"{own}, in place of {readable(label)} at {_percent(probability)}"
+        rival = "".join(f"; next {readable(label)} at {_percent(p)}" for label, p in self.ranking[1:2])
         return f"{own} {'sure' if self.neural else 'likely'}{rival}"
 
     def __str__(self) -> str:
-        return f"{self.call} = {write(self.label)}"
+        return f"{self.call} = {readable(self.label)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,8 @@ class ProofStep:
     """One goal of a proof, and the steps that it rests on."""
 
     kind: str
-    """fact, rule, learned, perceived, built_in, negation, tabled, elided, more or failed."""
+    """fact, rule, annotated, learned, perceived, built_in, negation, tabled, elided, more or
+    failed."""
     goal: str
     steps: list["ProofStep"]
     perceptions: list[Perception]
@@ -66,6 +67,8 @@ class ProofStep:
     def remark(self) -> str:
         if self.kind == "perceived" and self.perceptions:
             return self.perceptions[0].remark()
+        if self.kind == "annotated":
+            return "; ".join([self.place or "added", *(e.remark() for e in self.perceptions)])
         if self.kind == "learned":
             return "learned" if self.clause is None else f"learned: {self.clause.summary()}"
         return self.place or _REMARKS.get(self.kind, "added" * (self.kind in ("fact", "rule")))
@@ -149,8 +152,9 @@ class _Row:
 
 
 def _row(step: ProofStep) -> _Row:
-    if step.kind == "perceived":
-        return _Row(step.goal, step.remark(), [p for e in step.perceptions for p in e.percepts])
+    if step.kind in ("perceived", "annotated"):
+        percepts = [percept for each in step.perceptions for percept in each.percepts]
+        return _Row(step.goal, step.remark(), percepts, list(map(_row, step.steps)))
     return _Row(step.goal, step.remark(), [], [*map(_row, step.steps), *_listed(step.perceptions)])
 
 

@@ -68,7 +68,7 @@ class _Prover:
         self._unnamed = 0
         self._perceptions: dict[Term, Perception] = {}
 
-    def prove(self, labels: Mapping[Term, Any], time_limit: float | None) -> Proof:
+    def prove(self, labels: Mapping[Any, Any], time_limit: float | None) -> Proof:
         """In the likeliest world, but for the slots that have `labels`."""
         library(Path(__file__).with_suffix(".pl"))
         program, outcome = self._program, Var("_Outcome")
@@ -92,39 +92,41 @@ class _Prover:
             perceptions=list(self._perceptions.values()),
         )
 
-    def slot_key(self, call: Any) -> Term:
+    def slot_key(self, call: Any) -> Any:
         """A call from an explanation as Prolog consults it: text stands for a percept."""
-        call = call if isinstance(call, Term) else Term(call)
-        pairs = zip(self._sources[call.name].arguments, call.args, strict=True)
+        source = self._sources.get(call.name) if isinstance(call, Term) else None
+        if source is None or len(source.arguments) != len(call.args):
+            return call
+        pairs = zip(source.arguments, call.args, strict=True)
         arguments = (
             Percept(str(x)) if k == "percept" and isinstance(x, str) else x for k, x in pairs
         )
         return Term(call.name, *arguments)
 
-    def _perceive(self, host: Host, slot: list[Any], labels: Mapping[Term, Any]) -> int:
+    def _perceive(self, host: Host, slot: list[Any], labels: Mapping[Any, Any]) -> int:
         source, key = self._sources[slot[0]], Term(*slot)
         weights = self._likeliest.weights(host, slot)
         ranked = sorted(range(len(weights)), key=lambda at: -weights[at])
         usual = (self._likeliest.decided(host) or {}).get(key, ranked[0])
-        chosen = source.labels.index(labels[key]) if key in labels else usual
+        call, names = source.shown(slot[1:])
+        chosen = names.index(labels[call]) if call in labels else usual
         self._perceptions[key] = Perception(
-            call=self._call_text(slot),
+            call=self._call_text(call),
             percepts=[part for part in subterms(slot) if isinstance(part, Percept)],
-            label=source.labels[chosen],
+            label=names[chosen],
             probability=math.exp(weights[chosen]),
-            ranking=[(source.labels[at], math.exp(weights[at])) for at in ranked[:5]],
+            ranking=[(names[at], math.exp(weights[at])) for at in ranked[:5]],
             neural=source.weights is None,
             relabelled=chosen != ranked[0],
         )
         return chosen + 1
 
-    def _call_text(self, slot: list[Any]) -> str:
-        named = substitute(slot[1:], lambda p: self._name(p) if isinstance(p, Percept) else p)
-        parts = [
-            name if isinstance(part, Percept) else write(name)
-            for part, name in zip(slot[1:], named, strict=True)
-        ]
-        return _abridged(f"{slot[0]}({', '.join(parts)})" if parts else slot[0])
+    def _call_text(self, call: Any) -> str:
+        names = {write(name := self._name(p)): name for p in subterms(call) if type(p) is Percept}
+        text = write(substitute(call, lambda p: self._name(p) if isinstance(p, Percept) else p))
+        for quoted, name in names.items():
+            text = text.replace(quoted, name)
+        return _abridged(text)
 
     def _name(self, percept: Percept) -> str:
         if percept not in self._names:

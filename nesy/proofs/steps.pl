@@ -49,7 +49,7 @@ shallow(step(Kind0, Goal, Span, Below), [Kind, Text, Detail, Slots, []]) :-
     nb_getval(nesy_explained, KB),
     goal_text(KB, Goal, Text),
     detail(Kind0, KB, Kind, Detail),
-    (   Below == []
+    (   ( Below == [] ; Kind == annotated )
     ->  slots(Kind, Span, Slots)
     ;   Slots = []
     ).
@@ -65,13 +65,21 @@ detail(clause(Ref), _, Kind, Place) :-
     ->  Kind = fact
     ;   Kind = rule
     ),
+    place(Ref, Place).
+detail(annotated(Ref), _, annotated, Place) :-
+    !,
+    place(Ref, Place).
+detail(chosen, _, perceived, []) :-
+    !.
+detail(Kind, _, Name, []) :-
+    functor(Kind, Name, _).
+
+place(Ref, Place) :-
     (   clause_property(Ref, file(File)),
         clause_property(Ref, line_count(Line))
     ->  Place = [File, Line]
     ;   Place = []
     ).
-detail(Kind, _, Name, []) :-
-    functor(Kind, Name, _).
 
 slots(Kind, From-To, Slots) :-
     nb_getval(nesy_log, Log),
@@ -99,7 +107,7 @@ goal_text(KB, Goal, Text) :-
     format(string(Text), '~W',
            [ Goal,
              [ quoted(true), max_depth(12), spacing(next_argument), module(KB), cycles(true),
-               attributes(ignore), portray_goal(nesy_steps:portray_part)
+               attributes(ignore), numbervars(true), portray_goal(nesy_steps:portray_part)
              ]
            ]).
 

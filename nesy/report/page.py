@@ -49,7 +49,8 @@ def _page(program: Program, sources: Sources, learned: Learned) -> str:
             view | {"map": embedding_map(view["points"], len(view["labels"]))} for view in views
         ],
         colour=colour,
-        choices={name: source for name, source in sources.items() if source.weights},
+        choices={n: s for n, s in sources.items() if s.weights and s.kind != "weighted"},
+        weighted=program.weighted_clauses(),
         networks={
             name: _network_name(source) for name, source in sources.items() if not source.weights
         },

@@ -6,6 +6,7 @@
 :- set_module(base(system)).
 :- use_module('../prolog/clauses', [learned/3]).
 :- use_module('../prolog/directives', [source/6]).
+:- use_module('../prolog/directives', [note_rules/1]).
 :- use_module('../prolog/expansion', [assertable/2]).
 :- use_module('../prolog/localise', [localise/3]).
 :- use_module('../prolog/modules', [claimed_source/2, own_predicate/2]).
@@ -126,7 +127,8 @@ restore(KB, Text, State, PerceptList, true) :-
                        ( restore_state(KB, State, PerceptList),
                          restore_predicates(In, KB, Percepts)
                        ),
-                       ( close(In), retractall(kept(_, KB)) )).
+                       ( close(In), retractall(kept(_, KB)) )),
+    note_rules(KB).
 
 restore_predicates(In, KB, Percepts) :-
     read_stored(In, Heading),

@@ -3,7 +3,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/dependencies', [reachable/2]).
-:- use_module('../prolog/directives', [declared/3]).
+:- use_module('../prolog/directives', [declared/3, source/6]).
 :- use_module('../prolog/modules', [own_predicate/2]).
 
 /** <module> The part of a program that some examples depend on */
@@ -23,8 +23,8 @@ clauses_behind(KB, Goals, Clauses) :-
     findall(Clause,
             ( member(Module:Name/Arity, Predicates),
               functor(Head, Name, Arity),
-              rule(Module:Head, Clause),
-              \+ ( sub_term(Part, Clause), Part == nesy_worlds )
+              \+ ( source(KB, Name, _, Arguments, _, _), length([_|Arguments], Arity) ),
+              rule(Module:Head, Clause)
             ),
             Clauses,
             Constraints).

@@ -4,6 +4,7 @@ import re
 
 _TOKEN = re.compile(
     r"""(?P<kept> %[^\n]* | /\*.*?\*/ | \b0'(?:\\.|''|.) | '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" )
+    | \b(?P<function>[a-z]\w*) < (?P<variable>[A-Z_]\w*) > (?=\s*[,)])
     | (?P<point> (?<![\w)\].])\.(?=\d) )
     | (?<=[-:+=]) \\\+ | (?<=[-+*/=>^]) -(?=[\w(])""",
     re.VERBOSE | re.DOTALL,
@@ -11,5 +12,11 @@ _TOKEN = re.compile(
 
 
 def respelled(text: str) -> str:
-    r"""`text`, line for line, with what only ProbLog reads put as in Prolog: `.5` and `a:-\+b`."""
-    return _TOKEN.sub(lambda m: m["kept"] or ("0" if m["point"] else " ") + m[0], text)
+    r"""`text`, line for line, with `.5`, `a:-\+b` and `sum<X>` put so that Prolog reads them."""
+    return _TOKEN.sub(_respelled, text)
+
+
+def _respelled(token: re.Match[str]) -> str:
+    if token["function"]:
+        return f"'$aggregate'({token['function']}, {token['variable']})"
+    return token["kept"] or ("0" if token["point"] else " ") + token[0]

@@ -171,7 +171,7 @@ network_goal([Network, Inputs|Rest], Use, KB, Written, [(:- Declaration)], Goal)
     is_list(Inputs),
     Inputs \== [],
     (   Rest == []
-    ->  Labels = [true, false],
+    ->  Labels = [false, true],
         Label = true
     ;   Rest = [Label, Labels],
         is_list(Labels),
@@ -199,7 +199,10 @@ network_goal([Network, Inputs|Rest], Use, KB, Written, [(:- Declaration)], Goal)
     comma_list(Goal, Goals).
 network_goal(Arguments, _, _, _, _, _) :-
     Network =.. [nn|Arguments],
-    refuse(network(Network)).
+    (   Arguments = [_, _, _]
+    ->  refuse(embedding(Network))
+    ;   refuse(network(Network))
+    ).
 
 percept_goal(Input, Percept, percept, nesy_worlds:percept(Input, Percept)).
 

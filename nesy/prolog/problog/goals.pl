@@ -24,25 +24,43 @@ goal(Name, [First|Others], \+ Goal) :-
     prolog_goal(Conjunction, Goal).
 goal(once, [Goal0], call(Goal)) :-
     prolog_goal(Goal0, Goal).
-goal(is, [Value, Expression0], Goal) :-
-    (   var(Expression0)
-    ->  Goal = nesy_problog_library:evaluated(Value, Expression0)
-    ;   prolog_expression(Expression0, Expression),
-        Goal = (Value is Expression)
+goal(is, [Value, Expression], '$is'(Value, Expression)) :-
+    var(Expression),
+    !.
+goal(Name, [Left, Right], Goal) :-
+    memberchk(Name, [is, <, >, =<, >=, =:=, =\=]),
+    maplist(arithmetic(Name, Left, Right), [integers, reals], [Whole, Real]),
+    (   Whole == Real
+    ->  Goal = Whole
+    ;   divided(Left-Right, Operands),
+        maplist(whole_if_its_variables_are, Operands)
+    ->  term_variables(Operands, Variables),
+        Goal = ('$integers'(Variables) -> Whole ; Real)
+    ;   Goal = Real
     ).
-goal(Name, Sides0, Goal) :-
-    memberchk(Name, [<, >, =<, >=, =:=, =\=]),
-    maplist(prolog_expression, Sides0, Sides),
-    Goal =.. [Name|Sides].
-goal(write, [First, Second], (write(First), write(' '), write(Second))).
-goal(writeln, [First, Second], writenl(First, Second)).
-goal(clause, [Head, Body], written_clause(Head, Body, _)).
-goal(clause, [Head, Body, Weight], written_clause(Head, Body, Weight)).
+goal(atom, [Term], (Term == [] -> true ; atom(Term))).
+goal(rational, [_], fail).
+goal(write, [First, Second|Others], '$write'([First, Second|Others])).
+goal(writeln, [First, Second|Others], ('$write'([First, Second|Others]), nl)).
+goal(writenl, [First|Others], ('$write'([First|Others]), nl)).
+goal(debugprint, [First|Others],
+     ( with_output_to(string(Text), '$write'([First|Others])), format(user_error, '~w~n', [Text]) )).
+goal(error, [First|Others], throw(error(problog(raised([First|Others])), _))) :-
+    length([First|Others], Arity),
+    undefined(error/Arity).
+goal(call_nc, [Closure|Arguments], Goal) :-
+    Goal =.. [call, Closure|Arguments].
+goal(try_call, [Closure|Arguments], catch(Goal, error(existence_error(procedure, _), _), fail)) :-
+    Goal =.. [call, Closure|Arguments].
+goal(clause, [Head, Body], '$clause'(Head, Body, _)).
+goal(clause, [Head, Body, Weight], '$clause'(Head, Body, Weight)).
 goal(Name, Arguments, _) :-
     length(Arguments, Arity),
     memberchk(Name/Arity, [ subquery/2, subquery/3, subquery/5, subquery_in_scope/_, call_in_scope/_,
-                            create_scope/2, find_scope/2, sample_uniform1/3
+                            create_scope/2, find_scope/2, sample_uniform1/3, set_state/1,
+                            check_state/1, seq/1, numbervars/2
                           ]),
+    undefined(Name/Arity),
     refuse(lacking(Name/Arity)).
 goal(Name, Arguments0, Goal) :-
     same_length(Arguments0, Kinds),
@@ -52,6 +70,40 @@ goal(Name, Arguments0, Goal) :-
     Goal =.. [Name|Arguments].
 
 conjoined(Last, First, (First, Last)).
+
+undefined(Indicator) :-
+    '$current_source_module'(Module),
+    \+ current_predicate(Module:Indicator).
+
+%   A quotient is a float, and ProbLog takes remainders of those too. Prolog's own functions are
+%   kept for integers, since they are exact and inference can follow them digit by digit.
+
+arithmetic(Name, Left0, Right0, Domain, Goal) :-
+    ( Name == is -> Left = Left0 ; expression(Domain, Left0, Left) ),
+    expression(Domain, Right0, Right),
+    Goal =.. [Name, Left, Right].
+
+divided(Term, Operands) :-
+    (   \+ compound(Term)
+    ->  Operands = []
+    ;   Term =.. [Name|Arguments],
+        (   memberchk(Name, [//, div, mod, rem])
+        ->  Operands = Arguments
+        ;   maplist(divided, Arguments, Lists),
+            append(Lists, Operands)
+        )
+    ).
+
+whole_if_its_variables_are(Term) :-
+    (   compound(Term)
+    ->  Term =.. [Name|Arguments],
+        (   memberchk(Name, [floor, ceiling, round, truncate, integer])
+        ->  true
+        ;   memberchk(Name, [+, -, *, //, div, mod, rem, abs, min, max, **, ^, <<, >>, /\, \/, xor]),
+            maplist(whole_if_its_variables_are, Arguments)
+        )
+    ;   ( var(Term) -> true ; integer(Term) )
+    ).
 
 %   What an argument is: a `goal`, an `inner` goal or a `local` term whose bindings are undone, or a `term`.
 
@@ -99,20 +151,34 @@ outer(local, _, []).
 %!  prolog_expression(+Expression0, -Expression) is det.
 
 prolog_expression(Expression0, Expression) :-
+    divided(Expression0, Operands),
+    (   maplist(whole_if_its_variables_are, Operands)
+    ->  expression(integers, Expression0, Expression)
+    ;   expression(reals, Expression0, Expression)
+    ).
+
+expression(Domain, Expression0, Expression) :-
     (   compound(Expression0)
     ->  Expression0 =.. [Name|Arguments0],
-        maplist(prolog_expression, Arguments0, Arguments),
+        maplist(expression(Domain), Arguments0, Arguments),
         Same =.. [Name|Arguments],
-        ( function(Same, Own) -> Expression = Own ; Expression = Same )
+        ( function(Same, Domain, Own) -> Expression = Own ; Expression = Same )
     ;   Expression = Expression0
     ).
 
-function(X / Y, float(X / Y)).
-function(X // Y, X div Y).
-function(X rem Y, X mod Y).
-function(X ^ Y, X ** Y).
-function(exp(X, Y), X ** Y).
-function(#(X, Y), X xor Y).
-function(><(X, Y), X xor Y).
-function(integer(X), truncate(X)).
-function(round(X), round(X) - truncate(sign(X)) * (round(X) mod 2) * truncate(2 * abs(X - round(X)))).   % halves go to the even side
+function(X / Y, _, float(X / Y)).
+function(X // Y, integers, X div Y).
+function(X // Y, reals, floor(X / Y) + 0 * X * Y).      % a float if either is
+function(X div Y, reals, floor(X / Y) + 0 * X * Y).
+function(X rem Y, integers, X mod Y).
+function(X rem Y, reals, X - Y * floor(X / Y)).
+function(X mod Y, reals, X - Y * floor(X / Y)).
+function(X ^ Y, _, X ** Y).
+function(exp(X, Y), _, float(X ** Y)).
+function(#(X, Y), _, X xor Y).
+function(><(X, Y), _, X xor Y).
+function(integer(X), _, truncate(X)).
+function(float_integer_part(X), _, truncate(X)).
+function(sign(X), _, truncate(sign(X))).
+function(round(X), _,                   % a half goes to the even side
+         round(X) - truncate(sign(X)) * (round(X) mod 2) * truncate(2 * abs(X - round(X)))).

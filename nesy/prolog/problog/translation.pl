@@ -7,7 +7,7 @@
             as_pattern/1                % :Goal
           ]).
 :- set_module(base(system)).
-:- use_module('../directives', [problog/1]).
+:- use_module('../directives', [note_rules/1, problog/1]).
 :- use_module('../modules', [owner/2]).
 :- use_module(annotations, [slot_goals/7]).
 :- use_module(faults, [refuse/1]).
@@ -32,6 +32,8 @@ translated(Module, Term, Terms) :-
     (   Term = (:- Directive)
     ->  nonvar(Directive),
         directive(Directive, Terms)
+    ;   aggregated(Term, Plain)
+    ->  translated(Module, Plain, Terms)
     ;   alternatives(Term, Pairs, Body0),
         owner(Module, KB),
         pairs_keys_values(Pairs, Annotations, Heads),
@@ -48,11 +50,7 @@ translated(Module, Term, Terms) :-
         ),
         maplist(head_clause(Module, Body), Heads, Goals, Clauses),
         append(Declarations, Clauses, Terms),
-        (   Body == true
-        ->  true
-        ;   retractall(nesy_directives:new_rules(KB)),
-            assertz(nesy_directives:new_rules(KB))
-        )
+        ( Body == true -> true ; note_rules(KB) )
     ).
 
 %!  as_pattern(:Goal) is semidet.
@@ -67,6 +65,20 @@ as_pattern(Goal) :-
 adding :-
     \+ nb_current(nesy_pattern, true).
 
+%   A head such as `total(Shop, sum<Price>)` has one answer for each value of its other variables.
+
+aggregated((Head0 :- Body), (Head :- aggregate(Function, Value, Group, Goal, (Group, Result)))) :-
+    compound(Head0),
+    Head0 =.. [Name|Arguments0],
+    append(Before, [Aggregate|After], Arguments0),
+    subsumes_term('$aggregate'(_, _), Aggregate),
+    !,
+    Aggregate = '$aggregate'(Function, Value),
+    term_variables(Before-After, Group),
+    append(Before, [Result|After], Arguments),
+    Head =.. [Name|Arguments],
+    prolog_goal(Body, Goal).
+
 %   Every program has the libraries that ProbLog wrote in Prolog.
 
 directive(Directive, []) :-
@@ -74,9 +86,9 @@ directive(Directive, []) :-
     memberchk(Load, [use_module, consult, ensure_loaded]),
     ground(Spec),
     (   Spec = library(Name)
-    ->  (   memberchk(Name, [aproblog, assert, collect, db, nlp4plp, record, scope, string])
+    ->  (   memberchk(Name, [aproblog, assert, collect, control, db, nlp4plp, record, scope, string])
         ->  refuse(lacking(Spec))
-        ;   memberchk(Name, [aggregate, apply, control, cut, lists])
+        ;   memberchk(Name, [aggregate, apply, cut, lists])
         )
     ;   ( atom(Spec) ; string(Spec) ),
         file_name_extension(_, py, Spec),
@@ -212,6 +224,10 @@ allow_head(Module, Head) :-
         \+ memberchk(Head, [_:_, (_, _), term_expansion(_, _), goal_expansion(_, _)]),
         predicate_property(Module:Head, imported_from(system))
     ->  redefine_system_predicate(Module:Head)
+    ;   callable(Head),
+        functor(Head, Name, Arity, _),
+        memberchk(Name, [error, seq, set_state, check_state])   % or goals.pl takes them for ProbLog's
+    ->  discontiguous(Module:Name/Arity)
     ;   true
     ).
 

@@ -61,8 +61,13 @@ fault(not_ground(Written)) -->
 fault(negative_cycle(Goal)) -->
     term(Goal),
     [ ' depends on itself through a negation or a findall, so it has no meaning.' ].
-fault(raised(Text)) -->
-    [ '~w'-[Text] ].
+fault(not_relaxed(Indicator)) -->
+    [ 'all/3, possible/1 and aggregates cannot follow ~q over probabilistic goals.'-[Indicator] ].
+fault(raised([])) -->
+    [].
+fault(raised([Part|Parts])) -->
+    [ '~w'-[Part] ],
+    fault(raised(Parts)).
 
 term(Term) -->
     { copy_term_nat(Term, Copy),
