@@ -8,7 +8,6 @@
             problog/1,                  % ?Module
             note_rules/1,               % +KB
             new_rules/1,                % ?KB
-            negated_heads/1,            % ?KB
             recursive/3                 % ?KB, ?Indicator, ?Component
           ]).
 :- set_module(base(system)).
@@ -19,7 +18,7 @@ They are expanded while a file loads, so they need no import and take no predica
 */
 
 :- dynamic declared/3, source/6, clause_source/7.
-:- dynamic problog/1, new_rules/1, negated_heads/1, unknown_fails/1, recursive/3.
+:- dynamic problog/1, new_rules/1, unknown_fails/1, recursive/3.
 :- multifile nesy_modules:forget/1.
 
 nesy_modules:forget(KB) :-
@@ -27,17 +26,16 @@ nesy_modules:forget(KB) :-
     retractall(source(KB, _, _, _, _, _)),
     retractall(clause_source(KB, _, _, _, _, _, _)),
     forall(nesy_modules:owner(Module, KB), retractall(problog(Module))),
-    maplist(retractall, [new_rules(KB), negated_heads(KB), unknown_fails(KB), recursive(KB, _, _)]).
+    maplist(retractall, [new_rules(KB), unknown_fails(KB), recursive(KB, _, _)]).
 
 %!  problog(?Module) is nondet.
 %!  new_rules(?KB) is nondet.
-%!  negated_heads(?KB) is nondet.
 %!  unknown_fails(?KB) is nondet.
 %!  recursive(?KB, ?Indicator, ?Component) is nondet.
 %
 %   What the files in problog/ note, so that others can ask without loading them: Module has
-%   ProbLog's meaning; KB has rules that were not yet searched for cycles; it has a negated head;
-%   it has declared `unknown(fail)`; and the predicate may meet a variant of its own call.
+%   ProbLog's meaning; KB has rules that were not yet searched for cycles; it has declared
+%   `unknown(fail)`; and the predicate may meet a variant of its own call.
 
 %!  note_rules(+KB) is det.
 

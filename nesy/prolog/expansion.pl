@@ -8,7 +8,8 @@
             assertable/2                % +Term, -Clause
           ]).
 :- set_module(base(system)).
-:- use_module(directives, [negated_heads/1, problog/1]).
+:- use_module(directives, [problog/1]).
+:- autoload('problog/translation', [negated_heads/1]).
 :- autoload('problog/meaning', [problog_clause/3]).
 :- use_module(modules, [owner/2]).
 :- use_module(reading, [parse/4]).
@@ -26,6 +27,7 @@ directive_goal(Term, Goal) :-
 %   True when KB has rules of its own for expanding terms.
 
 expands_facts(KB) :-
+    problog(KB),
     negated_heads(KB),
     !.
 expands_facts(KB) :-

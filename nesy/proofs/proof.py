@@ -41,7 +41,7 @@ class Perception:
         if self.relabelled:
             label, probability = self.ranking[0]
             return f"{own}, in place of {readable(label)} at {_percent(probability)}"
-        rival = "".join(f"; next {readable(label)} at {_percent(p)}" for label, p in self.ranking[1:2])
+        rival = "".join(f"; next {readable(x)} at {_percent(p)}" for x, p in self.ranking[1:2])
         return f"{own} {'sure' if self.neural else 'likely'}{rival}"
 
     def __str__(self) -> str:

@@ -126,7 +126,8 @@ class _Prover:
         text = write(substitute(call, lambda p: self._name(p) if isinstance(p, Percept) else p))
         for quoted, name in names.items():
             text = text.replace(quoted, name)
-        return _abridged(text)
+        clause = isinstance(call, Term) and call.name in (":-", ";")
+        return _abridged(f"({text})" if clause else text)
 
     def _name(self, percept: Percept) -> str:
         if percept not in self._names:

@@ -55,6 +55,7 @@ def load(tmp_path):
         ("0.3::s(a, 1). s(a, 3). s(b, 2). t(D, sum<X>) :- s(D, X). q :- t(a, 4), t(b, 2).", 0.3),
         ("q :- 2.0 is 4/2, -4 is -7//2, 1 is -7 rem 4, 2 is round(2.5), 0.5 is 2^(-1).", 1),
         ("q :- X is 6/2, 1.0 is X mod 2, 1.0 is X // 2, E = 4/2, 2.0 is E, Y=-1, Y < 0.", 1),
+        ("0.5::table. q :- X = table, X, setof(a, b, c). 0.5::setof(a, b, c).", 0.25),
         ("0.5::a. q :- r. r :- q. r :- a.", 0.5),
         ("0.5::a. holds(G) :- G. q :- holds(q). q :- a.", 0.5),
         ("m(a, b). 0.3::m(b, c). w(X) :- m(X, Y), \\+ w(Y). q :- w(a).", 0.7),
@@ -149,7 +150,9 @@ def test_fit_learns_a_weight_for_each_clause(load, tmp_path):
     kb = load("""t(_)::flu(_).  t(0.1)::cough(X) :- flu(X).  0.2::a; t(_)::b; t(_)::c.""")
     counts = {"flu(p), cough(p)": 30, "flu(p), \\+ cough(p)": 10, "\\+ flu(p)": 60, "b": 3, "c": 1}
     examples = [Example(goal) for goal, count in counts.items() for _ in range(count)]
-    kb.fit([*examples, *[Example("cough(p)")] * 3, *[Example("cough(p)", False)] * 7], epochs=40)
+    kb.fit(
+        [*examples, *[Example("cough(p)")] * 3, *[Example("cough(p)", target=False)] * 7], epochs=40
+    )
     kb.save(tmp_path / "model")
     for choices in (kb.choices, nesy.load_kb(tmp_path / "model").choices):
         assert choices["flu(_)"]["true"] == pytest.approx(0.4, abs=0.01)
@@ -165,8 +168,8 @@ def test_a_neural_fact_takes_one_output(load, last):
     for point in points[:5]:
         expected = layer(point).sigmoid().item()
         assert kb.probability("right(X)", X=point) == pytest.approx(expected, abs=1e-6)
-    examples = [Example("right(X)", bool(x[0] > 0), X=x) for x in points]
-    kb.fit(examples, epochs=15, seed=0)
+    examples = [Example("right(X)", target=bool(x[0] > 0), X=x) for x in points]
+    kb.fit(examples, epochs=15, learning_rate=0.1, seed=0)
     assert kb.evaluate(examples).accuracy > 0.9
 
 

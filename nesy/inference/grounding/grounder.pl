@@ -5,6 +5,7 @@
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module('../../prolog/dependencies', [depends/1, extended/3, qualified/4, rule_parts/3]).
+:- use_module('../../prolog/directives', [recursive/3]).
 :- use_module('../../prolog/modules', [owner/2]).
 :- use_module('../../prolog/tolerance', [tolerant/1]).
 :- use_module('../../prolog/worlds', [use_world/1]).
@@ -327,6 +328,7 @@ solve_as(clauses(Home, Table, Commit), Spec, Goal0, Module, Mode, Next) :-
     qualified(Spec, Module, Goal0, Goal),
     (   Table == plain,
         Commit == none,
+        \+ ( Mode \== set, component(Home:Goal, _) ),
         in_place(Next)
     ->  enter(Home, Goal, _),
         clause(Home:Goal, Body),
@@ -343,7 +345,7 @@ by_table(plain, Home, Goal, Commit, Mode0, Next) :-
     ;   Mode = Mode0
     ),
     call_answers(plain, Home:Goal, Mode, Template, derive(plain, Home, Goal, Commit, Mode, Template),
-                 in_each_world(Mode, Home:Goal, Template), Answer),
+                 otherwise(Home, Goal, Commit, Mode, Template), Answer),
     resume([Answer], Template).
 by_table(tabled, Home, Goal, Commit, Mode, _) :-
     free_variables(Goal, Template),
@@ -369,6 +371,25 @@ by_table(optimum(Order, At), Home, Goal, Commit, _, _) :-
     call_answers(optimum(Order), Home:Goal, set, Template, derive(tabled, Home, Goal, Commit, set, Template),
                  in_each_world(set, Home:Goal, Template), Answer),
     resume([Answer], Template).
+
+%   Under ProbLog's meaning, the outermost call of a recursion that has a cycle gets a table.
+
+otherwise(Home, Goal, Commit, Mode, Template) :-
+    (   Mode \== set,
+        b_getval(nesy_obstacle, nesy_unsupported(endless_recursion)),
+        component(Home:Goal, Component)
+    ->  b_getval(nesy_callers, Callers),
+        (   member(Caller, Callers),
+            recursive(_, _:Caller, Component)
+        ->  unsupported(endless_recursion)
+        ;   by_table(tabled, Home, Goal, Commit, Mode, _)
+        )
+    ;   in_each_world(Mode, Home:Goal, Template)
+    ).
+
+component(Home:Goal, Component) :-
+    functor(Goal, Name, Arity, _),
+    recursive(_, Home:Name/Arity, Component).
 
 remembered_call(Kind, Goal, Mode, Next, Template, Derive) :-
     live_variables(Goal, Next, Template),

@@ -58,7 +58,7 @@ count(Counter, Number) :-
 %!  call_answers(+Kind, +Goal, +Mode, ?Template, :Derive, :Fallback, -Answer) is nondet.
 %
 %   Answer is one of those of Derive, which runs Goal. If that meets what grounding cannot follow,
-%   or an exception, they are those of Fallback.
+%   or an exception, they are those of Fallback, and `nesy_obstacle` holds the ball.
 
 call_answers(Kind, Goal, Mode, Template, Derive, Fallback, Answer) :-
     frozen_term(Goal-Template, Frozen),
@@ -130,6 +130,7 @@ derived_call(Call, Goal, _-Equations, Derive, Fallback, Answers) :-
         nb_setval(nesy_oldest, Outer),
         forall(since(Number, Abandoned, _), retractall(met_again(Abandoned, _))),
         retractall(met_again(Hash, _)),
+        b_setval(nesy_obstacle, Ball),
         collect(Template, Fallback, Found, _),
         merged(Mode, Found, Answers),
         keep(Hash, Answers)

@@ -5,8 +5,9 @@ import re
 _TOKEN = re.compile(
     r"""(?P<kept> %[^\n]* | /\*.*?\*/ | \b0'(?:\\.|''|.) | '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" )
     | \b(?P<function>[a-z]\w*) < (?P<variable>[A-Z_]\w*) > (?=\s*[,)])
+    | \b(?P<word> table | dynamic | public | volatile | initialization ) (?=\s*(?:[,;=]|\\=|:-|<-))
     | (?P<point> (?<![\w)\].])\.(?=\d) )
-    | (?<=[-:+=]) \\\+ | (?<=[-+*/=>^]) -(?=[\w(])""",
+    | (?<=[-:+=]) \\\+ | (?<=\?) :: | (?<=[-+*/=>^]) -(?=[\w(])""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -19,4 +20,6 @@ def respelled(text: str) -> str:
 def _respelled(token: re.Match[str]) -> str:
     if token["function"]:
         return f"'$aggregate'({token['function']}, {token['variable']})"
+    if token["word"]:  # an operator to Prolog
+        return f"({token[0]})"
     return token["kept"] or ("0" if token["point"] else " ") + token[0]

@@ -4,6 +4,7 @@
             alternatives/3,             % +Term, -Pairs, -Body
             allow_head/2,               % +Module, +Head
             prevention/2,               % ?Atom, ?Prevented
+            negated_heads/1,            % +Module
             as_pattern/1                % :Goal
           ]).
 :- set_module(base(system)).
@@ -165,7 +166,7 @@ head_clause(Module, Body0, Head0, Chosen, Clause) :-
     (   negated(Head0, Atom)
     ->  prevention(Atom, Head),
         Allowed = true
-    ;   Head = Head0,
+    ;   ( subsumes_term(query(not(_)), Head0) -> Head0 = query(not(Goal)), Head = query(\+ Goal) ; Head = Head0 ),
         (   preventable(Module, Head, Prevented)
         ->  Allowed = (\+ Prevented)
         ;   Allowed = true
@@ -199,6 +200,13 @@ prevention(Atom, Prevented) :-
         Atom =.. [Name|Arguments]
     ).
 
+%!  negated_heads(+Module) is semidet.
+
+negated_heads(Module) :-
+    current_predicate(_, Module:Head),
+    prevention(_, Head),
+    !.
+
 preventable(Module, Atom, Prevented) :-
     prevention(Atom, Prevented),
     functor(Prevented, Name, Arity),
@@ -222,7 +230,8 @@ allow_head(Module, Head) :-
         '$c_current_predicate'(_, system:Head),
         \+ reserved(Head),
         \+ memberchk(Head, [_:_, (_, _), term_expansion(_, _), goal_expansion(_, _)]),
-        predicate_property(Module:Head, imported_from(system))
+        predicate_property(Module:Head, imported_from(Home)),
+        \+ owner(Home, _)
     ->  redefine_system_predicate(Module:Head)
     ;   callable(Head),
         functor(Head, Name, Arity, _),
@@ -238,6 +247,4 @@ make_preventable(Module, Name/Arity) :-
     dynamic([Module:Name/Arity, Module:Other/Arity]),
     multifile([Module:Name/Arity, Module:Other/Arity]),
     forall(retract(Module:(Atom :- Body)),
-           ( conjoined(\+ Prevented, Body, Guarded), assertz(Module:(Atom :- Guarded)) )),
-    owner(Module, KB),
-    assertz(nesy_directives:negated_heads(KB)).
+           ( conjoined(\+ Prevented, Body, Guarded), assertz(Module:(Atom :- Guarded)) )).
