@@ -68,9 +68,9 @@ def term_depth():
 def explanations():
     import torch
 
-    program = DIGITS + "total(Xs, S) :- maplist(digit, Xs, Ds), sum_list(Ds, S)."
+    program = DIGITS + "total(Xs, S) :- maplist(digit, Xs, Ds), atomic_list_concat(Ds, S)."
     kb = loaded(program, digit=torch.nn.Identity())
-    kb.probability("total(Xs, 500)", Xs=list(torch.zeros(30, 10)))
+    kb.abduce("total(Xs, none)", Xs=list(torch.zeros(30, 10)))
 
 
 def slots():

@@ -42,12 +42,18 @@ ground(KB, Setting, Formula, Wanted, Goal, Template, Result) :-
     ;   generation(KB, Version)
     ),
     know_predicates(Version),
-    within(KB, Setting, Formula, answers(ground_goal(Wanted, KB:Allowed, Template), First), First, Outcome),
+    Symbolic = ground_goal(Wanted, KB:Allowed, Template),
+    within(KB, Setting, Formula, answers(Symbolic, First), First, Outcome),
     (   Outcome = too_large(_),
-        within(KB, Setting, Formula, answers(enumerate_goal(Wanted, KB:Allowed, Template), Result), [], [])
+        member(Again, [if_crowded(Symbolic), enumerate_goal(Wanted, KB:Allowed, Template)]),
+        within(KB, Setting, Formula, answers(Again, Result), [], [])
     ->  true
     ;   Result = Outcome
     ).
+
+if_crowded(Grounding, Answers) :-
+    b_getval(nesy_crowded, true),
+    call(Grounding, Answers).
 
 answers(Grounding, [News, Answers, Lasting]) :-
     with_calls(call(Grounding, Found)),

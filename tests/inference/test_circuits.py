@@ -142,6 +142,27 @@ def test_results_that_depend_on_one_another_stay_together():
     assert {a["V"]: p * 13**5 for a, p in found} == pytest.approx(counts)
 
 
+def test_accumulators_that_are_combined_at_the_end_stay_together(kb_of, monkeypatch):
+    monkeypatch.setattr(limits, "EXPLANATIONS", 50_000)
+    program = """
+        :- choice(step(+term, -label), [0, 1, 2, 3, 4, 5]).
+        :- choice(side(+term, -label), [left, right]).
+        area(0, W, H, Area) :- Area is W * H.
+        area(N, W0, H0, Area) :- N > 0, step(N, S), side(N, Side), grow(Side, S, W0, H0, W, H),
+            M is N - 1, area(M, W, H, Area).
+        grow(left, S, W0, H, W, H) :- W is 3 * W0 + S.
+        grow(right, S, W, H0, W, H) :- H is 3 * H0 + S.
+    """
+    count = 0
+    for moves in itertools.product(itertools.product(range(2), range(6)), repeat=5):
+        sides = [0, 0]
+        for side, step in moves:
+            sides[side] = 3 * sides[side] + step
+        count += math.prod(sides) == 360
+    found = kb_of(program).probability("area(5, 0, 0, 360)")
+    assert found == pytest.approx(count / 12**5) and not found.approximate
+
+
 def test_endlessly_many_slots_are_refused(kb_of, monkeypatch):
     monkeypatch.setattr(limits, "SLOTS", 200)
     kb = kb_of(

@@ -222,7 +222,8 @@ closed(Copy-Equations) :-
     same_length(Variables, Equations).
 
 %   Results that were computed from one another become tables for one variable. Joined apart, they
-%   would later be combined in every way, most of which no world has.
+%   would later be combined in every way, most of which no world has. Once that has made a table too
+%   large, the goal is grounded again with all results together.
 
 together(Tuples, Variable-Masks, Terms) :-
     Tuples = [[_, _|_]|_],
@@ -240,7 +241,9 @@ tuple_value(Parts, Value) :-
     foldl(with_part, Reversed, constant([]), Value).
 
 with_part(Part, Rest, Value) :-
-    ( Part = constant(_) ; Rest = constant(_) ; pairing(Part, Rest, over(_, _), _) ),
+    (   ( Part = constant(_) ; Rest = constant(_) ; pairing(Part, Rest, over(_, _), _) )
+    ;   b_getval(nesy_crowded, true)
+    ),
     !,
     combined(Part, Rest, [X, Xs]-true-[X|Xs], Value-_).
 

@@ -131,7 +131,8 @@ combine(A, B, [X, Y]-Goal-Output, Result) :-
     pairing(A, B, Pairing, Count),
     limit(table(Most)),
     (   Count > Most
-    ->  too_large
+    ->  keep(crowded, true),
+        too_large
     ;   true
     ),
     (   Pairing = over(By, Variable)

@@ -39,6 +39,8 @@ with_calls(Goal) :-
     b_setval(nesy_domains, []),
     b_setval(nesy_posts, []),
     b_setval(nesy_catching, false),
+    ( recall(crowded, Crowded) -> true ; Crowded = false ),
+    b_setval(nesy_crowded, Crowded),
     b_setval(nesy_callers, []),
     b_setval(nesy_recursing, false),
     call_cleanup(once(Goal), forget_calls).
@@ -63,7 +65,8 @@ count(Counter, Number) :-
 call_answers(Kind, Goal, Mode, Template, Derive, Fallback, Answer) :-
     frozen_term(Goal-Template, Frozen),
     b_getval(nesy_catching, Catching),
-    variant_sha1(call(Mode, Catching, Frozen), Hash),
+    b_getval(nesy_crowded, Crowded),
+    variant_sha1(call(Mode, Catching, Crowded, Frozen), Hash),
     term_size(Frozen, Size),
     Work is Size // 8,
     spend(Work),
