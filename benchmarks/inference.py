@@ -61,9 +61,8 @@ def main():
             images = sum(map(math.prod, shapes.values()))
             bounds = "from {:.4f} to {:.4f}".format(*found.bounds) * found.approximate or "exact"
             shown = f"{goal.partition('(')[0]}, {images} images" if images else goal
-            print(
-                f"{name:<8} {shown:<24} {found:<13.7g} {seconds:6.2f} s {megabytes:5.0f} MB  {bounds}"
-            )
+            cost = f"{seconds:6.2f} s {megabytes:5.0f} MB"
+            print(f"{name:<8} {shown:<24} {found:<13.7g} {cost}  {bounds}", flush=True)
 
 
 if __name__ == "__main__":
