@@ -105,7 +105,9 @@ explore(KB, Setting, How, Budget, Wanted, Goal, Template, Result) :-
     wanted(Wanted, KB:Allowed, Run),
     within(KB, Setting, scratch,
            ( call(How, Budget, Template, Run, Found, Extent),
-             findall([Results, Wire], ( member(Results-Labels, Found), guard_wire(Labels, Wire) ), Worlds),
+             findall([Results, Wire],
+                     ( member(Results-Labels, Found), guard_wire(Labels, Wire) ),
+                     Worlds),
              slots(Slots)
            ),
            [Slots, Worlds, Extent], Result).
@@ -126,8 +128,11 @@ slots(Slots) :-
 
 run_worlds(KB, [Facts, Limits], Goal, Template, Slots0, Worlds, [Slots, Outcomes]) :-
     allowed(KB, Goal, Whole),
-    Runs = ( maplist(known_slot(KB), Slots0, Ids), maplist(outcome(KB:Goal, Template, Ids), Worlds, Outcomes) ),
-    with_facts(KB, Facts, with_formula(KB, scratch, Limits, ( with_runs(KB:Whole, Runs), slots(Slots) ))).
+    Runs = ( maplist(known_slot(KB), Slots0, Ids),
+             maplist(outcome(KB:Goal, Template, Ids), Worlds, Outcomes),
+             slots(Slots)
+           ),
+    with_facts(KB, Facts, with_formula(KB, scratch, Limits, with_runs(KB:Whole, Runs))).
 
 known_slot(KB, [Name|Inputs], Id) :-
     once(slot_source(KB, Name, _, _, List, _)),
@@ -137,7 +142,8 @@ known_slot(KB, [Name|Inputs], Id) :-
 outcome(Goal, Template, Ids, World, Outcome) :-
     maplist(fixed, Ids, World, Fixed),
     in_world(Fixed, first_label, Verdict,
-             catch(verdict(Goal, Template, Verdict), error(Formal, Context), Verdict = error(Formal, Context)),
+             catch(verdict(Goal, Template, Verdict), error(Formal, Context),
+                   Verdict = error(Formal, Context)),
              [Found], Fresh),
     (   Fresh \== []
     ->  Outcome = unknown

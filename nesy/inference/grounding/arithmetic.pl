@@ -5,7 +5,8 @@
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
-:- use_module(functions, [combined/4, integer_range/3, mapped/3, where/3]).
+:- use_module(flats, [integer_range/3]).
+:- use_module(functions, [combined/4, mapped/3, where/3]).
 :- use_module(guards, [post/1]).
 :- use_module(sums, [linear/3, remainder/3, spread_beyond/2, tabulated/2]).
 :- use_module(values, [concrete/1, expand/1, require_order/4, stands_for/2, value/2]).
@@ -51,7 +52,9 @@ whole_bound(sum(_, Low, High), constant(Bound), Orders0, constant(Whole), Orders
     Whole is floor(Bound),
     (   Whole =:= Bound
     ->  Orders = Orders0
-    ;   findall(Order, ( member(Wanted-Order, [(<)-(<), (<)-(=), (>)-(>)]), memberchk(Wanted, Orders0) ), Orders)
+    ;   findall(Order,
+                ( member(Wanted-Order, [(<)-(<), (<)-(=), (>)-(>)]), memberchk(Wanted, Orders0) ),
+                Orders)
     ).
 
 of_one_flat(Term, Flat, Input, Copy) :-

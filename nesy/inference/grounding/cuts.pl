@@ -12,14 +12,15 @@
 
 /** <module> A cut that is reached in some worlds only
 
-Such a cut removes only the choice points made under its guard. The others still run, guarded by its not having been
-reached: `p :- a, !, b.  p :- c.` is (a and b) or (not a and c). They are removed once the cuts so
-far cover every world.
+Such a cut removes only the choice points made under its guard. The others still run, guarded by its
+not having been reached: `p :- a, !, b.  p :- c.` is (a and b) or (not a and c). They are removed
+once the cuts so far cover every world.
 
 Cut is `cut(Scope)`. After a cut, the rest of the clause has a scope of its own. A scope is
 `scope(Choice, Domains, Before, Record)`: where it began, and the literals up to there. Record,
 which survives backtracking, is `record(Count, Open, Recent)`: the number of cuts so far, the guard
-that none was reached or `closed`, and a guard under which the last few were. The false literal `cut-Mask` marks which cut an answer passed first.
+that none was reached or `closed`, and a guard under which the last few were. An answer's guard
+begins with `cut-Mask`, which is no literal but marks the cut that it passed first.
 */
 
 :- meta_predicate reaches_cut(0, -).

@@ -66,7 +66,7 @@ with_formula(KB, Formula, Limits, Goal) :-
     spent(Start),
     b_setval(nesy_formula, Trie),
     memberchk(inferences(Most), Limits),
-    Last is Start + Most - Most // 20,  % just short of the hard limit, which cannot say whose fault it is
+    Last is Start + Most - Most // 20,  % short of the hard limit, which blames no predicate
     b_setval(nesy_limits, [last(Last)|Limits]),
     b_setval(nesy_blamed, goal),
     once(Goal).

@@ -1,94 +1,27 @@
 :- module(nesy_functions,
-          [ flat/4,                     % +Variable, +Values, +Mask, -Flat
-            entries/2,                  % +Value, -Pairs
-            distinct_values/2,          % +Value, -Pairs
-            value_count/2,              % +Value, -Count
-            integer_range/3,            % +Value, -Low, -High
-            where/3,                    % +Flat, +Test, -Literal
+          [ where/3,                    % +Flat, +Test, -Literal
             mapped/3,                   % +Value, +Function, -Result
             combined/4,                 % +A, +B, +Function, -Result
-            pairing/4,                  % +A, +B, -Pairing, -Count
             switched/3                  % +Variable, +Rows, -Result
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(formula, [keep/2, limit/1, recall/2, remembered/3, too_large/0, variable/3]).
 :- use_module(guards, [case_of/2, cases_mask/2]).
+:- use_module(flats, [distinct_values/2, entries/2, flat/4, integer_range/3, value_count/2]).
+:- use_module(pairing, [pairing/4, pointwise/6]).
 :- autoload(intervals, [passing/4]).
 
-/** <module> Values with few cases, and functions of them
+/** <module> Functions of flat values
 
-A value is `constant(Term)`, or `flat(Variable, Table, Mask)`: the ground term that Table lists for
-the case of Variable, which lies within Mask. A function of one value is another table for the same
-variable. A function of two is a new variable, with a case for each distinct result, so a running
-count or a carry stays small however many slots it depends on.
+A function of one value is another table for the same variable. A function of two is a new variable,
+with a case for each distinct result, so a running count or a carry stays small however many slots
+it depends on.
 
 A function is `Inputs-Goal-Output`, where Goal is a built-in that is run on each combination. Its
 result is `Value-Guard`: Guard excludes the cases in which Goal fails or has an arithmetic error.
 The result is `none` if that is all of them.
 */
-
-%!  flat(+Variable, +Values, +Mask, -Flat) is det.
-%
-%   The arguments of Values are the table.
-
-flat(Variable, Values, Mask, flat(Variable, Table, Mask)) :-
-    variant_sha1(Values, Table),
-    keep(Table, Values).
-
-%!  entries(+Value, -Pairs) is det.
-%
-%   Pairs has `Case-Term` for each possible case.
-
-entries(constant(Term), [0-Term]).
-entries(flat(_, Table, Mask), Pairs) :-
-    recall(Table, Values),
-    findall(Case-Term, ( case_of(Mask, Case), At is Case + 1, arg(At, Values, Term) ), Pairs).
-
-%!  distinct_values(+Value, -Pairs) is det.
-%
-%   Pairs has `Term-Mask` for each term that Value may be, in the order of their first cases.
-
-distinct_values(Value, Pairs) :-
-    entries(Value, Entries),
-    transpose_pairs(Entries, ByTerm),
-    group_pairs_by_key(ByTerm, Groups),
-    sort(2, @<, Groups, InOrder),
-    maplist(group_mask, InOrder, Pairs).
-
-group_mask(Term-Cases, Term-Mask) :-
-    cases_mask(Cases, Mask).
-
-%!  value_count(+Value, -Count) is det.
-
-value_count(constant(_), 1).
-value_count(flat(_, _, Mask), Count) :-
-    Count is popcount(Mask).
-
-%!  integer_range(+Value, -Low, -High) is semidet.
-%
-%   True when Value, which may also be a sum, is always an integer from Low to High.
-
-integer_range(constant(Integer), Integer, Integer) :-
-    integer(Integer).
-integer_range(sum(_, Low, High), Low, High).
-integer_range(flat(Variable, Table, Mask), Low, High) :-
-    (   recall(run(Table), First)
-    ->  Low is First + lsb(Mask),
-        High is First + msb(Mask)
-    ;   remembered(range(Table, Mask), flat_range(flat(Variable, Table, Mask), Range), Range),
-        Range = Low-High
-    ).
-
-flat_range(Flat, Range) :-
-    entries(Flat, Entries),
-    pairs_values(Entries, Terms),
-    (   maplist(integer, Terms)
-    ->  min_list(Terms, Low),
-        max_list(Terms, High),
-        Range = Low-High
-    ;   Range = none
-    ).
 
 %!  where(+Flat, +Test, -Literal) is det.
 %
@@ -169,98 +102,6 @@ crossed(Outer-X, Inner-Y, Goal-Output, By, Rows) :-
     findall(row(Mask, Inner, Results),
             ( member(X-Mask, Terms), results(Entries, Y, Goal, Output, Results) ),
             Rows).
-
-%!  pairing(+A, +B, -Pairing, -Count) is det.
-%
-%   A and B go together in at most Count ways. Where one was computed from the variable of the
-%   other, or both from the same two, they are paired `over(By, Variable)`: case by case of those.
-%   Else each value of the one with fewer is `crossed` with the other; B has fewer if `swapped`.
-
-pairing(A, B, Pairing, Count) :-
-    value_count(A, InA),
-    value_count(B, InB),
-    (   A = flat(Variable, _, _),
-        B = flat(Variable, _, _)
-    ->  Pairing = over(none, Variable),
-        Count is min(InA, InB)
-    ;   member(flat(Derived, _, _), [A, B]),
-        recall(origin(Derived), By-Variable-Count),
-        Count < InA * InB,
-        maplist(follows_from(By, Variable), [A, B])
-    ->  Pairing = over(By, Variable)
-    ;   Count is InA * InB,
-        (   A = flat(_, _, _),
-            ( B = constant(_) ; InA > InB )
-        ->  Pairing = swapped
-        ;   Pairing = crossed
-        )
-    ).
-
-follows_from(By, Variable, flat(Own, _, _)) :-
-    (   ( Own == By ; Own == Variable )
-    ->  true
-    ;   recall(origin(Own), By-Variable-_)
-    ).
-
-%   Pairs has `Case-(X-Y)` for each case of Variable, where By is within Mask.
-
-pointwise(By, Variable, A, B, Mask, Pairs) :-
-    maplist(seen_over(By, Variable), [A, B], [ViewA, ViewB]),
-    (   By = _/Count
-    ->  between(1, Count, At),
-        Case is At - 1,
-        Mask is 1 << Case
-    ;   true
-    ),
-    slice(ViewA, Case, SliceA),
-    slice(ViewB, Case, SliceB),
-    zipped(SliceA, SliceB, Pairs),
-    Pairs \== [].
-
-seen_over(By, Variable, flat(Own, Table, Mask), View) :-
-    (   Own == Variable
-    ->  entries(flat(Own, Table, Mask), Entries),
-        View = inner(Entries)
-    ;   recall(Table, Values),
-        (   Own == By
-        ->  View = outer(Values, Mask)
-        ;   recall(rows(Own), Wires),
-            View = derived(Wires, Values, Mask)
-        )
-    ).
-
-slice(inner(Entries), _, Entries).
-slice(outer(Values, Mask), Case, every(Term)) :-
-    term_at(Values, Mask, Case, Term).
-slice(derived(Wires, Values, Mask), ByCase, Entries) :-
-    member([Selected, _, Cases, Positions], Wires),
-    getbit(Selected, ByCase) =:= 1,
-    !,
-    findall(Case, case_of(Cases, Case), Inputs),
-    pairs_keys_values(Pairs, Inputs, Positions),
-    findall(Case-Term, ( member(Case-Position, Pairs), term_at(Values, Mask, Position, Term) ), Entries).
-
-term_at(Values, Mask, Case, Term) :-
-    getbit(Mask, Case) =:= 1,
-    At is Case + 1,
-    arg(At, Values, Term).
-
-zipped(every(X), Ys, Pairs) :-
-    !,
-    findall(Case-(X-Y), member(Case-Y, Ys), Pairs).
-zipped(Xs, every(Y), Pairs) :-
-    !,
-    findall(Case-(X-Y), member(Case-X, Xs), Pairs).
-zipped([I-X|Xs], [J-Y|Ys], Pairs0) :-
-    !,
-    (   I < J
-    ->  zipped(Xs, [J-Y|Ys], Pairs0)
-    ;   I > J
-    ->  zipped([I-X|Xs], Ys, Pairs0)
-    ;   Pairs0 = [I-(X-Y)|Pairs],
-        zipped(Xs, Ys, Pairs)
-    ).
-zipped(_, _, []).
 
 results(Entries, Input, Goal, Output, Results) :-
     findall(Case-Result,

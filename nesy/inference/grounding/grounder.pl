@@ -6,28 +6,25 @@
 :- set_prolog_flag(optimise, true).
 :- use_module('../../prolog/dependencies', [depends/1, extended/3, qualified/4, rule_parts/3]).
 :- use_module('../../prolog/directives', [recursive/3]).
-:- use_module('../../prolog/modules', [owner/2]).
-:- use_module('../../prolog/tolerance', [tolerant/1]).
 :- use_module('../../prolog/worlds', [use_world/1]).
-:- use_module('../worlds/enumeration', [worlds/3]).
-:- use_module(formula, [keep/2, next/2, recall/2, remembered/3, slot_variable/3]).
-:- use_module(guards, [either/2, post/1, refute_guard/1, require_guard/1]).
-:- use_module(functions, [flat/4]).
-:- use_module(values, [concrete/1, derived/1, expose/1, free_variables/2, frozen_term/2,
-                       stands_for/2, widen/1]).
+:- use_module(formula, [keep/2, remembered/3, slot_variable/3]).
+:- use_module(guards, [either/2, refute_guard/1, require_guard/1]).
+:- use_module(flats, [flat/4]).
+:- use_module(values, [concrete/1, expose/1, free_variables/2, stands_for/2, widen/1]).
 :- use_module(arithmetic, [compare_numbers/3, comparison/2, evaluate/2]).
 :- use_module(answers, [collect/4, concrete_answers/2, guarded_list/2, merged/3, resume/2,
                         settled/3, unsupported/1]).
 :- use_module(cuts, [close_scope/1, cut/1, open_scope/1, reaches_cut/2, uncut/1]).
 :- use_module(tabling, [call_answers/7]).
+:- use_module(native, [arithmetic/1, by_worlds/3, in_each_world/3, natively/1]).
+:- use_module(recursion, [at_end/2, branched/1, enter/3, in_place/1, live_variables/3, often_seen/1]).
 :- use_module(predicates, [allow/1, has_cut/1, predicate_kind/3, repeatable/1, slot_free/2]).
 
 /** <module> Running a goal once for all worlds
 
 `solve(Goal, Module, Mode, Cut, Next)` succeeds once for each branch, with its guard posted. A call
-that consults no slot and has no symbolic argument is run by Prolog itself. Next is what may look
-at the bindings afterwards: `then(Goal, Next)`, or `last(Template, Choice, Steps)` at the end of a
-call. Answers that differ only in other variables are one answer.
+that consults no slot and has no symbolic argument is run by Prolog itself. Mode is as in answers.pl,
+Cut as in cuts.pl, and Next as in recursion.pl.
 */
 
 %!  ground_goal(+Wanted, +Goal, ?Template, -Answers) is det.
@@ -42,8 +39,8 @@ ground_goal(Wanted, Module:Goal, Template, Answers) :-
     ;   Top = Goal
     ),
     catch(( collect(Template,
-                    ( call_answers(plain, top(Module:Top), set, Template, in_call(Top, Module, set, Template),
-                                   throw(nesy_whole(goal)), Answer),
+                    ( call_answers(plain, top(Module:Top), set, Template,
+                                   in_call(Top, Module, set, Template), throw(nesy_whole(goal)), Answer),
                       resume([Answer], Template)
                     ),
                     Found, _),
@@ -151,7 +148,9 @@ solve(observe(Name, Inputs, Labels, Label), nesy_worlds, _, _, _) :-
     (   ground(Inputs)
     ->  slot_variable([Name|Inputs], Labels, Id/Count),
         All is (1 << Count) - 1,
-        remembered(labels(Name), ( flat(_, Labels, _, flat(_, Table, _)), keep(lists_labels(Table), true) ), Table),
+        remembered(labels(Name),
+                   ( flat(_, Labels, _, flat(_, Table, _)), keep(lists_labels(Table), true) ),
+                   Table),
         stands_for(Label, flat(Id/Count, Table, All))
     ;   unsupported(unbound_input)
     ).
@@ -220,19 +219,13 @@ special(catch, [Goal, Catcher, Recovery], Module, Mode, Next) :-
     ;   Catching = true
     ),
     Whole = Module:catch(Goal, Catcher, Recovery),
-    remembered_call(plain, Whole, Mode, Next, Template,
+    remembered_call(Whole, Mode, Next, Template,
                     ( b_setval(nesy_catching, Catching), in_call(Goal, Module, Mode, Template) )).
 special(Name, [Left, Right], _, _, _) :-
     (   ground(Left-Right)
     ->  Goal =.. [Name, Left, Right],
         arithmetic(Goal)
     ;   compare_numbers(Name, Left, Right)
-    ).
-
-arithmetic(Goal) :-
-    (   b_getval(nesy_catching, true)
-    ->  call(Goal)
-    ;   catch(Goal, error(evaluation_error(_), _), fail)
     ).
 
 %   Conditions
@@ -252,7 +245,8 @@ conditional(If, Then, Else, Module, Mode, Cut, Next) :-
         Else \== fail,
         \+ has_cut((Then ; Else))
     ->  live_variables(If-Then-Else, Next, Live),
-        collect(Live, ( at_end(Live, Last), branch(Answers, Template, Then, Else, Module, Mode, none, Last) ),
+        collect(Live,
+                ( at_end(Live, Last), branch(Answers, Template, Then, Else, Module, Mode, none, Last) ),
                 Branches, Oldest),
         (   Oldest == inf
         ->  merged(Mode, Branches, Joined)
@@ -296,17 +290,6 @@ inner_answers(Goal, Module, Mode, Next, Template, Answers) :-
     settled(Template, in_call(Goal, Module, Mode, Template), Found),
     merged(Mode, Found, Answers).
 
-live_variables(Goal, Next, Live) :-
-    free_variables(Goal, Free),
-    (   Free == []
-    ->  Live = []
-    ;   term_variables(Next, Later),
-        term_variables(Later-Free, Both),
-        append(Later, Dead, Both),
-        term_variables(Dead-Free, DeadFirst),
-        append(Dead, Live, DeadFirst)
-    ).
-
 %   Calls
 
 solve_as(source(Home), _, Goal, _, Mode, Next) :-
@@ -319,7 +302,7 @@ solve_as(twin(Otherwise), Spec, Goal, Module, Mode, Next) :-
     ).
 solve_as(opaque, _, Goal, Module, Mode, Next) :-
     (   depends(Module:Goal)
-    ->  remembered_call(plain, Module:Goal, Mode, Next, _, unsupported(opaque))
+    ->  remembered_call(Module:Goal, Mode, Next, _, unsupported(opaque))
     ;   allow(Module:Goal),
         concrete(Goal),
         natively(Module:Goal)
@@ -368,7 +351,8 @@ by_table(optimum(Order, At), Home, Goal, Commit, _, _) :-
     ->  term_variables(Value-Free, Template)
     ;   unsupported(bound_mode)
     ),
-    call_answers(optimum(Order), Home:Goal, set, Template, derive(tabled, Home, Goal, Commit, set, Template),
+    call_answers(optimum(Order), Home:Goal, set, Template,
+                 derive(optimum(Order, At), Home, Goal, Commit, set, Template),
                  in_each_world(set, Home:Goal, Template), Answer),
     resume([Answer], Template).
 
@@ -391,36 +375,10 @@ component(Home:Goal, Component) :-
     functor(Goal, Name, Arity, _),
     recursive(_, Home:Name/Arity, Component).
 
-remembered_call(Kind, Goal, Mode, Next, Template, Derive) :-
+remembered_call(Goal, Mode, Next, Template, Derive) :-
     live_variables(Goal, Next, Template),
-    call_answers(Kind, Goal, Mode, Template, Derive, in_each_world(Mode, Goal, Template), Answer),
+    call_answers(plain, Goal, Mode, Template, Derive, in_each_world(Mode, Goal, Template), Answer),
     resume([Answer], Template).
-
-%   The last call of the only branch needs no answers of its own, so a loop over a list is run in
-%   place. Every so often it is remembered all the same, which finds a loop that never ends.
-
-at_end(Template, last(Template, Choice, Steps)) :-
-    prolog_current_choice(Choice),
-    functor(Steps, steps, 1),
-    nb_setarg(1, Steps, 1000).
-
-in_place(last(_, Choice, Steps)) :-
-    arg(1, Steps, Left),
-    Left > 0,
-    prolog_current_choice(Now),
-    newest_choice(Now, Choice),
-    Fewer is Left - 1,
-    nb_setarg(1, Steps, Fewer).
-
-%   Now is the choice point of the condition that asks.
-
-newest_choice(Now, Choice) :-
-    prolog_choice_attribute(Now, parent, Choice).
-
-branched(last(_, _, Steps)) :-
-    !,
-    nb_setarg(1, Steps, 0).
-branched(_).
 
 derive(Table, Home, Goal, Commit, Mode, Template) :-
     enter(Home, Goal, Recursive),
@@ -432,40 +390,6 @@ derive(Table, Home, Goal, Commit, Mode, Template) :-
         by_table(Table, Home, Goal, Commit, Mode, Last)
     ;   by_clauses(Commit, Home, Goal, Mode, Template)
     ).
-
-enter(Home, Goal, Recursive) :-
-    functor(Goal, Name, Arity, _),
-    b_getval(nesy_callers, Callers),
-    (   memberchk(Name/Arity, Callers)
-    ->  Recursive = true
-    ;   Recursive = false,
-        b_setval(nesy_callers, [Name/Arity|Callers])
-    ),
-    (   owner(Home, _),
-        ( Recursive == true ; \+ b_getval(nesy_recursing, true) )
-    ->  b_setval(nesy_blamed, Name/Arity),
-        b_setval(nesy_recursing, Recursive)
-    ;   true
-    ).
-
-%   A recursion that passes on another derived value down each of its branches would never meet a
-%   call twice. After a few such calls with the same other arguments, its cases are passed instead.
-
-often_seen(Home:Goal) :-
-    frozen_term(Goal, Copy-Equations),
-    partition(is_derived, Equations, [_|_], Plain),
-    b_getval(nesy_goal, Number),
-    functor(Goal, Name, Arity),
-    (   recall(branching(Number, Home:Name/Arity), _)
-    ->  true
-    ;   variant_sha1(seen(Number, Home, Copy, Plain), Hash),
-        next(Hash, Times),
-        Times >= 16,
-        keep(branching(Number, Home:Name/Arity), true)
-    ).
-
-is_derived(_=Value) :-
-    derived(Value).
 
 by_clauses(none, Home, Goal, Mode, Template) :-
     at_end(Template, Last),
@@ -480,7 +404,9 @@ by_clauses(cuts, Home, Goal, Mode, Template) :-
     close_scope(Cut).
 by_clauses(rules, Home, Goal, Mode, Template) :-
     findall(Rule, rule(Home:Goal, Rule), Rules),
-    findall(At, ( member(Rule, Rules), rule_parts(Rule, Head, _), arg(At, Head, Part), nonvar(Part) ), Places),
+    findall(At,
+            ( member(Rule, Rules), rule_parts(Rule, Head, _), arg(At, Head, Part), nonvar(Part) ),
+            Places),
     maplist(expose_argument(Goal), Places),
     collect(Template, by_rules(Rules, Home, Goal, Mode, Template), Found, _),
     merged(Mode, Found, Answers),
@@ -503,44 +429,4 @@ by_rules(Rules, Home, Goal, Mode, Template) :-
         close_scope(Cut)
     ;   uncut(Cut),
         unsupported(no_matching_rule)
-    ).
-
-natively(Goal) :-
-    (   b_getval(nesy_catching, true)
-    ->  call(Goal)
-    ;   tolerant(Goal)
-    ),
-    (   term_attvars(Goal, [])
-    ->  true
-    ;   unsupported(coroutine)
-    ).
-
-in_each_world(Mode, Goal, Template) :-
-    allow(Goal),
-    (   Template == [],
-        Mode \== all
-    ->  by_worlds(first, Goal, Template)
-    ;   by_worlds(all, Goal, Template)
-    ).
-
-%!  by_worlds(+Wanted, +Goal, ?Template) is nondet.
-%
-%   Ground Goal by running it once in each world that it can tell apart.
-
-by_worlds(Wanted, Goal, Template) :-
-    concrete(Goal),
-    (   b_getval(nesy_catching, true)
-    ->  Run = Goal
-    ;   Run = tolerant(Goal)
-    ),
-    (   Wanted == first
-    ->  worlds(Template, once(Run), Worlds)
-    ;   worlds(Template, Run, Worlds)
-    ),
-    member(Results-Guard, Worlds),
-    maplist(post, Guard),
-    member(Result, Results),
-    (   term_attvars(Result, [])
-    ->  Template = Result
-    ;   unsupported(coroutine)
     ).

@@ -6,7 +6,7 @@
 :- use_module('../../prolog/host', [ask/2]).
 :- use_module(formula, [news/1, variable/3]).
 :- use_module(guards, [cases_mask/2, either/2, normal_guard/2]).
-:- use_module(functions, [entries/2, flat/4]).
+:- use_module(flats, [entries/2, flat/4]).
 :- use_module(sums, [tabulated/2]).
 :- use_module(values, [concrete/1, value/2]).
 :- use_module(answers, [collect/4, resume/2]).

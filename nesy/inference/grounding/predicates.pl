@@ -36,7 +36,7 @@ know_predicates(Version) :-
 %   which may be passed a closure. Spec is its meta-predicate declaration or `none`. How is one of:
 %
 %     | `source(Home)`                 | A neural or choice predicate. |
-%     | `clauses(Home, Table, Commit)` | Its clauses are followed. Commit is `cuts`, `rules` for `=>`, or `none`. |
+%     | `clauses(Home, Table, Commit)` | Its clauses, which have `cuts`, are `rules`, or `none`. |
 %     | `twin(Otherwise)`              | twins.pl may have a stand-in. |
 %     | `opaque`                       | It is run as it is, for each case and world. |
 

@@ -8,7 +8,8 @@
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(formula, [define/2, keep/2, new_variable/2, recall/2, remembered/3, variable/3]).
-:- use_module(functions, [combined/4, entries/2, flat/4, integer_range/3, mapped/3]).
+:- use_module(flats, [entries/2, flat/4, integer_range/3]).
+:- use_module(functions, [combined/4, mapped/3]).
 
 /** <module> Integers that are linear in other values
 

@@ -81,12 +81,15 @@ twin(compare(Order, A, B), _, order_of(A, B, Order)).
 
 %   These look only at the outside of a term.
 
-twin(functor(Term, Name, Arity), _, native(( maplist(expose, [Term, Name, Arity]), functor(Term, Name, Arity) ))).
+twin(functor(Term, Name, Arity), _,
+     native(( maplist(expose, [Term, Name, Arity]), functor(Term, Name, Arity) ))).
 twin(arg(At, Term, Argument), _, native(( expose(At), expose(Term), arg(At, Term, Argument) ))).
-twin(Term =.. List, _, native(( expose(Term), ( var(Term) -> spine(List), head(List) ; true ), Term =.. List ))).
+twin(Term =.. List, _,
+     native(( expose(Term), ( var(Term) -> spine(List), head(List) ; true ), Term =.. List ))).
 twin(is_list(List), _, proper(List)).
 twin('$skip_list'(Length, List, Tail), _, native(( spine(List), '$skip_list'(Length, List, Tail) ))).
-twin('$seek_list'(At, List, Left, Rest), _, native(( expose(At), spine(List), '$seek_list'(At, List, Left, Rest) ))).
+twin('$seek_list'(At, List, Left, Rest), _,
+     native(( expose(At), spine(List), '$seek_list'(At, List, Left, Rest) ))).
 twin(keysort(Pairs, Sorted), _, native(( spine(Pairs), maplist(key, Pairs), keysort(Pairs, Sorted) ))).
 
 %   Lists, whose length may depend on the world.
@@ -127,7 +130,8 @@ twin(transpose(Rows, Columns), M, (maplist(same_length(First), Rows), columns(Fi
 
 %   Integers.
 
-twin(between(Low, High, N), _, (integer(N), integer(Low), integer(High) -> N >= Low, N =< High ; Split)) :-
+twin(between(Low, High, N), _,
+     (integer(N), integer(Low), integer(High) -> N >= Low, N =< High ; Split)) :-
     Split = native(( concrete(Low-High-N), between(Low, High, N) )).
 twin(succ(A, B), _, (integer(A), var(B), A >= 0 -> B is A + 1 ; native(( concrete(A-B), succ(A, B) )))).
 twin(plus(A, B, C), _, (integer(A), integer(B), var(C) -> C is A + B ; Split)) :-

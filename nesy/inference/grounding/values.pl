@@ -17,7 +17,8 @@
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(formula, [recall/2, remembered/3, spend/1]).
-:- use_module(functions, [distinct_values/2, value_count/2, where/3]).
+:- use_module(flats, [distinct_values/2, value_count/2]).
+:- use_module(functions, [where/3]).
 :- use_module(guards, [restrict/1, domain/2, either/2, normal_guard/2, post/1]).
 :- use_module(sums, [order/4, tabulated/2]).
 
@@ -286,7 +287,7 @@ equality(Frozen, Value, Outcome) :-
     findall(Guard,
             ( b_setval(nesy_domains, []),
               thaw(Copy, A-B),
-              guard_of(( ( Value = nested(_, _, _) -> expand(A) ; expand(B), expand(A) ), A = B ), Guard)
+              guard_of(( ( Value = nested(_, _, _) -> true ; expand(B) ), expand(A), A = B ), Guard)
             ),
             Guards),
     (   Guards = [Guard]

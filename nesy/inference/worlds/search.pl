@@ -29,7 +29,8 @@ search([Tries, Inferences, Slack], Template, Goal, Worlds, Complete) :-
     spent(Start),
     Last is Start + Inferences,
     empty_heap(Heap),
-    with_runs(Goal, try([], 0.0, Heap, Template-Goal, budget(Tries, Last, Slack, 1.0e300), Worlds, Complete)).
+    Budget = budget(Tries, Last, Slack, 1.0e300),
+    with_runs(Goal, try([], 0.0, Heap, Template-Goal, Budget, Worlds, Complete)).
 
 try(Fixed, Regret, Heap0, Template-Goal, budget(Tries0, Last, Slack, Worst0), Worlds, Complete) :-
     in_world(Fixed, likeliest, Template, Goal, Results, Fresh),

@@ -1,0 +1,72 @@
+:- module(nesy_native,
+          [ natively/1,                 % +Goal
+            arithmetic/1,               % +Goal
+            in_each_world/3,            % +Mode, +Goal, ?Template
+            by_worlds/3                 % +Wanted, +Goal, ?Template
+          ]).
+:- set_module(base(system)).
+:- use_module('../../prolog/tolerance', [tolerant/1]).
+:- autoload('../worlds/enumeration', [worlds/3]).
+:- use_module(guards, [post/1]).
+:- use_module(values, [concrete/1]).
+:- use_module(answers, [unsupported/1]).
+:- use_module(predicates, [allow/1]).
+
+/** <module> The goals that grounding leaves to Prolog itself
+
+An arithmetic error fails its goal, unless `nesy_catching` says that the program may catch it.
+*/
+
+%!  arithmetic(+Goal) is semidet.
+
+arithmetic(Goal) :-
+    (   b_getval(nesy_catching, true)
+    ->  call(Goal)
+    ;   catch(Goal, error(evaluation_error(_), _), fail)
+    ).
+
+%!  natively(+Goal) is nondet.
+%
+%   Goal consults no slot and has no symbolic part.
+
+natively(Goal) :-
+    (   b_getval(nesy_catching, true)
+    ->  call(Goal)
+    ;   tolerant(Goal)
+    ),
+    (   term_attvars(Goal, [])
+    ->  true
+    ;   unsupported(coroutine)
+    ).
+
+%!  in_each_world(+Mode, +Goal, ?Template) is nondet.
+
+in_each_world(Mode, Goal, Template) :-
+    allow(Goal),
+    (   Template == [],
+        Mode \== all
+    ->  by_worlds(first, Goal, Template)
+    ;   by_worlds(all, Goal, Template)
+    ).
+
+%!  by_worlds(+Wanted, +Goal, ?Template) is nondet.
+%
+%   Ground Goal by running it once in each world that it can tell apart.
+
+by_worlds(Wanted, Goal, Template) :-
+    concrete(Goal),
+    (   b_getval(nesy_catching, true)
+    ->  Run = Goal
+    ;   Run = nesy_native:tolerant(Goal)
+    ),
+    (   Wanted == first
+    ->  worlds(Template, once(Run), Worlds)
+    ;   worlds(Template, Run, Worlds)
+    ),
+    member(Results-Guard, Worlds),
+    maplist(post, Guard),
+    member(Result, Results),
+    (   term_attvars(Result, [])
+    ->  Template = Result
+    ;   unsupported(coroutine)
+    ).
