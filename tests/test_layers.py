@@ -109,3 +109,9 @@ def test_the_modules_that_the_manual_names_need_no_import_of_their_own():
     program = f"import nesy; print(nesy.Term('-', 'A', 1)); {names}"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout == "'A'-1\n", done.stderr
+
+
+def test_no_two_prolog_modules_have_one_name():
+    texts = (path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.pl"))
+    names = [name for text in texts for name in re.findall(r"^:- module\((\w+)", text, re.M)]
+    assert len(names) > 30 and sorted(names) == sorted(set(names))

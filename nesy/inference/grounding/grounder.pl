@@ -17,14 +17,14 @@
 :- use_module(cuts, [close_scope/1, cut/1, open_scope/1, reaches_cut/2, uncut/1]).
 :- use_module(tabling, [call_answers/7]).
 :- use_module(native, [arithmetic/1, by_worlds/3, in_each_world/3, natively/1]).
-:- use_module(recursion, [at_end/2, branched/1, enter/3, in_place/1, live_variables/3, often_seen/1]).
+:- use_module(callers, [at_end/2, branched/1, enter/3, in_place/1, live_variables/3, often_seen/1]).
 :- use_module(predicates, [allow/1, has_cut/1, predicate_kind/3, repeatable/1, slot_free/2]).
 
 /** <module> Running a goal once for all worlds
 
 `solve(Goal, Module, Mode, Cut, Next)` succeeds once for each branch, with its guard posted. A call
 that consults no slot and has no symbolic argument is run by Prolog itself. Mode is as in answers.pl,
-Cut as in cuts.pl, and Next as in recursion.pl.
+Cut as in cuts.pl, and Next as in callers.pl.
 */
 
 %!  ground_goal(+Wanted, +Goal, ?Template, -Answers) is det.

@@ -1,4 +1,4 @@
-:- module(nesy_recursion,
+:- module(nesy_callers,
           [ live_variables/3,           % +Goal, +Next, -Live
             at_end/2,                   % +Template, -Next
             in_place/1,                 % +Next
