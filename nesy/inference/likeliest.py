@@ -31,7 +31,10 @@ class Likeliest:
         if self._program.generation() != self._generation:
             fields = [Var(name) for name in ("Name", "Kind", "Arguments", "Labels", "Prior")]
             goal = Term(":", "nesy_directives", Term("slot_source", self._program.module, *fields))
-            for declaration in self._program.findall(fields, goal):
+            declarations = self._program.findall(fields, goal)
+            for name in self._sources.keys() - {name for name, *_ in declarations}:
+                del self._sources[name]  # its clause is gone from a file that was loaded again
+            for declaration in declarations:
                 self._sources.declare(*declaration)
             self._constrained = bool(self._program.declarations("constraint"))
             self._generation = self._program.generation()

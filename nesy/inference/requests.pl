@@ -6,10 +6,11 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/dependencies', [clause_part/3, file_name/3]).
-:- use_module('../prolog/directives', [declared/3, slot_source/6]).
+:- use_module('../prolog/directives', [declared/3, problog/1, slot_source/6]).
 :- use_module('../prolog/modules', [generation/2]).
 :- use_module('../prolog/tolerance', [tolerant/1]).
 :- use_module('../prolog/worlds', [forbidden/2]).
+:- autoload('../prolog/expansion', [expanded/3]).
 :- autoload('../prolog/clauses', [make_dynamic/2]).
 :- use_module('grounding/formula', [guard_wire/2, news/1, slot_variable/3, with_formula/4]).
 :- autoload('grounding/tabling', [with_calls/1]).
@@ -37,7 +38,7 @@ ground(KB, Setting, Formula, Wanted, Goal, Template, Result) :-
     allowed(KB, Goal, Allowed),
     Setting = [Facts, _],
     (   member(Fact, Facts),
-        subsumes_term((_ :- _), Fact)
+        memberchk(Fact, [(_ :- _), <-(_, _), ::(_, _), \+ _])
     ->  Version = changing
     ;   generation(KB, Version)
     ),
@@ -90,10 +91,20 @@ with_facts(_, [], Goal) :-
     !,
     once(Goal).
 with_facts(KB, Facts, Goal) :-
-    forall(member(Fact, Facts), make_dynamic(KB, Fact)),
+    forall(( \+ problog(KB), member(Fact, Facts) ), make_dynamic(KB, Fact)),
     setup_call_cleanup(abolish_private_tables,
-                       snapshot(( forall(member(Fact, Facts), assertz(KB:Fact)), Goal )),
+                       snapshot(( forall(member(Fact, Facts), assume(KB, Fact)), Goal )),
                        abolish_private_tables).
+
+assume(KB, Fact) :-
+    (   problog(KB)
+    ->  expanded(KB, Fact, Clauses),
+        (   memberchk((:- _), Clauses)
+        ->  throw(format('A disjunction, t(_) or nn cannot hold for one goal alone. Use kb.add.', []))
+        ;   forall(member(Clause, Clauses), ( make_dynamic(KB, Clause), assertz(KB:Clause) ))
+        )
+    ;   assertz(KB:Fact)
+    ).
 
 %!  explore(+KB, +Setting, +How, +Budget, +Wanted, +Goal, ?Template, -Result) is det.
 %

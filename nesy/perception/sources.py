@@ -73,7 +73,9 @@ class Sources(dict[str, Source]):
         self, name: str, kind: Any, arguments: list[Any], labels: list[Any], prior: list[float]
     ) -> None:
         """Add a source as Prolog reports it. A known one keeps its network or learned weights."""
-        source = self.setdefault(name, Source(name, arguments, labels))
+        source = self.get(name)
+        if source is None or (source.arguments, source.labels) != (arguments, labels):
+            source = self[name] = Source(name, arguments, labels)
         if isinstance(kind, Term) and not source.learned:
             source.kind, [source.fixed] = kind.name, kind.args
             source.weights, source.learned = prior, True

@@ -3,6 +3,7 @@
             definition/2,               % +Goal, -Definition
             reachable/2,                % +Goal, -Called
             called/2,                   % +Goal, -Called
+            callee/2,                   % +Indicator, -Called
             body_of/2,                  % +Definition, -Body
             rule_parts/3,               % +Rule, -Head, -Body
             qualified/4,                % +Spec, +Module, +Goal0, -Goal

@@ -2,7 +2,7 @@
           [ effect/3                    % +Goal, ?Effect, -Indicator
           ]).
 :- set_module(base(system)).
-:- use_module(dependencies, [body_of/2, reachable/2]).
+:- use_module(dependencies, [body_of/2, called/2, callee/2]).
 :- use_module(modules, [own_predicate/2, running/1]).
 
 /** <module> What a goal may do besides giving answers */
@@ -18,12 +18,19 @@
 %   A goal that is unknown until run time may read anything, and change what any clause may.
 
 effect(Goal, Effect, Indicator) :-
-    reachable(Goal, Called),
-    (   Called = built_in(Indicator, Module)
-    ->  built_in_effect(Module, Indicator, Effect)
-    ;   Called == unknown,
-        unknown_effect(Effect, Indicator)
-    ).
+    called(Goal, Called),
+    effect_of(Called, Found, Culprit),  % one table for each predicate
+    Effect-Indicator = Found-Culprit.
+
+:- table effect_of/3.
+
+effect_of(built_in(Indicator, Module), Effect, Indicator) :-
+    built_in_effect(Module, Indicator, Effect).
+effect_of(unknown, Effect, Indicator) :-
+    unknown_effect(Effect, Indicator).
+effect_of(Module:Caller, Effect, Indicator) :-
+    callee(Module:Caller, Called),
+    effect_of(Called, Effect, Indicator).
 
 unknown_effect(input, call/1).
 unknown_effect(state, Indicator) :-

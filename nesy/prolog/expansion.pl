@@ -9,7 +9,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module(directives, [problog/1]).
-:- autoload('problog/translation', [negated_heads/1]).
+:- autoload('problog/negation', [negated_heads/1]).
 :- autoload('problog/meaning', [problog_clause/3]).
 :- use_module(modules, [owner/2]).
 :- use_module(reading, [parse/4]).

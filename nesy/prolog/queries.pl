@@ -3,6 +3,7 @@
             with_source_asserts/3       % +KB, +Goal0, -Goal
           ]).
 :- set_module(base(system)).
+:- use_module(directives, [problog/1]).
 :- autoload(clauses, [assert_source/3]).
 
 /** <module> The goal that a query stands for */
@@ -55,7 +56,13 @@ source_assert(asserta(Term), KB, nesy_queries:assert_any(asserta, KB, Term)).
 
 assert_any(Assert, KB, Term) :-
     (   nonvar(Term),
-        ( Term = (:- _) ; Term = (?- _) ; Term = (_ --> _) ; Term = (_ => _) )
+        ( Term = (:- _) ; Term = (?- _) ; Term = (_ --> _) ; Term = (_ => _)
+        ; problog(KB), \+ \+ ( Term = (Head :- _) -> annotation(Head) ; annotation(Term) )
+        )
     ->  assert_source(Assert, KB, Term)
     ;   call(Assert, KB:Term)
     ).
+
+annotation(Head) :-
+    nonvar(Head),
+    memberchk(Head, [::(_, _), (_ ; _), <-(_, _), \+ _]).

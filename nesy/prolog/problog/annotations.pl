@@ -1,5 +1,6 @@
 :- module(nesy_annotations,
           [ slot_goals/7,               % +Use, +KB, +Module, +Pairs, +Body, -Declarations, -Goals
+            forget_source/2,            % +KB, +Source
             clause_slot/3,              % +Body, -Written, -Number
             named_variables/3,          % +KB, ?Written, +Number
             written_text/2              % +Written, -Text
@@ -8,6 +9,7 @@
 :- use_module('../directives', [slot_source/6]).
 :- use_module(faults, [refuse/1]).
 :- use_module(goals, [outer_variables/2]).
+:- use_module(negation, [prolog_head/2]).
 :- use_module(weights, [weights/2]).
 
 /** <module> The slot of an annotated clause
@@ -22,11 +24,25 @@ would otherwise share one.
   | `nn/3,4`    | One for the clause, named after the network. The slot holds only its inputs. |
 */
 
-:- dynamic numbered/5.                  % Hash, KB, Unweighted, Number, Names
+:- dynamic numbered/6.                  % Hash, KB, Unweighted, Number, Names, Source
+:- dynamic name_from/3.                 % KB, Name, Source
 :- multifile nesy_modules:forget/1.
 
 nesy_modules:forget(KB) :-
-    retractall(numbered(_, KB, _, _, _)).
+    retractall(numbered(_, KB, _, _, _, _)),
+    retractall(name_from(KB, _, _)).
+
+%!  forget_source(+KB, +Source) is det.
+%
+%   Free the names and numbers of a source that is about to be loaded again.
+
+forget_source(KB, Source) :-
+    retractall(numbered(_, KB, _, _, _, Source)),
+    forall(retract(name_from(KB, Name, Source)),
+           retractall(nesy_directives:clause_source(KB, Name, _, _, _, _, _))).
+
+loading_source(Source) :-
+    ( prolog_load_context(source, Source) -> true ; Source = none ).
 
 %!  slot_goals(+Use, +KB, +Module, +Pairs, +Body, -Declarations, -Goals) is det.
 %
@@ -159,7 +175,9 @@ fresh_name(pattern, _, _, _).
 fresh_name(clause, KB, Wanted, Name) :-
     suffixed(Wanted, Name),
     \+ slot_source(KB, Name, _, _, _, _),
-    !.
+    !,
+    loading_source(Source),
+    assertz(name_from(KB, Name, Source)).
 
 suffixed(Name, Name).
 suffixed(Name, Suffixed) :-
@@ -286,10 +304,11 @@ clause_number(clause, KB, Module, Heads, Written, Number) :-
     ( ground(Key) -> term_hash(Key, Hash), Like = [Hash, open] ; Hash = open, Like = [_] ),
     findall(Earlier,
             (   member(Each, Like),
-                numbered(Each, KB, Key, Earlier, _)
-            ;   \+ prolog_load_context(source, _),
-                member(Head, Heads),
+                numbered(Each, KB, Key, Earlier, _, _)
+            ;   Heads = [First|_],
+                prolog_head(First, Head),
                 '$c_current_predicate'(_, Module:Head),
+                predicate_property(Module:Head, dynamic),
                 clause(Module:Head, Body),
                 clause_slot(Body, Other, Earlier),
                 unweighted(Other, Key)
@@ -298,7 +317,8 @@ clause_number(clause, KB, Module, Heads, Written, Number) :-
     sort(0, @>=, [0|Numbers], [Highest|_]),
     Number is Highest + 1,
     variable_names(Names),
-    assertz(numbered(Hash, KB, Key, Number, Names)).
+    loading_source(Source),
+    assertz(numbered(Hash, KB, Key, Number, Names, Source)).
 
 %!  clause_slot(+Body, -Written, -Number) is semidet.
 %
@@ -322,7 +342,7 @@ clause_slot(Body, Written, Number) :-
 named_variables(KB, Written, Number) :-
     (   \+ ground(Written),
         unweighted(Written, Key),
-        numbered(open, KB, Other, Number, Names),
+        numbered(open, KB, Other, Number, Names, _),
         Other =@= Key
     ->  Other = Key
     ;   Names = []

@@ -1,7 +1,8 @@
 :- module(nesy_goals,
           [ prolog_goal/2,              % +Goal0, -Goal
             prolog_expression/2,        % +Expression0, -Expression
-            outer_variables/2           % +Goal, -Variables
+            outer_variables/2,          % +Goal, -Variables
+            conjunction/2               % +Goals, -Goal
           ]).
 :- set_module(base(system)).
 :- use_module(faults, [refuse/1]).
@@ -20,7 +21,7 @@ prolog_goal(Goal0, Goal) :-
 
 goal(Name, [First|Others], \+ Goal) :-
     memberchk(Name, [\+, not]),
-    foldl(conjoined, Others, First, Conjunction),
+    conjunction([First|Others], Conjunction),
     prolog_goal(Conjunction, Goal).
 goal(once, [Goal0], call(Goal)) :-
     prolog_goal(Goal0, Goal).
@@ -69,7 +70,17 @@ goal(Name, Arguments0, Goal) :-
     maplist(argument, Kinds, Arguments0, Arguments),
     Goal =.. [Name|Arguments].
 
-conjoined(Last, First, (First, Last)).
+%!  conjunction(+Goals, -Goal) is det.
+
+conjunction([], true).
+conjunction([First|Others], Goal) :-
+    conjunction(Others, Rest),
+    (   First == true
+    ->  Goal = Rest
+    ;   Rest == true
+    ->  Goal = First
+    ;   Goal = (First, Rest)
+    ).
 
 undefined(Indicator) :-
     '$current_source_module'(Module),

@@ -11,7 +11,8 @@
 :- use_module('../modules', [own_predicate/2]).
 :- use_module(annotations, [clause_slot/3, named_variables/3, written_text/2]).
 :- use_module(faults, [refuse/1]).
-:- use_module(translation, [prevention/2]).
+:- use_module(goals, [conjunction/2]).
+:- use_module(negation, [prevention/2]).
 
 /** <module> Reading a translated program back: its clauses as written, and what it may prove */
 
@@ -117,7 +118,7 @@ untranslated(Translated, Goal) :-
     comma_list(Translated, Goals0),
     exclude(added, Goals0, Goals1),
     mapsubterms(original, Goals1, Goals),
-    ( Goals == [] -> Goal = true ; comma_list(Goal, Goals) ).
+    conjunction(Goals, Goal).
 
 added(Goal) :-
     nonvar(Goal),

@@ -3,22 +3,20 @@
             annotated/1,                % +Term
             alternatives/3,             % +Term, -Pairs, -Body
             allow_head/2,               % +Module, +Head
-            prevention/2,               % ?Atom, ?Prevented
-            negated_heads/1,            % +Module
             as_pattern/1                % :Goal
           ]).
 :- set_module(base(system)).
 :- use_module('../directives', [note_rules/1, problog/1]).
 :- use_module('../modules', [owner/2]).
-:- use_module(annotations, [slot_goals/7]).
+:- use_module(annotations, [forget_source/2, slot_goals/7]).
 :- use_module(faults, [refuse/1]).
-:- use_module(goals, [prolog_goal/2]).
+:- use_module(goals, [conjunction/2, prolog_goal/2]).
+:- use_module(negation, [make_preventable/2, negated/2, prolog_head/2, unprevented/3]).
 
 /** <module> ProbLog's clauses as Prolog's
 
 Each head of an annotated clause gets a clause of its own, which runs the body and then asks the
-clause's slot for that head. A negated head `\+ p(X)` becomes `'prevented p'(X)`, and every clause
-of `p/1` ends by ruling that out.
+clause's slot for that head.
 */
 
 :- meta_predicate as_pattern(0).
@@ -33,6 +31,11 @@ translated(Module, Term, Terms) :-
     (   Term = (:- Directive)
     ->  nonvar(Directive),
         directive(Directive, Terms)
+    ;   Term == begin_of_file
+    ->  owner(Module, KB),
+        prolog_load_context(source, Source),
+        forget_source(KB, Source),
+        fail
     ;   aggregated(Term, Plain)
     ->  translated(Module, Plain, Terms)
     ;   alternatives(Term, Pairs, Body0),
@@ -103,7 +106,7 @@ directive(Directive, []) :-
 alternatives(Term, Pairs, Body) :-
     (   ( Term = (Heads :- Body) ; Term = <-(Heads, Body) )
     ->  true
-    ;   \+ memberchk(Term, [ (:- _), (?- _), (_ --> _), (_ => _), [], [_|_], begin_of_file, end_of_file ]),
+    ;   \+ memberchk(Term, [ (:- _), (?- _), (_ --> _), (_ => _), [], [_|_], end_of_file ]),
         Heads = Term,
         Body = true
     ),
@@ -125,11 +128,6 @@ heads(Heads) -->
 annotated(Term) :-
     alternatives(Term, Pairs, _),
     memberchk(weight(_)-_, Pairs).
-
-negated(Head, Atom) :-
-    nonvar(Head),
-    ( Head = (\+ Atom) ; Head = not(Atom) ),
-    !.
 
 check_head(Head) :-
     (   negated(Head, Atom)
@@ -161,56 +159,14 @@ reserved(Head) :-
     ->  memberchk(Name, [is, =, \=, ==, \==, <, >, =<, >=, =:=, =\=, @<, @>, @=<, @>=, =.., ->, *->])
     ;   Name/Arity == findall/3
     ).
+reserved(Head) :-                       % each knowledge base imports its own
+    memberchk(Head, [op(_, _, _), dynamic(_), abolish(_), set_prolog_flag(_, _)]).
 
 head_clause(Module, Body0, Head0, Chosen, Clause) :-
-    (   negated(Head0, Atom)
-    ->  prevention(Atom, Head),
-        Allowed = true
-    ;   ( subsumes_term(query(not(_)), Head0) -> Head0 = query(not(Goal)), Head = query(\+ Goal) ; Head = Head0 ),
-        (   preventable(Module, Head, Prevented)
-        ->  Allowed = (\+ Prevented)
-        ;   Allowed = true
-        )
-    ),
-    foldl(conjoined, [Chosen, Allowed], Body0, Body),
-    (   Body == true
-    ->  Clause = Head
-    ;   Clause = (Head :- Body)
-    ).
-
-conjoined(Last, First, Both) :-
-    (   Last == true
-    ->  Both = First
-    ;   First == true
-    ->  Both = Last
-    ;   Both = (First, Last)
-    ).
-
-%!  prevention(?Atom, ?Prevented) is semidet.
-%
-%   Prevented is true where a clause with the head `\+ Atom` applies.
-
-prevention(Atom, Prevented) :-
-    (   nonvar(Atom)
-    ->  Atom =.. [Name|Arguments],
-        atom_concat('prevented ', Name, Other),
-        Prevented =.. [Other|Arguments]
-    ;   Prevented =.. [Other|Arguments],
-        atom_concat('prevented ', Name, Other),
-        Atom =.. [Name|Arguments]
-    ).
-
-%!  negated_heads(+Module) is semidet.
-
-negated_heads(Module) :-
-    current_predicate(_, Module:Head),
-    prevention(_, Head),
-    !.
-
-preventable(Module, Atom, Prevented) :-
-    prevention(Atom, Prevented),
-    functor(Prevented, Name, Arity),
-    current_predicate(Module:Name/Arity).
+    prolog_head(Head0, Head),
+    unprevented(Module, Head, Allowed),
+    conjunction([Body0, Chosen, Allowed], Body),
+    ( Body == true -> Clause = Head ; Clause = (Head :- Body) ).
 
 %!  allow_head(+Module, +Head) is det.
 %
@@ -219,13 +175,8 @@ preventable(Module, Atom, Prevented) :-
 
 allow_head(Module, Head) :-
     (   negated(Head, Atom)
-    ->  (   callable(Atom),
-            \+ preventable(Module, Atom, _)
-        ->  allow_head(Module, Atom),
-            functor(Atom, Name, Arity),
-            make_preventable(Module, Name/Arity)
-        ;   true
-        )
+    ->  forall(( callable(Atom), \+ reserved(Atom) ),
+               ( allow_head(Module, Atom), make_preventable(Module, Atom) ))
     ;   callable(Head),
         '$c_current_predicate'(_, system:Head),
         \+ reserved(Head),
@@ -239,12 +190,3 @@ allow_head(Module, Head) :-
     ->  discontiguous(Module:Name/Arity)
     ;   true
     ).
-
-make_preventable(Module, Name/Arity) :-
-    functor(Atom, Name, Arity),
-    prevention(Atom, Prevented),
-    functor(Prevented, Other, Arity),
-    dynamic([Module:Name/Arity, Module:Other/Arity]),
-    multifile([Module:Name/Arity, Module:Other/Arity]),
-    forall(retract(Module:(Atom :- Body)),
-           ( conjoined(\+ Prevented, Body, Guarded), assertz(Module:(Atom :- Guarded)) )).
