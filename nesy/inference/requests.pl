@@ -103,6 +103,9 @@ assume(KB, Fact) :-
         ->  throw(format('A disjunction, t(_) or nn cannot hold for one goal alone. Use kb.add.', []))
         ;   forall(member(Clause, Clauses), ( make_dynamic(KB, Clause), assertz(KB:Clause) ))
         )
+    ;   memberchk(Fact, [::(_, _), (::(_, _) :- _)]),
+        \+ current_op(_, _, KB:(::))
+    ->  throw(format('A fact with :: needs a program that uses ::, or load_kb(..., problog=True).', []))
     ;   assertz(KB:Fact)
     ).
 

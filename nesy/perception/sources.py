@@ -104,7 +104,10 @@ class Sources(dict[str, Source]):
         """Let `network` weigh the labels of the neural predicate `name` or `name/arity`."""
         source = self.named(name)
         if source is None:
-            hint = suggestion(name, self) or f" Declare it with :- neural({name}/2, Labels)."
+            neural = [each for each in self if self[each].weights is None]
+            hint = suggestion(name, neural) or f" Declare it with :- neural({name}/2, Labels)."
+            if "::" in self and neural:
+                hint = f" An nn clause is bound by its network's name: {', '.join(neural)}."
             raise NesyError(f"{name} is not a neural predicate.{hint}")
         if source.weights is not None:
             raise NesyError(f"{name} is a choice, which has weights and takes no network.")

@@ -1,6 +1,7 @@
 """Moving networks, classifiers and choice weights towards abduced targets."""
 
 import math
+import random
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
@@ -33,6 +34,7 @@ class Learners:
         schedule: Schedule,
         group: ProcessGroup,
         initial: InitialFit,
+        seed: int,
     ) -> None:
         self.group, self.schedule, self.initial = group, schedule, initial
         window = min(schedule.steps_an_epoch, math.ceil(_CHOICE_WINDOW / schedule.batch_size))
@@ -41,6 +43,10 @@ class Learners:
         self.choices = [source for source in sources.values() if source.learned]
         self.counts: dict[Source, deque[Tensor]] = defaultdict(lambda: deque(maxlen=window))
         """The expected label counts of each learned choice, over the last `window` steps."""
+        self._even = {c: c.weights for c in self.choices if _starts_even(c)}
+        for choice in self._even:  # from equal weights, EM never tells hidden causes apart
+            draws = random.Random(f"{seed} {choice.name}")
+            choice.estimate([draws.uniform(1, 4) for _ in choice.labels])
         groups = _trainable([m.network for m in sources.models])
         self.parameters = [parameter for group in groups for parameter in group]
         if not (self.parameters or self.estimators or self.choices):
@@ -63,7 +69,7 @@ class Learners:
         if self.optimizer is not None:
             self._descend(weighed, targets, step)
         if self.estimators or self.choices:
-            self._count(weighed, targets)
+            self._count(weighed, targets, step)
 
     def end_epoch(self, *, last: bool) -> None:
         for estimator in self.estimators:
@@ -91,7 +97,7 @@ class Learners:
             ]
         self.optimizer.step()
 
-    def _count(self, weighed: Weighed | None, targets: Tensor | None) -> None:
+    def _count(self, weighed: Weighed | None, targets: Tensor | None, step: int) -> None:
         """The M step of EM, for what has no gradient."""
         counts = {choice: torch.zeros(len(choice.labels)).double() for choice in self.choices}
         if weighed is not None and targets is not None:
@@ -111,12 +117,20 @@ class Learners:
         for choice, count in counts.items():
             window = self.counts[choice]
             window.append(count)
+            if choice in self._even and step == 0 and not count.any():
+                choice.weights = self._even[choice]  # no example may bear on it
             recent = torch.stack(list(window)).sum(0)
             # Until the window fills, the old weights stand in for what has not been seen.
             assert window.maxlen is not None and choice.weights is not None
             unseen = recent.sum() * (window.maxlen / len(window) - 1) + 1e-3
             recent += unseen * torch.tensor(choice.weights) + 1e-9
             choice.estimate(recent.tolist())
+
+
+def _starts_even(choice: Source) -> bool:
+    """Whether `choice` is a clause with `t(_)` that has not been trained."""
+    free = {weight for at, weight in enumerate(choice.weights or ()) if at not in choice.fixed}
+    return choice.kind == "learned" and len(free) == 1
 
 
 def _trainable(networks: Iterable[object]) -> list[list[torch.nn.Parameter]]:

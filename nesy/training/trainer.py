@@ -97,7 +97,7 @@ class Trainer:
         initial = probe(data, data.at(self.positions[::every]), group)
         initial.clues = 1.0 if self.labelled else initial.clues
         self.curriculum = Curriculum(self.sources, options.measure, self.schedule, initial)
-        self.learners = Learners(self.sources, options, self.schedule, group, initial)
+        self.learners = Learners(self.sources, options, self.schedule, group, initial, seed)
 
         self.history = History(options.consistency, seed)
         self.step = 0

@@ -140,6 +140,24 @@ def test_added_clauses_count_and_are_saved(load, tmp_path):
         assert each.remove("0.5::rain") == 3 and each.probability("rain") == 0
 
 
+def test_a_goal_may_have_annotated_facts_of_its_own(load):
+    kb = load("0.5::a. 0.5::\\+b(_).")
+    assert kb.probability("a, b(1)", facts=["0.5::a", "0.5::a", "b(1)"]) == pytest.approx(0.4375)
+    assert kb.probability("a") == pytest.approx(0.5)
+    assert list(kb.query("assertz(0.2::a)")) and kb.probability("a") == pytest.approx(0.6)
+    with pytest.raises(NesyError, match="needs a program that uses ::"):
+        load("a.").probability("a", facts=[Term("::", 0.5, "a")])
+
+
+def test_a_file_that_is_loaded_again_keeps_its_network(load, tmp_path):
+    kb = load("t(_)::old. 0.5::b. nn(net, [X])::c(X).").bind("net", nn.Linear(2, 1))
+    before = kb.probability("c(X)", X=torch.ones(2))
+    (tmp_path / "m.pl").write_text("t(_)::new. 0.4::b. nn(net, [X])::c(X).")
+    assert list(kb.query("load_files(File, [])", File=str(tmp_path / "m.pl")))
+    assert list(kb.choices) == ["new"] and str(next(kb.abduce("b"))) == "0.4: b = true"
+    assert kb.probability("c(X)", X=torch.ones(2)) == before
+
+
 def test_annotated_clauses_mix_with_choices_and_constraints(load):
     kb = load(""":- choice(die/1, [1-0.5, 2-0.5]).  :- constraint((die(2), \\+ lucky)).
                  0.4::lucky.  P::win :- die(N), P is N/4.""")
@@ -158,6 +176,15 @@ def test_fit_learns_a_weight_for_each_clause(load, tmp_path):
         assert choices["flu(_)"]["true"] == pytest.approx(0.4, abs=0.01)
         assert choices["cough(X) :- flu(X)"]["true"] == pytest.approx(0.75, abs=0.01)
         assert choices["a; b; c"] == pytest.approx({"a": 0.2, "b": 0.6, "c": 0.2}, abs=0.01)
+
+
+def test_fit_finds_a_hidden_cause(load):
+    signs = " ".join(f"t(_)::sign({n}) :- h. t(_)::sign({n}) :- \\+h." for n in range(3))
+    kb = load(f"t(_)::h. t(_)::unused. {signs}")
+    present, absent = "sign(0), sign(1), sign(2)", "\\+sign(0), \\+sign(1), \\+sign(2)"
+    kb.fit([Example(present)] * 3 + [Example(absent)] * 7, epochs=40, seed=0)
+    assert kb.probability(present) == pytest.approx(0.3, abs=0.01)
+    assert kb.choices["unused"]["true"] == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize("last", [nn.Sigmoid(), nn.Identity(), nn.Flatten(0)])

@@ -42,7 +42,7 @@ forget_source(KB, Source) :-
            retractall(nesy_directives:clause_source(KB, Name, _, _, _, _, _))).
 
 loading_source(Source) :-
-    ( prolog_load_context(source, Source) -> true ; Source = none ).
+    ( source_location(_, _), prolog_load_context(source, Source) -> true ; Source = none ).
 
 %!  slot_goals(+Use, +KB, +Module, +Pairs, +Body, -Declarations, -Goals) is det.
 %
