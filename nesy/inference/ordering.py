@@ -13,6 +13,7 @@ from nesy.inference.formula import Formula, Guard
 Group = tuple[int, ...]
 """One variable, or those of a cycle."""
 _LOCAL = 4  # slots. A variable of so few is placed with its first use, and others after their last.
+_SWEPT = 1_000  # variables in all, over the starts tried for a cycle with several entries
 _PLACE_VALUES = 100  # the ratio of two terms from which their order in a sum matters
 
 
@@ -69,10 +70,17 @@ class Order:
             if len(group) > 1 or graph.has_edge(group[0], group[0]):
                 entries = [n for n in members if n in asked or set(graph.pred[n]) - members]
                 links, start = nx.Graph(graph.subgraph(members)), min(entries)
-                for _ in range(2):  # to the far end and back, which finds a corner
+                for _ in range(3):  # to the far end, back and there again, which finds a corner
                     distances = nx.single_source_shortest_path_length(links, start)
                     start = max(distances, key=distances.__getitem__)
-                group = _swept({n: set(links[n]) for n in links}, start)
+                neighbours = {n: set(links[n]) for n in links}
+                others = sorted(members, key=links.degree)[: _SWEPT // len(members)]
+                sweeps = (
+                    _swept(neighbours, each, leaps=leaps)
+                    for each in [start, *others * (len(entries) > 1)]
+                    for leaps in (False, True)
+                )
+                group = min(sweeps, key=lambda sweep: sweep[0])[1][::-1]
                 self.cycles |= dict.fromkeys(group, group)
                 self.entries.update(entries)
             groups.append(group)
@@ -92,7 +100,7 @@ class Order:
 
         used: list[list[tuple[int, bool]]] = []
         for at, group in enumerate(groups):
-            parts = [part for number in group for part in inputs[number]]
+            parts = _by_last_member(group, inputs)
             conjunction = len(parts) == 1 and formula[group[0]].kind == "gate"
             used.append(uses(parts, at, not conjunction))
             heights.append(1 + max((heights[each] for each, _ in used[-1]), default=0))
@@ -141,13 +149,26 @@ class Order:
         return families
 
 
-def _swept(neighbours: dict[int, set[int]], start: int) -> Group:
-    """Each next is the one that brings the fewest others into play."""
-    order, frontier, seen = [], [start], {start}
+def _by_last_member(group: Group, inputs: dict[int, list[Sequence[int]]]) -> list[Sequence[int]]:
+    """The parts that define a group. In a cycle, a link comes with the later of its two ends."""
+    rank = {number: at for at, number in enumerate(group)}
+    parts = [(number, part) for number in group for part in inputs[number]]
+    parts.sort(key=lambda each: max(rank.get(n, 0) for n in [each[0], *each[1]]))
+    return [part for _, part in parts]
+
+
+def _swept(neighbours: dict[int, set[int]], start: int, *, leaps: bool) -> tuple[int, Group]:
+    """A cost, and an order in which each next brings the fewest others into play.
+
+    With `leaps` it need not be in play itself, so the neighbours of a hub can all go before it.
+    """
+    order, frontier, seen, cost = list[int](), [start], {start}, 0
     while frontier:
-        number = min(frontier, key=lambda each: len(neighbours[each] - seen))
-        frontier.remove(number)
+        near = {n for each in frontier for n in neighbours[each]} - seen if leaps and order else ()
+        choices = [*frontier, *sorted(near)]
+        number = min(choices, key=lambda each: len(neighbours[each] - seen) - (each in seen))
         order.append(number)
-        frontier += sorted(neighbours[number] - seen)
-        seen |= neighbours[number]
-    return tuple(order)
+        frontier = [each for each in frontier + sorted(neighbours[number] - seen) if each != number]
+        seen |= neighbours[number] | {number}
+        cost += 3 ** len(frontier)
+    return cost, tuple(order)
