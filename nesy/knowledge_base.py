@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from nesy.errors import NesyError, suggestion
-from nesy.files import PathLike, bundled
+from nesy.files import PathLike, bundled, read_text
 from nesy.inference.goals import Example, Goal
 from nesy.inference.likeliest import Likeliest
 from nesy.perception.sources import Sources
@@ -40,6 +40,7 @@ class KnowledgeBase:
         self.program = Program()
         self._likeliest = Likeliest(self.program)
         self._reasoner: Reasoner | None = None
+        self._loaded_at: int | None = None  # the generation, if only Prolog files were loaded
         self._trained_on: tuple[str | None, Any] | None = None
 
     @property
@@ -145,7 +146,13 @@ class KnowledgeBase:
     def infer(
         self, *, given: Any = None, time_limit: float | None = None
     ) -> "dict[str, Probability]":
-        """The probability of each instance of the program's `query/1`, given its `evidence/1,2`."""
+        """The probability of each instance of the program's `query/1`, given its `evidence/1,2`.
+
+        Plain Prolog files, if unchanged, are read again for this with ProbLog's meaning.
+        """
+        if self._is_plain_as_loaded():
+            with load_kb(self.program.roots, problog=True) as twin:
+                return twin.infer(given=given, time_limit=time_limit)
         return self.reasoner.infer(self.reasoner.question(Example("true"), given, time_limit))
 
     def abduce(
@@ -350,6 +357,12 @@ class KnowledgeBase:
             self._learned.error_scale = float(self._reasoner.residuals.scale)
         return replace(self._learned, sample=pictured(self._learned.sample) if sample else None)
 
+    def _is_plain_as_loaded(self) -> bool:
+        program = self.program
+        if self._loaded_at != program.generation() or program.problog or self.sources:
+            return False
+        return all(p.is_file() and read_text(p) == text for p, text in program.sources.items())
+
     def _goals(self, predicate: Any, examples: Any) -> list[Goal]:
         goals = self.reasoner.reader().goals(*_named(predicate, examples))
         if not goals:
@@ -389,6 +402,8 @@ def load_kb(
             kb.add_table(path)
         else:
             kb.program.load(path)
+    if not models and not any(map(is_table, found)):
+        kb._loaded_at = kb.program.generation()
     if networks:
         from nesy.storage import give_networks
 

@@ -129,7 +129,7 @@ def infer(sources: list[Path], form: str, given: list[str], time_limit: float | 
     The exit status is 0 if it has a query, 1 if it has none and 2 after an error.
     """
     with redirect_stdout(sys.stdout if form == "text" else sys.stderr):
-        found = nesy.load_kb(sources).infer(given=given, time_limit=time_limit)
+        found = nesy.load_kb(sources, problog=True).infer(given=given, time_limit=time_limit)
     width = max(map(len, found), default=0)
     for text, p in found.items():
         bounds = "from {:.4g} to {:.4g}".format(*p.bounds)

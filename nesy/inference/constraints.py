@@ -1,23 +1,25 @@
-"""The likeliest world that the constraints allow."""
+"""The likeliest world that the constraints allow, and that agrees with a program's evidence."""
 
-from dataclasses import replace
-
+from nesy.deadline import Deadline
 from nesy.inference.calls import Calls
 from nesy.inference.circuits import best_first
 from nesy.inference.compiler import Compiler, Oversized
 from nesy.inference.estimates import Estimator
-from nesy.inference.goals import Goal, Pattern
+from nesy.inference.evidence import conjunction, stated_evidence
+from nesy.inference.goals import Goal
+from nesy.inference.questions import Question
 from nesy.inference.requests import ANY
 from nesy.terms import Term
 
 
 def allowed_labels(compiler: Compiler, calls: Calls, goal: Goal) -> dict[Term, int] | None:
-    """The positions of the labels that the constraints decide, given the facts of `goal`.
+    """The positions of the labels that constraints and evidence decide, given the facts of `goal`.
 
     Each slot is a term of its name and inputs. The others keep their likeliest labels. None if no
     world is allowed.
     """
-    goal = replace(goal, pattern=Pattern("true", (), goal.pattern.facts))
+    evidence = stated_evidence(compiler, Deadline()) if compiler.program.problog else []
+    goal = goal.about(conjunction(evidence or ["true"]))
     circuit = compiler.compile(goal.pattern)
     if isinstance(circuit, Oversized):
         circuit = Estimator(compiler, calls, goal, circuit, ANY).explanations()
@@ -26,4 +28,7 @@ def allowed_labels(compiler: Compiler, calls: Calls, goal: Goal) -> dict[Term, i
     for labels, _ in best_first(circuit, regrets):
         pairs = zip(circuit.slots, labels.tolist(), strict=True)
         return {Term(*slot): label for slot, label in pairs if label >= 0}
+    if evidence and not circuit.approximate:
+        goal.given = evidence
+        raise Question(compiler, calls, goal, Deadline()).impossible()
     return None

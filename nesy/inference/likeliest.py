@@ -22,6 +22,7 @@ class Likeliest:
         self._program = weakref.proxy(program)  # its services refer to this
         self._sources = Sources()
         self._generation, self._constrained = -1, False
+        self._observed: bool | None = None
         self._compiler: Any = None
         self._shared = threading.local()
         program.services["likeliest"] = self._label
@@ -37,7 +38,7 @@ class Likeliest:
             for declaration in declarations:
                 self._sources.declare(*declaration)
             self._constrained = bool(self._program.declarations("constraint"))
-            self._generation = self._program.generation()
+            self._generation, self._observed = self._program.generation(), None
         return self._sources
 
     @contextmanager
@@ -63,16 +64,18 @@ class Likeliest:
         return list(memory["perceiver"].weights(slot, host.percepts, self._stored))
 
     def decided(self, host: Host) -> dict[Term, int] | None:
-        """The positions of labels that the constraints decide; None if they allow no world."""
+        """The labels, by position, that constraints and evidence decide; None with no world."""
         sources = self.sources()
-        if not self._constrained:
+        if self._observed is None:
+            self._observed = self._program.has_evidence()
+        if not (self._constrained or self._observed):
             return {}
         memory, program = self._memory(host), self._program
         if "decided" not in memory:
             check = Term(":", "nesy_worlds", Term("forbidden", program.module, Var()))
             plain = {"likeliest": lambda _, slot: self._unconstrained(host, slot)}
             memory["decided"] = {}
-            if program.once(True, check, services=plain):
+            if self._observed or program.once(True, check, services=plain):
                 from nesy.inference.calls import Calls
                 from nesy.inference.compiler import Compiler
                 from nesy.inference.constraints import allowed_labels

@@ -40,6 +40,9 @@ def first_answers(
         decided[at] = labels
         return True
 
+    if compiler.program.has_evidence():
+        for at in range(len(goals)):
+            goes_on(at)
     while waiting:
         plans = {pattern: calls.plan(slots[pattern]) for pattern in waiting}
         rows = {p: [calls.rows(goals[at], plans[p]) for at in waiting[p]] for p in waiting}

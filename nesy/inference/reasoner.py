@@ -40,7 +40,7 @@ class Reasoner:
         deadline, program = Deadline(time_limit), self.compiler.program
         goal = self.reader().example(example, listed(program, given))
         check_apart(goal)
-        if getattr(program, "problog", False):
+        if program.problog:
             goal.given = [*stated_evidence(self.compiler, deadline), *goal.given]
         return Question(self.compiler, Calls(self.sources), goal, deadline)
 
@@ -58,7 +58,7 @@ class Reasoner:
 
     def infer(self, question: Question) -> dict[str, Probability]:
         """The probability of each of the program's queries, given its evidence too."""
-        if not getattr(self.compiler.program, "problog", False):
+        if not self.compiler.program.problog:
             stated = stated_evidence(self.compiler, question.deadline)
             question.goal.given = [*stated, *question.goal.given]
         return queries.infer(question)

@@ -57,6 +57,10 @@ class Program:
         """Whether the program has ProbLog's meaning."""
         return bool(self.once(True, Term(":", "nesy_directives", Term("problog", self.module))))
 
+    def has_evidence(self) -> bool:
+        """Whether it has that meaning, and defines `evidence/1` or `evidence/2`."""
+        return self.problog and not {("evidence", 1), ("evidence", 2)}.isdisjoint(self.predicates())
+
     def use_problog(self) -> None:
         """Give ProbLog's meaning to all that is loaded or added from now on."""
         runtime.library(_PROBLOG)

@@ -226,3 +226,55 @@ def test_infer_lists_every_instance_as_problog_spells_it(kb_of):
     assert kb.infer() == pytest.approx(expected) and list(kb.infer()) == list(expected)
     assert kb.infer(given="quake(no)")["burglary(yes)"] == pytest.approx(1)
     assert kb.probability("alarm") == pytest.approx(P_ALARM)  # evidence/1 is ordinary here
+
+
+OBSERVED = "0.3::a.  0.9::b.  0.4::c.\ne :- a.\ne :- b, c.\nevidence(e).\n"
+
+
+def test_a_problog_programs_evidence_conditions_every_question(kb_of):
+    kb = kb_of(OBSERVED)
+    assert kb.probability("a") == pytest.approx(0.3 / P_ALARM)
+    assert float(kb.log_probability("a").exp()) == pytest.approx(0.3 / P_ALARM)
+    assert kb.probability("a", given="\\+ b") == pytest.approx(1)
+    assert sum(each.probability for each in kb.abduce("a")) == pytest.approx(0.3 / P_ALARM)
+    assert kb.most_probable().labels == {"a": "false", "b": "true", "c": "true"}
+    assert all(each.labels["a"] == "true" for each in kb.sample("\\+ c", 20, seed=0))
+    assert list(kb.query("c, e, \\+ a")) == [{}] and kb.explain("c").holds
+    assert kb.predict("e", [()]) == [True]
+    kb.add("evidence(b, false)")
+    assert list(kb.query("a, e, \\+ c")) == [{}]
+    kb.add("evidence(\\+ a)")
+    for ask in [kb.probability, lambda goal: list(kb.query(goal)), lambda _: kb.infer()]:
+        with pytest.raises(NesyError, match="evidence is impossible"):
+            ask("a")
+
+
+def test_evidence_with_variables_is_about_every_instance(kb_of):
+    facts = "0.3::a(1).  0.4::a(2).  0.5::b(1).  0.5::b(2).\nquery(a(_)).  query(b(2)).\n"
+    kb = kb_of(facts + "evidence(a(_)).  evidence(b(_), false).")
+    assert kb.infer() == pytest.approx({"a(1)": 1, "a(2)": 1, "b(2)": 0})
+    with pytest.raises(NesyError, match=r"evidence\(a\(1\), yes\).*true or false"):
+        kb_of(facts + "evidence(a(1), yes).").infer()
+
+
+@pytest.mark.filterwarnings("error::nesy.ApproximationWarning")
+def test_a_network_with_hubs_stays_small(kb_of, monkeypatch):
+    """Three people are friends of all the others, who can hear only from them."""
+    monkeypatch.setattr(limits, "EXPLANATIONS", 3000)
+    pairs = [(hub, other) for hub in range(3) for other in range(3, 13)]
+    kb = kb_of(
+        "".join(f"0.2::tells({a}, {b}).  0.2::tells({b}, {a}).\n" for a, b in pairs)
+        + "knows(0).\nknows(B) :- tells(A, B), knows(A).\nquery(knows(_)).\n"
+        + "evidence(knows(1)).  evidence(knows(2), false).\n"
+    )
+    found = kb.infer()
+    assert len(found) == 13 and found["knows(2)"] == 0
+    assert [found[f"knows({at})"] for at in range(4, 13)] == pytest.approx([found["knows(3)"]] * 9)
+
+
+def test_infer_gives_a_plain_file_problogs_meaning(kb_of):
+    kb = kb_of("a(X) :- call(b, X).\nb(X) :- a(X).\nb(1).\nquery(a(_)).\n")
+    assert kb.infer(time_limit=20) == {"a(1)": 1} and not kb.program.problog
+    kb = kb_of("a(1).\nquery(a(_)).\n")
+    kb.add("a(2)")
+    assert kb.infer() == {"a(1)": 1, "a(2)": 1}
