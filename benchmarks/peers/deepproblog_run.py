@@ -64,7 +64,8 @@ def main():
     parser.add_argument("--seconds", type=float, default=float("inf"))
     options = parser.parse_args()
     data = np.load(options.data)
-    train, test = (torch.from_numpy(data[f"{split}_images"]) for split in ("train", "test"))
+    pixels = (torch.from_numpy(data[f"{split}_images"]) for split in ("train", "test"))
+    train, test = (each[:, None] / 127.5 - 1 for each in pixels)
     order = random.Random(options.seed).sample(range(len(train)), len(train))
     rows, labels = np.reshape(order, (-1, 2, options.digits)), data["train_labels"]
     torch.manual_seed(options.seed)

@@ -46,16 +46,26 @@ def run_peer(script, *arguments, threads=1):
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def ablkit_addition(digits=1, seed=0, threads=1):
-    """ABLkit on MNIST addition: accuracy, and wall and CPU seconds in all and to 98%."""
+def run_on_mnist(script, *arguments, threads=1):
+    """`run_peer`, with an .npz of MNIST as the first argument."""
     arrays = {}
     for split in ("train", "test"):
         arrays[f"{split}_images"], arrays[f"{split}_labels"] = mnist(split)
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "mnist.npz")
         np.savez(data, **arrays)
-        options = ["--digits", digits, "--seed", seed, "--threads", threads]
-        return run_peer("ablkit_run.py", data, *options, threads=threads)
+        return run_peer(script, data, *arguments, threads=threads)
+
+
+def ablkit_addition(digits=1, seed=0, threads=1):
+    """ABLkit on MNIST addition: accuracy, and wall and CPU seconds in all and to 98%."""
+    options = ["--digits", digits, "--seed", seed, "--threads", threads]
+    return run_on_mnist("ablkit_run.py", *options, threads=threads)
+
+
+def deepproblog_examples():
+    """The folder of example programs in the installed DeepProbLog."""
+    return next(peers_python().parents[1].glob("lib/*/site-packages/deepproblog/examples"))
 
 
 if __name__ == "__main__":
