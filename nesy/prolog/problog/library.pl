@@ -69,7 +69,8 @@ unknown(Action) :-
     must_be(oneof([fail, error]), Action),
     nesy_modules:running(KB),
     retractall(nesy_directives:unknown_fails(KB)),
-    forall(Action == fail, assertz(nesy_directives:unknown_fails(KB))).
+    forall(Action == fail, assertz(nesy_directives:unknown_fails(KB))),
+    nesy_settings:note_declaration(KB, unknown(Action)).
 
 :- system:multifile(user:exception/3).
 
