@@ -65,6 +65,11 @@ class Algebra(ABC):
             stack.clear()
         return value
 
+    @property
+    def progress(self) -> int:
+        """How many literals have been worked out."""
+        return len(self._known)
+
     def blamed(self) -> Any:
         """The innermost predicate that is being worked out."""
         names = (self.formula[each[0]].blamed for each, _ in self._stack[::-1] if each)

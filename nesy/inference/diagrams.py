@@ -25,7 +25,7 @@ class Diagrams(Algebra):
 
     def __init__(self, order: Order, nodes: int) -> None:
         self._manager = manager = _small_manager() if nodes == SMALL else _manager(nodes)
-        self._collections = 0
+        self.nodes, self._collections = nodes, 0
         super().__init__(order, manager.true(), manager.false(), nodes // _NODES_A_STEP)
         self._first_bit: dict[int, int] = {}  # of each slot, and of each variable of a cycle
         self._bits: list[tuple[int, int]] = []  # each one's slot, and the labels that set it

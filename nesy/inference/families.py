@@ -5,7 +5,7 @@ further goal costs little more than its last comparison.
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,10 +16,11 @@ from nesy.inference.circuits import Circuit
 from nesy.inference.diagrams import SMALL, Diagrams
 from nesy.inference.formula import Answer, Formula, Guard, TooLarge
 from nesy.inference.goals import Pattern
-from nesy.inference.ordering import Order
+from nesy.inference.ordering import STYLES, Order
 from nesy.inference.requests import Requests
 
 T = TypeVar("T")
+_MEDIUM = 2**19  # nodes; about half a second's work
 _numbers = itertools.count()
 
 
@@ -33,7 +34,7 @@ class Family:
         self._slot_lists: dict[bytes, list[list[Any]]] = {}
         self._diagrams: Diagrams | None = None
         self._inherited = False  # whether the diagrams were made for an earlier goal
-        self._stage, self._budget = 0, Budget.of(None, thorough=False)
+        self._styles, self._budget = [*STYLES], Budget.of(None, thorough=False)
 
     def ground(self, pattern: Pattern, wanted: str, budget: Budget) -> list[Answer]:
         """Begin a goal, and return its answers."""
@@ -76,7 +77,7 @@ class Family:
 
     def set_aside(self) -> None:
         """Free large diagrams while other goals are compiled."""
-        if self._stage > 1:
+        if self._diagrams is not None and self._diagrams.nodes > _MEDIUM:
             self._diagrams = None
 
     def close(self) -> None:
@@ -89,28 +90,48 @@ class Family:
             self._diagrams = None  # its order knew nothing of these
 
     def _attempt(self, work: Callable[[Diagrams], T]) -> T:
-        """Small diagrams are quick to set up and to give up on, so the room grows in stages."""
-        budget, order = self._budget, None
-        stages = [(SMALL, False), (2**19, False), (2**19, True), (budget.nodes, False)]
-        stages = [*dict.fromkeys((min(nodes, budget.nodes), turned) for nodes, turned in stages)]
-        stage, blamed = 0 if self._diagrams is None else self._stage, "goal"
-        while stage < len(stages):
-            nodes, turned = stages[stage]
-            if self._diagrams is None:
-                own = Order(self.formula, upside_down=True) if turned else order
-                self._diagrams = Diagrams(own or Order(self.formula), nodes)
-                self._stage, self._inherited = stage, False
+        """Small diagrams are quick to give up on, so each order is tried in those first.
+
+        The one that gets furthest has all the room.
+        """
+        budget, blamed = self._budget, "goal"
+        progress: dict[Order, int] = {}
+
+        def candidates() -> Iterator[Diagrams]:
+            sizes = sorted({min(nodes, budget.nodes) for nodes in (SMALL, _MEDIUM, budget.nodes)})
+            if self._diagrams is not None:
+                yield self._diagrams
+                if self._inherited:  # earlier goals have filled it, so there are many
+                    sizes = sizes[1:] or sizes
+                elif sizes[-1] > self._diagrams.nodes:
+                    sizes = [nodes for nodes in sizes if nodes > self._diagrams.nodes]
+            self._inherited = False
+            orders = [*progress] or [Order(self.formula, style) for style in self._styles]
+            for nodes in sizes:
+                for order in orders if nodes <= _MEDIUM or not progress else [best()]:
+                    self._diagrams = None  # it is freed before the next is made
+                    self._diagrams = Diagrams(order, nodes)
+                    yield self._diagrams
+                    if order.cycles:  # which decide the order
+                        orders = [order]
+                        break
+
+        def best() -> Order:
+            return max(progress, key=progress.__getitem__)
+
+        for diagrams in candidates():
             try:
-                return budget.run(work, self._diagrams, apart=nodes > SMALL)
+                result = budget.run(work, diagrams, apart=diagrams.nodes > SMALL)
             except (TooLarge, MemoryError) as error:
                 blamed = getattr(error, "blamed", blamed) if blamed == "goal" else blamed
-                order = None if self._inherited else order or self._diagrams.order
-                self._diagrams = None
-            if budget.exhausted:
-                break
-            stage = stage + 1 if order else min(1, len(stages) - 1)  # earlier goals had filled it
-            if order and order.cycles and stage < len(stages) and stages[stage][1]:
-                stage += 1  # a cycle is eliminated from the bottom up
+                if not self._inherited:
+                    progress[diagrams.order] = diagrams.progress
+                if budget.exhausted:
+                    break
+            else:
+                self._styles.sort(key=lambda style: style != diagrams.order.style)
+                return result
+        self._diagrams = None
         raise TooLarge(blamed)
 
     def _read(self, diagrams: Diagrams, roots: list[BDDFunction], answers: list[Any]) -> Circuit:

@@ -5,8 +5,10 @@ nodes on top of the last. Digits of long numbers are interleaved by their place 
 is swept so that few of its variables are in play at a time.
 """
 
+import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
 from nesy.inference.formula import Formula, Guard
 
@@ -17,11 +19,27 @@ _SWEPT = 1_000  # variables in all, over the starts tried for a cycle with sever
 _PLACE_VALUES = 100  # the ratio of two terms from which their order in a sum matters
 
 
+class Style(NamedTuple):
+    """How to go on from a variable to those beneath it that others use too."""
+
+    shared: Literal["deepest first", "layer by layer", "in turn"]
+    upside_down: bool = False
+
+
+STYLES = [
+    Style("deepest first"),
+    Style("layer by layer", upside_down=True),
+    Style("layer by layer"),
+    Style("in turn"),
+]
+"""Each suits some programs. The first does for recursions, and the second for Bayesian networks."""
+
+
 class Order:
     """It only grows: the slots of further guards go to the bottom."""
 
-    def __init__(self, formula: Formula, *, upside_down: bool = False) -> None:
-        self.formula, self._upside_down = formula, upside_down
+    def __init__(self, formula: Formula, style: Style = STYLES[0]) -> None:
+        self.formula, self.style = formula, style
         self.slots: list[int] = []
         self.position: dict[int, int] = {}
         """For each variable, the place of the highest slot that it depends on."""
@@ -110,17 +128,9 @@ class Order:
             few = len(slots) <= _LOCAL and all(local[each] is not None for each, _ in used[-1])
             local.append(slots if few else None)
 
-        pending = uses(roots, -1, len(roots) > 1)[::-1]
-        waiting = Counter(group for each in (pending, *used) for group, _ in each)
-        placed: dict[int, None] = {}
-        while pending:
-            at, at_once = pending.pop()
-            waiting[at] -= 1
-            if at not in placed and (not waiting[at] or (at_once and local[at] is not None)):
-                placed[at] = None
-                pending += used[at][::-1]
+        placed = self._visited([*used, uses(roots, -1, len(roots) > 1)], heights, local)
         order = [groups[at][0] for at in placed if formula[groups[at][0]].kind == "slot"]
-        if self._upside_down:
+        if self.style.upside_down:
             order.reverse()
         signs = (formula[n].parts[0] for n in inputs if formula[n].kind == "sign")
         slots_of = {number: local[at] or set() for number, at in group_of.items()}
@@ -128,6 +138,36 @@ class Order:
             ranked = iter(sorted((s for s in order if s in sizes), key=lambda s: -sizes[s]))
             order = [next(ranked) if slot in sizes else slot for slot in order]
         return order
+
+    def _visited(
+        self, used: list[list[tuple[int, bool]]], heights: list[int], local: list[set[int] | None]
+    ) -> dict[int, None]:
+        """The groups from the root, which is last in `used`, each after all that use it.
+
+        One with few slots may come `at_once`. What only one group uses is finished with it.
+        """
+        waiting = Counter(group for each in used for group, _ in each)
+        private: list[bool] = []
+        for at, each in enumerate(used[:-1]):
+            alone = waiting[at] == 1 and all(private[group] for group, _ in each)
+            private.append(alone or local[at] is not None or self.style.shared == "in turn")
+        placed: dict[int, None] = {}
+        ready, turn = [(0, 0, len(used) - 1)], 0
+        while ready:
+            pending, turn = used[heapq.heappop(ready)[2]][::-1], turn - 1
+            while pending:
+                at, at_once = pending.pop()
+                waiting[at] -= 1
+                if at in placed or (waiting[at] and not (at_once and local[at] is not None)):
+                    continue
+                placed[at] = None
+                if private[at]:
+                    pending += used[at][::-1]
+                elif self.style.shared == "deepest first":
+                    heapq.heappush(ready, (turn, -heights[at], at))
+                else:
+                    heapq.heappush(ready, (-heights[at], turn, at))
+        return placed
 
     def _place_values(
         self, sums: Iterable[int], slots_of: dict[int, set[int]]

@@ -43,18 +43,30 @@ ground(KB, Setting, Formula, Wanted, Goal, Template, Result) :-
     ;   generation(KB, Version)
     ),
     know_predicates(Version),
-    Symbolic = ground_goal(Wanted, KB:Allowed, Template),
-    within(KB, Setting, Formula, answers(Symbolic, First), First, Outcome),
-    (   Outcome = too_large(_),
-        member(Again, [if_crowded(Symbolic), enumerate_goal(Wanted, KB:Allowed, Template)]),
-        within(KB, Setting, Formula, answers(Again, Result), [], [])
+    Setting = [_, Limits],
+    memberchk(inferences(Most), Limits),
+    by_turns(job(KB, Setting, Formula, Wanted, KB:Allowed, Template), 400_000, Most, Result).
+
+%   What grounding has derived is remembered, so each turn goes on from the last.
+
+by_turns(Job, Inferences0, Most, Result) :-
+    Inferences is min(Inferences0, Most),
+    turn(Job, ground_goal, Inferences, Most, Outcome),
+    Brief is max(Inferences // 3, Inferences * (Inferences // Most)),
+    (   Outcome \= too_large(_)
+    ->  Result = Outcome
+    ;   turn(Job, enumerate_goal, Brief, Brief, Result),
+        Result \= too_large(_)
     ->  true
+    ;   Inferences < Most
+    ->  More is 15 * Inferences,
+        by_turns(Job, More, Most, Result)
     ;   Result = Outcome
     ).
 
-if_crowded(Grounding, Answers) :-
-    b_getval(nesy_crowded, true),
-    call(Grounding, Answers).
+turn(job(KB, [Facts, Limits], Formula, Wanted, Goal, Template), How, Soft, Hard, Result) :-
+    within(KB, [Facts, [inferences(Soft)|Limits]], Hard, Formula,
+           answers(call(How, Wanted, Goal, Template), Found), Found, Result).
 
 answers(Grounding, [News, Answers, Lasting]) :-
     with_calls(call(Grounding, Found)),
@@ -66,8 +78,7 @@ allowed(KB, Goal, Allowed) :-
     findall(\+ Forbidden, declared(KB, constraint(Forbidden), _), Checks),
     comma_list(Allowed, [call(Goal)|Checks]).
 
-within(KB, [Facts, Limits], Formula, Goal, Success, Result) :-
-    memberchk(inferences(Most), Limits),
+within(KB, [Facts, Limits], Most, Formula, Goal, Success, Result) :-
     catch(( call_with_inference_limit(with_facts(KB, Facts, with_formula(KB, Formula, Limits, Goal)),
                                       Most, Outcome),
             (   Outcome == inference_limit_exceeded
@@ -117,7 +128,9 @@ assume(KB, Fact) :-
 explore(KB, Setting, How, Budget, Wanted, Goal, Template, Result) :-
     allowed(KB, Goal, Allowed),
     wanted(Wanted, KB:Allowed, Run),
-    within(KB, Setting, scratch,
+    Setting = [_, Limits],
+    memberchk(inferences(Most), Limits),
+    within(KB, Setting, Most, scratch,
            ( call(How, Budget, Template, Run, Found, Extent),
              findall([Results, Wire],
                      ( member(Results-Labels, Found), guard_wire(Labels, Wire) ),
@@ -181,7 +194,7 @@ verdict(KB:Goal, Template, Verdict) :-
 %!  file_names(+KB, +Suffixes, -Use) is det.
 %
 %   Use is what the program does with atoms that end in one of Suffixes: `mentioned` if a clause
-%   holds one, `inspected` if one may be taken apart, or else `opaque`.
+%   holds one, `inspected` if one may be taken apart, tested or ordered, or else `opaque`.
 
 file_names(KB, Suffixes, Use) :-
     (   file_name(KB, Suffixes, _)
@@ -196,6 +209,10 @@ file_names(KB, Suffixes, Use) :-
 reads_text(Goal) :-
     compound(Goal),
     functor(Goal, Name, _),
-    member(Part, [atom_, atomic_, '_atom', string, text, file, name, format]),
-    sub_atom(Name, _, _, _, Part),
-    predicate_property(system:Goal, defined).
+    (   memberchk(Name, [ atom, atomic, compound, functor, =.., compare, @<, @=<, @>, @>=, sort, msort,
+                          keysort, predsort, setof, max_member, min_member
+                        ])
+    ;   member(Part, [atom_, atomic_, '_atom', string, text, file, name, format]),
+        sub_atom(Name, _, _, _, Part),
+        predicate_property(system:Goal, defined)
+    ).

@@ -12,7 +12,7 @@
 %   True when Goal may call Indicator, which has one of these effects:
 %
 %     | `input`        | It reads something other than the knowledge base, such as a file. |
-%     | `state`        | It changes clauses, global variables or terms, which can be undone. |
+%     | `state`        | It changes clauses, global variables, terms or what is read next. |
 %     | `unrepeatable` | It draws random numbers, or makes a change that cannot be undone. |
 %
 %   A goal that is unknown until run time may read anything, and change what any clause may.
@@ -66,13 +66,15 @@ state(Indicator) :-
     memberchk(Indicator,
               [ assert/1, assert/2, asserta/1, asserta/2, assertz/1, assertz/2, retract/1,
                 retractall/1, erase/1, b_setval/2, nb_setval/2, nb_linkval/2, nb_delete/1, setarg/3,
-                nb_setarg/3, nb_linkarg/3, b_set_dict/3, nb_set_dict/3, nb_link_dict/3
+                nb_setarg/3, nb_linkarg/3, b_set_dict/3, nb_set_dict/3, nb_link_dict/3,
+                see/1, set_input/1, open_string/2, engine_create/3, engine_create/4
               ]).
 
 unrepeatable(Indicator) :-
     memberchk(Indicator,
               [ random/1, random_float/0, abolish/1, abolish/2, flag/3, set_flag/2, recorda/2,
-                recorda/3, recordz/2, recordz/3, trie_insert/2, trie_insert/3, trie_update/3
+                recorda/3, recordz/2, recordz/3, trie_insert/2, trie_insert/3, trie_update/3,
+                set_prolog_flag/2, op/3, setenv/2, uuid/1, uuid/2
               ]).
 
 self_contained(Module, Name) :-

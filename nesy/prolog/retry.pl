@@ -18,7 +18,7 @@ retry(Goal, Given, Error) :-
         Indicator \== call/1
     ->  throw(Error)
     ;   abolish_table_subgoals(tabled(_)),
-        offset(Given, step(Goal))
+        catch(offset(Given, step(Goal)), nesy_undefined(Real), throw(Real))
     ).
 
 :- meta_predicate step(:), step(:, ?), step(:, ?, ?), step(:, ?, ?, ?), step(:, ?, ?, ?, ?).
@@ -76,9 +76,11 @@ solve(phrase(Body, List, Rest), Module, _) :-
     step(Module:Goal).
 solve(Goal, Module, _) :-
     definition(Module:Goal, Definition),
-    \+ moded(Definition),
     !,
-    (   predicate_property(Definition, tabled)
+    (   moded(Definition)               % its table cannot be filled from here
+    ->  catch(Definition, error(evaluation_error(What), Where),
+              throw(nesy_undefined(error(evaluation_error(What), Where))))
+    ;   predicate_property(Definition, tabled)
     ->  tabled(Definition)
     ;   by_clauses(Definition)
     ).
@@ -109,7 +111,7 @@ stepwise(Goal0, Module, Goal) :-
     (   Name == (>>)
     ->  Arguments0 = [Parameters, Body|Extra],
         Arguments = [Parameters, nesy_retry:step(Module:Body)|Extra]
-    ;   \+ sub_atom(Name, 0, _, _, catch),
+    ;   \+ ( sub_atom(Name, 0, _, _, catch), Arguments0 = [_, error(evaluation_error(_), _), _] ),
         predicate_property(Module:Goal0, meta_predicate(Spec))
     ->  Spec =.. [_|Kinds],
         maplist(stepped(Module), Kinds, Arguments0, Arguments)

@@ -93,7 +93,8 @@ merged(Mode, Answers0, Answers) :-
         alike(shape, Wide, Groups),
         maplist(joined_if_exclusive, Groups, Parts),
         append(Parts, Answers1)
-    ;   maplist(unmarked, Answers0, Plain),
+    ;   maplist(unmarked, Answers0, Apart),
+        joined_runs(Apart, Plain),
         (   Mode == first
         ->  without_repeats(Plain, Answers1)
         ;   Answers1 = Plain
@@ -176,6 +177,27 @@ argument_shape(Term, Shape) :-
     ->  Shape = 0
     ;   Shape = Term
     ).
+
+%   Neighbours that come from one split have the same variables in their guards.
+
+joined_runs([], []).
+joined_runs([Guard-Frozen|Answers0], Answers) :-
+    pairs_keys(Guard, Variables),
+    run(Answers0, Variables, [Guard], Others, Rest),
+    (   Others \== [],
+        joinable([Guard-Frozen|Others])
+    ->  joined([Guard-Frozen|Others], Run)
+    ;   Run = [Guard-Frozen|Others]
+    ),
+    append(Run, Later, Answers),
+    joined_runs(Rest, Later).
+
+run([Guard-Frozen|Answers], Variables, Seen, [Guard-Frozen|Run], Rest) :-
+    pairs_keys(Guard, Variables),
+    \+ memberchk(Guard, Seen),
+    !,
+    run(Answers, Variables, [Guard|Seen], Run, Rest).
+run(Rest, _, _, [], Rest).
 
 without_repeats([], []).
 without_repeats([Guard0-Frozen|Answers0], [Guard-Frozen|Answers]) :-

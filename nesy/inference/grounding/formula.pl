@@ -69,6 +69,7 @@ with_formula(KB, Formula, Limits, Goal) :-
     Last is Start + Most - Most // 20,  % short of the hard limit, which blames no predicate
     b_setval(nesy_limits, [last(Last)|Limits]),
     b_setval(nesy_blamed, goal),
+    b_setval(nesy_patience, inf),
     once(Goal).
 
 %!  drop_formula(+KB, +Formula, -Done) is det.
@@ -188,7 +189,8 @@ limit(Limit) :-
 %
 %   Work that is done in C, such as hashing a large term, counts as so many inferences.
 %
-%   @throws nesy_too_large(Blamed) once the limit is passed.
+%   @throws nesy_too_large(Blamed) once the limit is passed, or `nesy_impatient` past the count in
+%   `nesy_patience`.
 
 spend(Work) :-
     nb_getval(nesy_work, Work0),
@@ -198,6 +200,9 @@ spend(Work) :-
     b_getval(nesy_limits, [last(Last)|_]),
     (   Counted + Work1 > Last
     ->  too_large
+    ;   b_getval(nesy_patience, Patience),
+        Counted + Work1 > Patience
+    ->  throw(nesy_impatient)
     ;   true
     ).
 

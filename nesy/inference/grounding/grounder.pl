@@ -16,7 +16,8 @@
                         settled/3, unsupported/1]).
 :- use_module(cuts, [close_scope/1, cut/1, open_scope/1, reaches_cut/2, uncut/1]).
 :- use_module(tabling, [call_answers/7]).
-:- use_module(native, [arithmetic/1, by_worlds/3, in_each_world/3, natively/1]).
+:- use_module(native, [arithmetic/1, by_worlds/3, impatiently/2, in_each_world/3, natively/1,
+                       patience/2]).
 :- use_module(callers, [at_end/2, branched/1, enter/3, in_place/1, live_variables/3, often_seen/1]).
 :- use_module(predicates, [allow/1, has_cut/1, predicate_kind/3, repeatable/1, slot_free/2]).
 
@@ -166,6 +167,12 @@ solve(Goal, Module, Mode, _, Next) :-
             term_attvars(Goal, []),
             slot_free(Slots, Module:Goal)
         ->  natively(Module:Goal)
+        ;   Slots == never,
+            How = clauses(_, _, _),
+            patience(Goal, Patience)
+        ->  remembered_call(system:call(Module:Goal), Mode, Next, Template,
+                            impatiently(Patience, ( at_end(Template, Last),
+                                                    solve_as(How, Spec, Goal, Module, Mode, Last) )))
         ;   solve_as(How, Spec, Goal, Module, Mode, Next)
         )
     ;   unsupported(not_callable)
@@ -209,7 +216,9 @@ special(findall, [Template, Goal, List], Module, _, _) :-
     List = Elements.
 special(catch, [Goal, Catcher, Recovery], Module, Mode, Next) :-
     !,
-    (   memberchk(Recovery, [fail, false]),
+    (   Catcher \= error(evaluation_error(_), _)
+    ->  b_getval(nesy_catching, Catching)
+    ;   memberchk(Recovery, [fail, false]),
         nonvar(Recovery),
         subsumes_term(Catcher, error(evaluation_error(_), _)),
         compound(Goal),

@@ -1,14 +1,17 @@
 :- module(nesy_native,
           [ natively/1,                 % +Goal
             arithmetic/1,               % +Goal
+            patience/2,                 % +Goal, -Inferences
+            impatiently/2,              % +Inferences, :Goal
             in_each_world/3,            % +Mode, +Goal, ?Template
             by_worlds/3                 % +Wanted, +Goal, ?Template
           ]).
 :- set_module(base(system)).
 :- use_module('../../prolog/tolerance', [tolerant/1]).
 :- autoload('../worlds/enumeration', [worlds/3]).
+:- use_module(formula, [spent/1]).
 :- use_module(guards, [post/1]).
-:- use_module(values, [concrete/1]).
+:- use_module(values, [concrete/1, times_cases/3]).
 :- use_module(answers, [unsupported/1]).
 :- use_module(predicates, [allow/1]).
 
@@ -16,6 +19,8 @@
 
 An arithmetic error fails its goal, unless `nesy_catching` says that the program may catch it.
 */
+
+:- meta_predicate impatiently(+, 0).
 
 %!  arithmetic(+Goal) is semidet.
 
@@ -37,7 +42,35 @@ natively(Goal) :-
     (   term_attvars(Goal, [])
     ->  true
     ;   unsupported(coroutine)
+    ),
+    (   nb_getval(nesy_lasting, false),
+        sub_term(Handle, Goal),
+        blob(Handle, Type),
+        memberchk(Type, [stream, thread, message_queue])
+    ->  throw(nesy_whole(goal))         % the branches would share its position
+    ;   true
     ).
+
+%!  patience(+Goal, -Inferences) is semidet.
+%!  impatiently(+Inferences, :Goal) is nondet.
+%
+%   A loop that ends by comparing two labels may not end while they are symbolic. So a call that
+%   consults no slot, and whose arguments have few cases, is given only so long.
+
+patience(Goal, Inferences) :-
+    b_getval(nesy_patience, inf),
+    term_attvars(Goal, Symbolic),
+    Symbolic = [_, _|_],
+    \+ Symbolic = [_, _, _, _, _|_],
+    foldl(times_cases, Symbolic, 1, Cases),
+    Cases =< 10_000,
+    Inferences is 50_000 + 200 * Cases.
+
+impatiently(Inferences, Goal) :-
+    spent(Now),
+    Patience is Now + Inferences,
+    b_setval(nesy_patience, Patience),
+    catch(Goal, nesy_impatient, unsupported(slow)).
 
 %!  in_each_world(+Mode, +Goal, ?Template) is nondet.
 

@@ -1,5 +1,6 @@
 :- module(nesy_optima,
-          [ optima/5                    % +Order, +Stage, +Before, +Found, -Answers
+          [ optima/5,                   % +Order, +Stage, +Before, +Found, -Answers
+            canonical/2                 % +Guards0, -Guards
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
@@ -9,7 +10,7 @@
 :- use_module(flats, [entries/2, flat/4]).
 :- use_module(sums, [tabulated/2]).
 :- use_module(values, [concrete/1, value/2]).
-:- use_module(answers, [collect/4, resume/2]).
+:- use_module(answers, [collect/4, resume/2, unsupported/1]).
 
 /** <module> Tables that keep the least or the greatest argument
 
@@ -28,6 +29,10 @@ optima(Order, Stage, Before, Found, Answers) :-
     maplist(unmarked, Marked, All),
     collect(Keys-Candidate, ( resume(All, [Term|Keys]), concrete(Keys), candidate(Term, Candidate) ),
             Candidates, _),
+    (   ground(Candidates)
+    ->  true
+    ;   unsupported(unbound_key)
+    ),
     findall(Keys-(Guard-Candidate), member(Guard-((Keys-Candidate)-_), Candidates), Pairs),
     keysort(Pairs, Sorted),
     group_pairs_by_key(Sorted, Groups),
@@ -51,10 +56,7 @@ optimum(Order, Stage, Keys-Candidates, Last-Frozen) :-
     sort(0, Ascending, Terms, Bounds),
     maplist(reached(AsGood, Listed), Bounds, Guards0),
     (   Stage == growing
-    ->  news(News),
-        maplist(maplist(literal_wire), Guards0, Wires),
-        ask(canonical(News, Wires), Canonical),
-        maplist(canonical_guard, Canonical, Guards)
+    ->  canonical(Guards0, Guards)
     ;   Guards = Guards0
     ),
     pairs_keys_values(Steps0, Guards, Bounds),
@@ -90,6 +92,16 @@ within(AsGood, Bound, candidate(Guard0, Value, Entries), Guard) :-
         cases_mask(Cases, Mask),
         normal_guard([Variable-Mask|Guard0], Guard)
     ).
+
+%!  canonical(+Guards0, -Guards) is det.
+%
+%   Guards that hold in the same worlds become the same, and those that hold in none `never`.
+
+canonical(Guards0, Guards) :-
+    news(News),
+    maplist(maplist(literal_wire), Guards0, Wires),
+    ask(canonical(News, Wires), Canonical),
+    maplist(canonical_guard, Canonical, Guards).
 
 literal_wire(Id/Count-Mask, [Id, Count, Mask]).
 

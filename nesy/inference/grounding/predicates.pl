@@ -101,6 +101,9 @@ own(Home:Head, Spec, How) :-
         ->  by_clauses(Home:Head, Table, How)
         ;   How = opaque
         )
+    ;   member(Restraint, [max_answers, answer_abstract, subgoal_abstract]),
+        '$get_predicate_attribute'(Home:Head, Restraint, _)
+    ->  How = opaque
     ;   predicate_property(Home:Head, tabled)
     ->  by_clauses(Home:Head, tabled, How)
     ;   by_clauses(Home:Head, plain, How)

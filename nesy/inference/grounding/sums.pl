@@ -2,6 +2,7 @@
           [ linear/3,                   % +Constant, +Terms, -Sum
             tabulated/2,                % +Value, -Flat
             remainder/3,                % +Sum, +Modulus, -Flat
+            quotient/3,                 % +Sum, +Divisor, -Value
             spread_beyond/2,            % +Value, +Count
             order/4                     % +Kind, +A, +B, -Order
           ]).
@@ -78,6 +79,32 @@ add_term(Modulus, Factor-Value, Flat0, Flat) :-
     ;   Expression = (X + Factor * Y) mod Modulus
     ),
     combined(Flat0, Term, [X, Y]-(Z is Expression)-Z, Flat-_).
+
+%!  quotient(+Sum, +Divisor, -Value) is det.
+%
+%   Value is `Sum div Divisor`: the whole multiples in each term, and the carry from what is left.
+
+quotient(Sum, Divisor, Value) :-
+    phrase(multiplied_out(1-Sum), Terms),
+    maplist(divided(Divisor), Terms, Wholes, Rests),
+    foldl(add_term(none), Rests, constant(0), Left),
+    mapped(Left, [X]-(Y is X div Divisor)-Y, Carry-_),
+    foldl(with_term, [1-Carry|Wholes], 0-[], Constant-Parts),
+    linear(Constant, Parts, Value).
+
+multiplied_out(Factor-sum(Id, _, _)) -->
+    !,
+    { recall(sum(Id), Constant-Terms),
+      findall(Product-Value, ( member(Own-Value, [Constant-constant(1)|Terms]), Product is Factor * Own ),
+              Scaled)
+    },
+    foldl(multiplied_out, Scaled).
+multiplied_out(Term) -->
+    [Term].
+
+divided(Divisor, Factor-Value, Whole-Value, 1-Rest) :-
+    divmod(Factor, Divisor, Whole, Part),
+    mapped(Value, [X]-(Y is Part * X)-Y, Rest-_).
 
 %!  order(+Kind, +A, +B, -Order) is det.
 %

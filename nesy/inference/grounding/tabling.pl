@@ -151,7 +151,8 @@ restrict_value(_=Value) :-
 %   An exception proves nothing here, as no world may reach it. If it is real it comes again.
 
 recoverable(Ball) :-
-    \+ memberchk(Ball, [ nesy_too_large(_), nesy_whole(_), nesy(_), error(resource_error(_), _),
+    \+ memberchk(Ball, [ nesy_too_large(_), nesy_whole(_), nesy_impatient,
+                         nesy(_), error(resource_error(_), _),
                          inference_limit_exceeded, '$aborted', unwind(_)
                        ]).
 

@@ -1,9 +1,11 @@
 :- module(nesy_twins, []).
 :- set_module(base(system)).
 :- use_module(functions, [where/3]).
-:- use_module(guards, [post/1, refute_guard/1, require_guard/1]).
+:- use_module(guards, [normal_guard/2, post/1, refute_guard/1, require_guard/1]).
 :- use_module(values, [concrete/1, expand/1, expose/1, free_variables/2, guard_of/2, optional/4,
                        require_order/4, thaw/2, value/2]).
+:- use_module(answers, [unsupported/1]).
+:- autoload(optima, [canonical/2]).
 
 /** <module> Stand-ins for built-ins that would otherwise split every label
 
@@ -19,6 +21,8 @@ predicates here are interpreted too. In them, `native(Goal)` is run by Prolog it
 twin(once(Goal), M, (M:Goal -> true)).
 twin(ignore(Goal), M, (M:Goal -> true ; true)).
 twin(not(Goal), M, \+ M:Goal).
+twin(tnot(Goal), M, \+ M:Goal) :-
+    free_variables(Goal, []).
 twin(forall(Condition, Action), M, \+ (M:Condition, \+ M:Action)).
 twin(findall(Template, Goal, List, Tail), M, (findall(Template, M:Goal, Own), append(Own, Tail, List))).
 twin(apply(Closure, Arguments), M, M:Goal) :-
@@ -52,6 +56,7 @@ twin(aggregate(Spec, Goal, Result), M, (bagof(Template, M:Goal, List), Fold)) :-
 
 twin(var(Term), _, native((var(Term), \+ attvar(Term)))).
 twin(nonvar(Term), _, native(\+ (var(Term), \+ attvar(Term)))).
+twin(must_be(Type, Term), _, (is_of_type(Type, Term) -> true ; native(unreachable))).
 twin(ground(Term), _, native(free_variables(Term, []))).
 twin(term_variables(Term, Variables), _, (native(free_variables(Term, Free)), Variables = Free)).
 twin(copy_term(Term, Copy), _, native(copy_term(Term, Copy))).
@@ -77,7 +82,7 @@ twin(A @< B, _, ordered(A, B, [<])).
 twin(A @=< B, _, ordered(A, B, [<, =])).
 twin(A @> B, _, ordered(A, B, [>])).
 twin(A @>= B, _, ordered(A, B, [>, =])).
-twin(compare(Order, A, B), _, order_of(A, B, Order)).
+twin(compare(Order, A, B), _, (order_of(A, B, Found), Order = Found)).
 
 %   These look only at the outside of a term.
 
@@ -90,7 +95,6 @@ twin(is_list(List), _, proper(List)).
 twin('$skip_list'(Length, List, Tail), _, native(( spine(List), '$skip_list'(Length, List, Tail) ))).
 twin('$seek_list'(At, List, Left, Rest), _,
      native(( expose(At), spine(List), '$seek_list'(At, List, Left, Rest) ))).
-twin(keysort(Pairs, Sorted), _, native(( spine(Pairs), maplist(key, Pairs), keysort(Pairs, Sorted) ))).
 
 %   Lists, whose length may depend on the world.
 
@@ -119,8 +123,16 @@ twin(all_distinct(List), _, apart(List)) :-
     free_variables(List, []).
 twin(sort(List, Set), _, (must_be(list, List), distinct_answers(X, member(X, List), Set))) :-
     free_variables(List, []).
-twin(msort(List, Sorted), _, (foldl(insert, List, [], Found), Sorted = Found)) :-
-    free_variables(List, []).
+twin(msort(List, Sorted), _, sort(0, @=<, List, Sorted)).
+twin(sort(Key, Order, List, Sorted), _, (sorted(Key, Order, List, Found), Sorted = Found)) :-
+    integer(Key),
+    ( Order == (@=<) ; Order == (@>=) ),
+    free_variables(List, []),
+    !.
+twin(keysort(Pairs, Sorted), _, (maplist(must_be(pair), Pairs), sort(1, @=<, Pairs, Sorted))) :-
+    free_variables(Pairs, []),
+    !.
+twin(keysort(Pairs, Sorted), _, native(( spine(Pairs), maplist(key, Pairs), keysort(Pairs, Sorted) ))).
 twin(list_to_set(List, Set), _, firsts(List, Set)) :-
     free_variables(List, []).
 twin(transpose(Rows, Columns), M, (maplist(same_length(First), Rows), columns(First, Rows, Columns))) :-
@@ -189,6 +201,14 @@ aggregates(min(X), X, List, Min, best(min(X), List, Min)).
 aggregates(max(X, W), X-W, List, max(Max, Witness), fold(witnessed(>), List, [], [Max-Witness])).
 aggregates(min(X, W), X-W, List, min(Min, Witness), fold(witnessed(<), List, [], [Min-Witness])).
 
+%   The error is real only if the decision diagram finds a world for this branch.
+
+unreachable :-
+    b_getval(nesy_guard, Literals),
+    normal_guard(Literals, Guard),
+    \+ ( nb_getval(nesy_oldest, inf), canonical([Guard], [never]) ),
+    unsupported(type_error).
+
 guarded(List) :-
     '$skip_list'(_, List, Tail),
     attvar(Tail).
@@ -210,7 +230,7 @@ identical(A, B, Guard) :-
     free_variables(A-B, Free),
     guard_of(( foldl(stand_in, Free, 0, _), A = B ), Guard).
 
-stand_in('$unbound'(N), N, Next) :-
+stand_in('$nesy_unbound'(N), N, Next) :-
     Next is N + 1.
 
 scalar(Term, Value) :-
@@ -250,8 +270,10 @@ next_item(List, Item, Rest) :-
         next_item(List, Item, Rest)
     ;   List == []
     ->  Item = end
-    ;   List = [Element|Rest],
+    ;   subsumes_term([_|_], List)
+    ->  List = [Element|Rest],
         Item = always(Element)
+    ;   type_error(list, List)
     ).
 
 present(always(Element), Element).
@@ -265,12 +287,30 @@ present(where(Literal, Frozen), Element) :-
 ordered(A, B, Orders) :-
     (   native(( scalar(A, X), scalar(B, Y) ))
     ->  native(( scalar(A, X), scalar(B, Y), require_order(standard, X, Y, Orders) ))
-    ;   native(( concrete(A-B), compare(Order, A, B), memberchk(Order, Orders) ))
+    ;   order_of(A, B, Order),
+        memberchk(Order, Orders)
     ).
 
 order_of(A, B, Order) :-
-    member(Order, [<, =, >]),
-    ordered(A, B, [Order]).
+    (   native(( scalar(A, _), scalar(B, _) ))
+    ->  member(Order, [<, =, >]),
+        ordered(A, B, [Order])
+    ;   native(( expose(A), expose(B) )),
+        (   native(( compound(A), compound(B), \+ is_dict(A),
+                     compound_name_arguments(A, Name, As), compound_name_arguments(B, Name, Bs),
+                     same_length(As, Bs) ))
+        ->  first_difference(As, Bs, Order)
+        ;   native(compare(Order, A, B))
+        )
+    ).
+
+first_difference([], [], =).
+first_difference([A|As], [B|Bs], Order) :-
+    order_of(A, B, First),
+    (   First == (=)
+    ->  first_difference(As, Bs, Order)
+    ;   Order = First
+    ).
 
 proper(List) :-
     native(( '$skip_list'(_, List, Tail), ( Tail == [] ; attvar(Tail) ) )),
@@ -342,13 +382,33 @@ apart([First|Others]) :-
     \+ ( member(Other, Others), Other == First ),
     apart(Others).
 
-insert(X, [], [X]).
-insert(X, [Y|Ys], [Low|Zs]) :-
-    (   X @< Y
-    ->  Low = X, High = Y
-    ;   Low = Y, High = X
-    ),
-    insert(High, Ys, Zs).
+%   By insertion, with each exchange joined into one branch. Ties keep their order.
+
+sorted(Key, Order, List, Sorted) :-
+    must_be(list, List),
+    reverse(List, Reversed),
+    foldl(insert(Key, Order), Reversed, [], Sorted).
+
+insert(Key, Order, X, List, Sorted) :-
+    (   List = [Y|Ys]
+    ->  key_of(Key, X, A),
+        key_of(Key, Y, B),
+        (   call(Order, A, B)
+        ->  First = X, Next = Y
+        ;   First = Y, Next = X
+        ),
+        Sorted = [First|Rest],
+        insert(Key, Order, Next, Ys, Rest)
+    ;   Sorted = [X]
+    ).
+
+key_of(Key, Term, Value) :-
+    (   Key =:= 0
+    ->  Value = Term
+    ;   arg(Key, Term, Value)
+    ->  true
+    ;   existence_error(argument, Key, Term)
+    ).
 
 firsts(List, Set) :-
     findall(X, ( append(Before, [X|_], List), \+ memberchk(X, Before) ), Set).

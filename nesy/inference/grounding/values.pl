@@ -9,6 +9,7 @@
             expose/1,                   % ?Term
             concrete/1,                 % ?Term
             widen/1,                    % ?Term
+            times_cases/3,              % +Term, +Count0, -Count
             derived/1,                  % +Value
             optional/4,                 % +List, -Literal, -Frozen, -Rest
             require_order/4,            % +Kind, +A, +B, +Orders
@@ -145,6 +146,7 @@ case(flat(Variable, Table, Mask), Term) :-
     post(Variable-Cases),
     Term = Case.
 case(nested(Variable, Table, Mask), Term) :-
+    spend(0),
     recall(Table, Rows),
     member(Row-Frozen, Rows),
     Cases is Row /\ Mask,
@@ -188,6 +190,10 @@ derived_term(Term) :-
 derived(sum(_, _, _)).
 derived(flat(_, Table, _)) :-
     \+ recall(lists_labels(Table), _).
+
+%!  times_cases(+Term, +Count0, -Count) is semidet.
+%
+%   False if the symbolic Term is nested.
 
 times_cases(Term, Count0, Count) :-
     value(Term, Value),
