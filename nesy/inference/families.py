@@ -6,11 +6,13 @@ further goal costs little more than its last comparison.
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 from oxidd.bdd import BDDFunction
 
+from nesy import limits
 from nesy.inference.budget import Budget
 from nesy.inference.circuits import Circuit
 from nesy.inference.diagrams import SMALL, Diagrams
@@ -34,6 +36,8 @@ class Family:
         self._slot_lists: dict[bytes, list[list[Any]]] = {}
         self._diagrams: Diagrams | None = None
         self._inherited = False  # whether the diagrams were made for an earlier goal
+        self._goal: tuple[Pattern, str] | None = None
+        self._widened = 0  # as for `Requests.ground`
         self._styles, self._budget = [*STYLES], Budget.of(None, thorough=False)
 
     def ground(self, pattern: Pattern, wanted: str, budget: Budget) -> list[Answer]:
@@ -43,9 +47,9 @@ class Family:
             self._add(news)
             return self._attempt(lambda diagrams: diagrams.canonical(guards))
 
-        self._inherited, self._budget = True, budget
+        self._inherited, self._budget, self._goal = True, budget, (pattern, wanted)
         news, answers, lasting = self._requests.ground(
-            pattern, wanted, self._number, budget.deadline, canonical=canonical
+            pattern, wanted, self._number, budget.deadline, self._widened, canonical=canonical
         )
         self.lasting &= lasting == "true"
         self._add(news)
@@ -60,7 +64,7 @@ class Family:
             values = [answers[at][1] for at in kept]
             return self._read(diagrams, [roots[at] for at in kept], values)
 
-        return self._attempt(build)
+        return self._attempt(build, self._circuit_widened)
 
     def factors(self, guard: Guard) -> Circuit:
         """The conjuncts of `guard` in series, each with its own copy of the slots."""
@@ -84,20 +88,42 @@ class Family:
         self._diagrams = None
         self._requests.drop(self._number)
 
+    def _circuit_widened(self, nodes: int) -> Circuit | None:
+        """Ground again with a call for each state, as an automaton may be small only read forwards.
+
+        It may take about as long as one attempt with diagrams of so many `nodes`.
+        """
+        stateful = any(each.kind in ("function", "cases") for each in self.formula.values())
+        if self._widened or not stateful or self._goal is None:
+            return None
+        budget, self._diagrams = self._budget, None
+        self._widened = min(2 * nodes, limits.COMPILE_INFERENCES // 5)
+        try:
+            circuit = self.circuit(self.ground(*self._goal, replace(budget, nodes=_MEDIUM)))
+        except TooLarge:
+            self._widened = 0
+            return None
+        finally:
+            self._budget = budget
+        self._widened = limits.COMPILE_INFERENCES
+        return circuit
+
     def _add(self, news: list[Any]) -> None:
         self.formula.add(news)
         if self._inherited and any(kind == "slot" for _, _, _, kind, *_ in news):
             self._diagrams = None  # its order knew nothing of these
 
-    def _attempt(self, work: Callable[[Diagrams], T]) -> T:
+    def _attempt(
+        self, work: Callable[[Diagrams], T], otherwise: Callable[[int], T | None] = lambda _: None
+    ) -> T:
         """Small diagrams are quick to give up on, so each order is tried in those first.
 
-        The one that gets furthest has all the room.
+        Before they grow, a result is sought `otherwise`. Only the best order gets the largest.
         """
         budget, blamed = self._budget, "goal"
         progress: dict[Order, int] = {}
 
-        def candidates() -> Iterator[Diagrams]:
+        def candidates() -> Iterator[Diagrams | int]:
             sizes = sorted({min(nodes, budget.nodes) for nodes in (SMALL, _MEDIUM, budget.nodes)})
             if self._diagrams is not None:
                 yield self._diagrams
@@ -108,6 +134,8 @@ class Family:
             self._inherited = False
             orders = [*progress] or [Order(self.formula, style) for style in self._styles]
             for nodes in sizes:
+                if progress:
+                    yield nodes
                 for order in orders if nodes <= _MEDIUM or not progress else [best()]:
                     self._diagrams = None  # it is freed before the next is made
                     self._diagrams = Diagrams(order, nodes)
@@ -120,6 +148,11 @@ class Family:
             return max(progress, key=progress.__getitem__)
 
         for diagrams in candidates():
+            if isinstance(diagrams, int):
+                if (found := otherwise(diagrams)) is not None:
+                    return found
+                self._inherited = False
+                continue
             try:
                 result = budget.run(work, diagrams, apart=diagrams.nodes > SMALL)
             except (TooLarge, MemoryError) as error:

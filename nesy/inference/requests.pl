@@ -12,7 +12,8 @@
 :- use_module('../prolog/worlds', [forbidden/2]).
 :- autoload('../prolog/expansion', [expanded/3]).
 :- autoload('../prolog/clauses', [make_dynamic/2]).
-:- use_module('grounding/formula', [guard_wire/2, news/1, slot_variable/3, with_formula/4]).
+:- use_module('grounding/formula', [guard_wire/2, news/1, slot_variable/3, spend/1,
+                                    with_formula/4]).
 :- autoload('grounding/tabling', [with_calls/1]).
 :- autoload('grounding/grounder', [enumerate_goal/4, ground_goal/4]).
 :- autoload('grounding/predicates', [know_predicates/1]).
@@ -45,7 +46,11 @@ ground(KB, Setting, Formula, Wanted, Goal, Template, Result) :-
     know_predicates(Version),
     Setting = [_, Limits],
     memberchk(inferences(Most), Limits),
-    by_turns(job(KB, Setting, Formula, Wanted, KB:Allowed, Template), 400_000, Most, Result).
+    Job = job(KB, Setting, Formula, Wanted, KB:Allowed, Template),
+    (   memberchk(widened(1), Limits)
+    ->  turn(Job, ground_goal, Most, Most, Result)
+    ;   by_turns(Job, 400_000, Most, Result)
+    ).
 
 %   What grounding has derived is remembered, so each turn goes on from the last.
 
@@ -70,6 +75,7 @@ turn(job(KB, [Facts, Limits], Formula, Wanted, Goal, Template), How, Soft, Hard,
 
 answers(Grounding, [News, Answers, Lasting]) :-
     with_calls(call(Grounding, Found)),
+    spend(0),                           % the program may have caught the inference limit
     news(News),
     findall([Wire, Values], ( member(Guard-(Values-_), Found), guard_wire(Guard, Wire) ), Answers),
     nb_getval(nesy_lasting, Lasting).

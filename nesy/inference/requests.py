@@ -24,10 +24,21 @@ class Requests:
         self.program = program
 
     def ground(
-        self, pattern: Pattern, wanted: str, formula: int, deadline: Deadline, **services: Any
+        self,
+        pattern: Pattern,
+        wanted: str,
+        formula: int,
+        deadline: Deadline,
+        widened: int,
+        **services: Any,
     ) -> list[Any]:
-        """The new definitions in the numbered `formula`, the answers, and whether they last."""
-        arguments = [_setting(pattern, limits.COMPILE_INFERENCES), formula, *_job(pattern, wanted)]
+        """The new definitions in the numbered `formula`, the answers, and whether they last.
+
+        Unless `widened` is 0, recursions are given each case by itself, within so many inferences.
+        """
+        facts, bounds = _setting(pattern, min(limits.COMPILE_INFERENCES, widened or 2**60))
+        setting = [facts, [*bounds, Term("widened", min(widened, 1))]]
+        arguments = [setting, formula, *_job(pattern, wanted)]
         return list(self._call("ground", arguments, deadline, services))
 
     def explore(

@@ -47,6 +47,7 @@ def test_state_stays_within_its_world(kb_of, program):
         ("die(a, N), random_between(1, 3, N)", "random_between/3"),
         ("die(a, N), N > random(3)", "random/1"),
         ("luck", "random_float/0"),
+        ("die(a, 1), set_prolog_flag(prefer_rationals, true)", "set_prolog_flag/2"),
         ("die(a, N), flag(total, T, T + N)", "flag/3"),
         ("die(a, N), G = recordz(seen, N), call(G)", "recordz/2"),
     ],
@@ -55,6 +56,26 @@ def test_what_cannot_be_repeated_is_refused_by_name(kb_of, goal, name):
     kb = kb_of(DIE + "luck :- die(a, N), N * random_float > 1.")
     with pytest.raises(nesy.NesyError, match=name):
         kb.probability(goal)
+
+
+def test_each_world_reads_a_stream_from_its_start(kb_of):
+    kb = kb_of(DIE + "next(Stream, X) :- read(Stream, X), die(a, _).")
+    opened = 'open_string("a. b.", _S), '
+    assert shares(kb, opened + "next(_S, _), next(_S, X)") == pytest.approx({"b": 1})
+    either = "(die(a, 1) -> read(_S, X) ; read(_S, X))"
+    assert shares(kb, opened + either) == pytest.approx({"a": 1})
+
+
+def test_a_least_value_under_a_key_with_a_variable(kb_of):
+    kb = kb_of(DIE + ":- table least(_, min).\nleast(f(_), X) :- member(I, [a, b]), die(I, X).")
+    assert shares(kb, "least(_, X)") == pytest.approx({1: 0.75, 2: 0.21, 3: 0.04})
+
+
+def test_a_program_cannot_catch_the_limit_on_inferences(kb_of, monkeypatch):
+    monkeypatch.setattr(nesy.limits, "COMPILE_INFERENCES", 100_000)
+    kb = kb_of(DIE + "long(X) :- catch((forall(between(1, 200000, I), I > 0), X = ok), _, X = no).")
+    with pytest.raises(nesy.LimitError, match="COMPILE_INFERENCES"):
+        kb.probability("long(ok), die(a, 1)")
 
 
 def test_what_a_goal_reads_is_read_again(kb_of, tmp_path, monkeypatch):
@@ -77,6 +98,7 @@ def test_what_a_goal_reads_is_read_again(kb_of, tmp_path, monkeypatch):
         ":- table share/2.\nshare(N, X) :- member(M, [N, 3, 4]), X is 12 // (M - 1).",
         "share(N, X) :- findall(Y, (member(M, [N, 3, 4]), Y is 12 // (M - 1)), Ys), member(X, Ys).",
         "share(N, X) :- convlist([M, Y]>>(Y is 12 // (M - 1)), [N, 3, 4], Ys), member(X, Ys).",
+        "share(N, X) :- catch((member(M, [N, 3, 4]), X is 12 // (M - 1)), other, fail).",
         "share(N, X) :- limit(5, (member(M, [N, 3, 4]), X is 12 // (M - 1))).",
     ],
 )

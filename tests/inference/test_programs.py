@@ -51,6 +51,10 @@ def depth(level, _, label):
     return level if level < 0 else level + (1 if label == 0 else -1 if label == 1 else 0)
 
 
+def scramble(state, _, digit):
+    return (7 * state + 3 * digit**2 + digit * state**2) % 23
+
+
 # A program for goal(Xs), the length of Xs, a start, a step, and the test of the last state.
 SEQUENCES = {
     "a remainder of a long number": (
@@ -131,6 +135,20 @@ SEQUENCES = {
         DIGITS + "goal(Xs) :- votes(Xs, 0, A), votes(Xs, 1, B), A > B.\n"
         "votes(Xs, K, N) :- findall(X, (member(X, Xs), digit(X, K)), Own), length(Own, N).",
         *(40, 0, lambda n, _, d: n + (d == 0) - (d == 1), lambda lead: lead > 0),
+    ),
+    "an automaton that is large read backwards": (
+        DIGITS + "goal(Xs) :- run(Xs, 0).\nrun([], Q) :- Q < 11.\n"
+        "run([X|Xs], Q) :- digit(X, D), next(Q, D, R), run(Xs, R).\n"
+        + "".join(f"next({q}, {d}, {scramble(q, 0, d)}).\n" for q in range(23) for d in range(10)),
+        *(25, 0, scramble, lambda q: q < 11),
+    ),
+    "the hundreds digit of a long number": (
+        NUMBER + "goal(Xs) :- number_of(Xs, N), (N // 100) mod 10 =:= 3.",
+        *(20, 0, lambda n, _, d: (10 * n + d) % 1000, lambda n: n // 100 == 3),
+    ),
+    "a list that comes before another": (
+        DIGITS + "goal(Xs) :- maplist(digit, Xs, Ds), findall(4, member(_, Xs), Ms), Ds @< Ms.",
+        *(20, 0, lambda sign, _, d: sign or d - 4, lambda sign: sign < 0),
     ),
     "the first percept again at the end": (
         DIGITS + "goal([X|Xs]) :- digit(X, Key), foldl(add, Xs, 0, Sum), Sum mod 10 =:= Key.\n"
@@ -261,6 +279,49 @@ def test_a_random_walk_that_stops_at_a_wall(kb_of):
     """)
     states = chain([[0.5, 0.5]] * 80, 5, lambda x, _, label: x and x + 1 - 2 * label)
     assert kb.probability("ruined(0, 5)") == pytest.approx(states[0])
+
+
+def test_a_hidden_markov_model_by_recursion_over_time(kb_of):
+    kb = kb_of("""
+        :- choice(move(+term, +term, -label), [0-0.7, 1-0.3]).
+        :- choice(noise(+term, +term, -label), [0-0.8, 1-0.2]).
+        state(0, 0).
+        state(T, S) :- T > 0, U is T - 1, state(U, P), move(T, P, M), S is P xor M.
+        seen(T, O) :- state(T, S), noise(T, S, E), O =:= S xor E.
+    """)
+    belief = np.array([1.0, 0.0])
+    for time in range(1, 41):
+        belief = belief @ [[0.7, 0.3], [0.3, 0.7]] * ([0.8, 0.2], [0.2, 0.8])[min(time % 3, 1)]
+    found = kb.probability("forall(between(1, 40, T), seen(T, min(T mod 3, 1)))")
+    assert found == pytest.approx(belief.sum(), rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("negation", ["\\+", "tnot"])
+def test_a_game_with_moves_that_may_be_barred(kb_of, negation):
+    kb = kb_of(f"""
+        :- choice(door(+term, +term, -label), [yes, no]).
+        :- table win/1.
+        win(N) :- between(1, 3, K), M is N - K, M >= 0, door(N, K, yes), {negation}(win(M)).
+    """)
+    states = {(True, True, False): 1.0}  # who wins at the last three places
+    for _ in range(40):
+        later = defaultdict(float)
+        for wins, weight in states.items():
+            later[(*wins[1:], False)] += weight * 0.5 ** wins.count(False)
+            later[(*wins[1:], True)] += weight * (1 - 0.5 ** wins.count(False))
+        states = later
+    assert kb.probability("win(40)") == pytest.approx(sum(p for w, p in states.items() if w[2]))
+
+
+def test_loops_whose_end_depends_on_two_labels(kb_of):
+    kb = kb_of("""
+        :- choice(die(+term, -label), [1, 2, 3]).
+        gcd(A, A, A).
+        gcd(A, B, G) :- A > B, C is A - B, gcd(C, B, G).
+        gcd(A, B, G) :- A < B, C is B - A, gcd(A, C, G).
+    """)
+    assert kb.probability("die(a, A), die(b, B), gcd(A, B, 1)") == pytest.approx(7 / 9)
+    assert kb.probability("die(a, A), die(b, B), numlist(A, B, [_, _])") == pytest.approx(2 / 9)
 
 
 def test_the_cheapest_walk_down_a_ladder(kb_of):

@@ -11,6 +11,7 @@ from inference.random_programs import LABELS, BruteForce, Writer, for_nesy
 
 from nesy import Term, Var, limits
 from nesy.inference.formula import TooLarge
+from nesy.inference.requests import Requests
 
 FIRST, PROGRAMS = map(int, os.environ.get("NESY_PROGRAMS", "0 120").split())
 SEEDS = range(FIRST, FIRST + PROGRAMS)
@@ -76,6 +77,18 @@ def test_inference_equals_brute_force(seed, kb_of):
         if value == Var("V"):
             [predicted] = kb.predict("p2", [tuple(percepts.values())])
             assert predicted in answers if answers else predicted is None
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_widened_goals_equal_brute_force(seed, kb_of, monkeypatch):
+    ground = Requests.ground
+    monkeypatch.setattr(
+        Requests, "ground", lambda self, *job, **more: ground(self, *job[:-1], 10**7, **more)
+    )
+    kb, oracle, _, arguments, percepts = case(seed, kb_of)
+    values = [Var("V"), *range(3)]
+    found = [kb.probability(f"p2(X, Y, Z, {value})", **percepts) for value in values]
+    assert found == pytest.approx([*map(total, oracle.worlds(arguments, values))], abs=1e-6)
 
 
 @pytest.mark.parametrize("stage", ["ground", "circuit"])

@@ -47,6 +47,7 @@ at_end(Template, last(Template, Choice, Steps)) :-
     nb_setarg(1, Steps, 1000).
 
 in_place(last(_, Choice, Steps)) :-
+    b_getval(nesy_widened, false),
     arg(1, Steps, Left),
     Left > 0,
     prolog_current_choice(Condition),   % that of the caller's if-then-else
@@ -82,7 +83,11 @@ enter(Home, Goal, Recursive) :-
 %
 %   A recursion that passes on another derived value down each of its branches would never meet a
 %   call twice. After a few such calls with the same other arguments, its cases are passed instead.
+%   In a goal that is `widened` they always are.
 
+often_seen(_) :-
+    b_getval(nesy_widened, true),
+    !.
 often_seen(Home:Goal) :-
     frozen_term(Goal, Copy-Equations),
     partition(is_derived, Equations, [_|_], Plain),

@@ -1,7 +1,7 @@
 :- module(nesy_guards,
           [ domain/2,                   % +Variable, -Mask
             post/1,                     % +Literal
-            restrict/1,                   % +Literal
+            restrict/1,                 % +Literal
             require_guard/1,            % +Guard
             refute_guard/1,             % +Guard
             as_literal/2,               % +Guard, -Literal
@@ -24,7 +24,7 @@ be collected. `nesy_domains` holds the cases that each variable can still take, 
 `nesy_posts` pairs each literal with the newest choice point at the time, for a cut to use.
 
 A branch fails once a domain is empty. One that is impossible for a deeper reason goes on, and the
-decision diagram finds its guard false.
+decision diagram finds its guard false. If it never ends, enumeration has its turn; see requests.pl.
 */
 
 %!  domain(+Variable, -Mask) is det.

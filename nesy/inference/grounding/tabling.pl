@@ -4,11 +4,10 @@
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
-:- use_module(formula, [define/2, keep/2, new_variable/2, next/2, recall/2, spend/1]).
+:- use_module(formula, [define/2, keep/2, limit/1, new_variable/2, next/2, recall/2, spend/1]).
 :- use_module(guards, [restrict/1]).
 :- use_module(values, [concrete/1, frozen_term/2]).
-:- use_module(answers, [collect/4, concrete_answers/2, grouped/2, merged/3, resume/2,
-                        unsupported/1]).
+:- use_module(answers, [collect/4, concrete_answers/2, grouped/2, merged/3, unsupported/1]).
 :- autoload(optima, [optima/5]).
 
 /** <module> Each call is derived once, and a call that meets itself gets a table
@@ -41,6 +40,8 @@ with_calls(Goal) :-
     b_setval(nesy_catching, false),
     ( recall(crowded, Crowded) -> true ; Crowded = false ),
     b_setval(nesy_crowded, Crowded),
+    ( limit(widened(1)) -> Widened = true ; Widened = false ),
+    b_setval(nesy_widened, Widened),
     b_setval(nesy_callers, []),
     b_setval(nesy_recursing, false),
     call_cleanup(once(Goal), forget_calls).
@@ -66,7 +67,8 @@ call_answers(Kind, Goal, Mode, Template, Derive, Fallback, Answer) :-
     frozen_term(Goal-Template, Frozen),
     b_getval(nesy_catching, Catching),
     b_getval(nesy_crowded, Crowded),
-    variant_sha1(call(Mode, Catching, Crowded, Frozen), Hash),
+    b_getval(nesy_widened, Widened),
+    variant_sha1(call(Mode, Catching, Crowded, Widened, Frozen), Hash),
     term_size(Frozen, Size),
     Work is Size // 8,
     spend(Work),

@@ -174,14 +174,28 @@ concrete(Term) :-
 %
 %   Split the branch by the derived values in Term, if there are some and they have few cases.
 %   Labels are finitely many, but derived values can multiply where their cases would repeat.
+%   A goal that is `widened` is split by a few labels too, and by nested values.
 
 widen(Term) :-
     term_attvars(Term, Symbolic),
-    include(derived_term, Symbolic, Derived),
-    Derived \== [],
-    foldl(times_cases, Derived, 1, Count),
-    Count =< 10_000,
-    maplist(expand, Derived).
+    (   b_getval(nesy_widened, true),
+        few_cases(Symbolic, 1000)
+    ->  maplist(expand, Symbolic)
+    ;   include(derived_term, Symbolic, Derived),
+        few_cases(Derived, 10_000)
+    ->  maplist(expand, Derived)
+    ;   b_getval(nesy_widened, true),
+        include(nested_term, Symbolic, [Nested|_]),
+        expand(Nested)
+    ).
+
+few_cases(Terms, Most) :-
+    Terms \== [],
+    foldl(times_cases, Terms, 1, Count),
+    Count =< Most.
+
+nested_term(Term) :-
+    value(Term, nested(_, _, _)).
 
 derived_term(Term) :-
     value(Term, Value),

@@ -9,9 +9,8 @@
 
 /** <module> A goal run once in every world that it can tell apart
 
-This is sound for any program, so grounding falls back on it.
- A call that asks for one label splits the worlds
-in two, those with that label and all the rest, so ten such tests make 2^10 runs, not 10^10.
+Grounding falls back on this. A call that asks for one label splits the worlds in two, those with
+that label and all the rest, so ten such tests make 2^10 runs, not 10^10.
 */
 
 :- meta_predicate worlds(?, 0, -).
