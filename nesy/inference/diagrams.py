@@ -4,8 +4,10 @@ A slot's label is spelt in bits, and the codes that are left over stand for its 
 guards are one diagram, and the paths of a diagram exclude one another whatever the program was.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -124,31 +126,41 @@ class Diagrams(Algebra):
         return equation.substitute(BDDFunction.make_substitution(values)) if values else equation
 
     def _eliminate(self, cycle: Group) -> Steps:
-        """Gauss elimination from the bottom up. As f is monotone, x = f(x) is x = f(false)."""
+        """Gauss elimination from the bottom up. As f is monotone, x = f(x) is x = f(false).
+
+        An equation is kept as a disjunct for each set of unknowns until its turn comes. They are
+        above all slots, so the whole equation of a hub would double with each of its neighbours.
+        """
         literals = {(number, HOLDS): self._manager.var(self._first_bit[number]) for number in cycle}
         self._known |= literals
-        equations, unknowns, users = {}, {}, {number: set[int]() for number in cycle}
+        users = {number: set[int]() for number in cycle}
+        equations: dict[int, dict[frozenset[int], BDDFunction]] = {}
         for number in cycle:
-            equations[number] = yield from self._any(self.formula[number].parts)
-            unknowns[number] = {
-                n for part in self.formula.inputs(number) for n in part if n in users
-            }
-            for unknown in unknowns[number]:
-                users[unknown].add(number)
+            alike, equations[number] = defaultdict(list), {}
+            for part in self.formula[number].parts:
+                alike[frozenset(users.keys() & part[::2])].append(part)
+            for unknowns, parts in alike.items():
+                equations[number][unknowns] = yield from self._any(parts)
+                for unknown in unknowns:
+                    users[unknown].add(number)
         for literal in literals:
             del self._known[literal]
         entries = self.order.entries.intersection(cycle)
         last = entries if len(entries) == 1 else set()  # it then needs no substituting back
         for number in [*(each for each in cycle[::-1] if each not in last), *last]:
-            bit, equation, rest = self._first_bit[number], equations.pop(number), unknowns[number]
+            bit, own = self._first_bit[number], equations.pop(number)
+            equation, rest = reduce(or_, own.values(), self.false), set[int]().union(*own)
             if number in rest:
                 equation = equation.substitute(BDDFunction.make_substitution([(bit, self.false)]))
                 rest.remove(number)
             self._eliminated[number] = equation, rest
             solution = BDDFunction.make_substitution([(bit, equation)])
             for user in sorted(users[number] & equations.keys()):
-                equations[user] = equations[user].substitute(solution)
-                unknowns[user] = unknowns[user] - {number} | rest
+                disjuncts = equations[user]
+                touched = [unknowns for unknowns in disjuncts if number in unknowns]
+                solved = reduce(or_, map(disjuncts.pop, touched)).substitute(solution)
+                unknowns = frozenset(rest.union(*touched) - {number})
+                disjuncts[unknowns] = disjuncts.get(unknowns, self.false) | solved
                 for unknown in rest:
                     users[unknown].add(user)
                 self._spend(1)

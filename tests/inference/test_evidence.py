@@ -260,16 +260,16 @@ def test_evidence_with_variables_is_about_every_instance(kb_of):
 @pytest.mark.filterwarnings("error::nesy.ApproximationWarning")
 def test_a_network_with_hubs_stays_small(kb_of, monkeypatch):
     """Three people are friends of all the others, who can hear only from them."""
-    monkeypatch.setattr(limits, "EXPLANATIONS", 3000)
-    pairs = [(hub, other) for hub in range(3) for other in range(3, 13)]
+    monkeypatch.setattr(limits, "DIAGRAM_NODES", 2**19)
+    pairs = [(hub, other) for hub in range(3) for other in range(3, 33)]
     kb = kb_of(
         "".join(f"0.2::tells({a}, {b}).  0.2::tells({b}, {a}).\n" for a, b in pairs)
         + "knows(0).\nknows(B) :- tells(A, B), knows(A).\nquery(knows(_)).\n"
         + "evidence(knows(1)).  evidence(knows(2), false).\n"
     )
     found = kb.infer()
-    assert len(found) == 13 and found["knows(2)"] == 0
-    assert [found[f"knows({at})"] for at in range(4, 13)] == pytest.approx([found["knows(3)"]] * 9)
+    assert len(found) == 33 and found["knows(2)"] == 0
+    assert [found[f"knows({at})"] for at in range(4, 33)] == pytest.approx([found["knows(3)"]] * 29)
 
 
 def test_infer_gives_a_plain_file_problogs_meaning(kb_of):
