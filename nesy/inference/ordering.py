@@ -8,6 +8,7 @@ is swept so that few of its variables are in play at a time.
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from nesy.inference.formula import Formula, Guard
@@ -87,18 +88,13 @@ class Order:
             group = tuple(members)
             if len(group) > 1 or graph.has_edge(group[0], group[0]):
                 entries = [n for n in members if n in asked or set(graph.pred[n]) - members]
-                links, start = nx.Graph(graph.subgraph(members)), min(entries)
-                for _ in range(3):  # to the far end, back and there again, which finds a corner
-                    distances = nx.single_source_shortest_path_length(links, start)
-                    start = max(distances, key=distances.__getitem__)
-                neighbours = {n: set(links[n]) for n in links}
+                links, corners = nx.Graph(graph.subgraph(members)), [min(entries)]
+                for _ in range(2):  # to the far end and back, which finds a corner
+                    distances = nx.single_source_shortest_path_length(links, corners[-1])
+                    corners.append(max(distances, key=distances.__getitem__))
                 others = sorted(members, key=links.degree)[: _SWEPT // len(members)]
-                sweeps = (
-                    _swept(neighbours, each, leaps=leaps)
-                    for each in [start, *others * (len(entries) > 1)]
-                    for leaps in (False, True)
-                )
-                group = min(sweeps, key=lambda sweep: sweep[0])[1][::-1]
+                starts = [corners[1], *others * (len(entries) > 1)]
+                group = _narrowest({n: set(links[n]) for n in links}, corners[2], starts)
                 self.cycles |= dict.fromkeys(group, group)
                 self.entries.update(entries)
             groups.append(group)
@@ -197,12 +193,26 @@ def _by_last_member(group: Group, inputs: dict[int, list[Sequence[int]]]) -> lis
     return [part for _, part in parts]
 
 
-def _swept(neighbours: dict[int, set[int]], start: int, *, leaps: bool) -> tuple[int, Group]:
-    """A cost, and an order in which each next brings the fewest others into play.
+def _narrowest(neighbours: dict[int, set[int]], corner: int, ends: list[int]) -> Group:
+    """Of the sweeps from `corner` and to each of `ends`, that which keeps the fewest waiting."""
+
+    def cost(order: Group) -> int:
+        rank, changes = {number: at for at, number in enumerate(order)}, [0] * len(order)
+        for at, number in enumerate(order):
+            changes[at] += 1
+            changes[max(map(rank.__getitem__, neighbours[number] | {number}))] -= 1
+        return sum(3**waiting for waiting in accumulate(changes))
+
+    sweeps = (_swept(neighbours, end, leaps=leaps)[::-1] for end in ends for leaps in (False, True))
+    return min([_swept(neighbours, corner, leaps=False), *sweeps], key=cost)
+
+
+def _swept(neighbours: dict[int, set[int]], start: int, *, leaps: bool) -> Group:
+    """Each next is the one that brings the fewest others into play.
 
     With `leaps` it need not be in play itself, so the neighbours of a hub can all go before it.
     """
-    order, frontier, seen, cost = list[int](), [start], {start}, 0
+    order, frontier, seen = list[int](), [start], {start}
     while frontier:
         near = {n for each in frontier for n in neighbours[each]} - seen if leaps and order else ()
         choices = [*frontier, *sorted(near)]
@@ -210,5 +220,4 @@ def _swept(neighbours: dict[int, set[int]], start: int, *, leaps: bool) -> tuple
         order.append(number)
         frontier = [each for each in frontier + sorted(neighbours[number] - seen) if each != number]
         seen |= neighbours[number] | {number}
-        cost += 3 ** len(frontier)
-    return cost, tuple(order)
+    return tuple(order)
