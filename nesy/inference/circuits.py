@@ -140,7 +140,7 @@ class Layers:
         return self._downwards(self._own(weights), scores, count)
 
     def draw(
-        self, weights: np.ndarray, generator: np.random.Generator, count: int = 1
+        self, weights: np.ndarray, generator: "np.random.Generator", count: int = 1
     ) -> list[Paths]:
         """`count` explanations of each goal that has any, each drawn by its probability."""
         values, scores = self._upwards(weights, np.logaddexp)

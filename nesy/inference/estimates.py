@@ -211,7 +211,7 @@ class Estimator:
         return Worlds(slots, labels[kept], answers, masses[kept])
 
     def run(
-        self, goal: Goal, slots: list[Any], labels: np.ndarray, generator: np.random.Generator
+        self, goal: Goal, slots: list[Any], labels: np.ndarray, generator: "np.random.Generator"
     ) -> tuple[list[Any], np.ndarray, list[Any]]:
         """The slots, labels and outcomes of runs in some worlds. Further labels are drawn."""
         outcomes = ["unknown"]

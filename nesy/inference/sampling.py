@@ -79,7 +79,7 @@ class Samples(Algebra):
         return self._known[number, HOLDS]
 
 
-def drawn(weights: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
+def drawn(weights: np.ndarray, count: int, generator: "np.random.Generator") -> np.ndarray:
     """The labels of `count` worlds, [count, slots]."""
     labels = np.empty((len(weights), count), np.min_scalar_type(-weights.shape[1]))
     for row, bounds in zip(labels, np.exp(weights).cumsum(1), strict=True):
@@ -88,7 +88,11 @@ def drawn(weights: np.ndarray, count: int, generator: np.random.Generator) -> np
 
 
 def guided(
-    relaxed: Circuit, weigh: Weigh, budget: int, generator: np.random.Generator, deadline: Deadline
+    relaxed: Circuit,
+    weigh: Weigh,
+    budget: int,
+    generator: "np.random.Generator",
+    deadline: Deadline,
 ) -> tuple[list[Any], np.ndarray, np.ndarray]:
     """Sequential importance sampling: slots, the labels of some worlds, and their log masses.
 
