@@ -43,15 +43,16 @@ changes_state(Indicator) :-
     own_predicate(KB, Head),
     body_of(Head, Body),
     sub_term(Part, Body),
-    compound(Part),
-    compound_name_arity(Part, Name, Arity),
+    callable(Part),
+    functor(Part, Name, Given, _),      % a closure has fewer arguments
     Indicator = Name/Arity,
-    state(Indicator).
+    state(Indicator),
+    ( Given =:= Arity ; Given < Arity, \+ memberchk(Name, [see, erase]) ).     % also plain words
 
 built_in_effect(Module, Name/Arity, Effect) :-
     (   (   memberchk(Module, [random, gensym])
         ;   unrepeatable(Name/Arity)
-        ;   Module == rdf_db,
+        ;   memberchk(Module, [rdf_db, rdf11, persistency]),
             sub_atom(Name, _, _, _, Part),
             memberchk(Part, [assert, retract, update, load])
         )
@@ -63,18 +64,18 @@ built_in_effect(Module, Name/Arity, Effect) :-
     ).
 
 state(Indicator) :-
-    memberchk(Indicator,
-              [ assert/1, assert/2, asserta/1, asserta/2, assertz/1, assertz/2, retract/1,
-                retractall/1, erase/1, b_setval/2, nb_setval/2, nb_linkval/2, nb_delete/1, setarg/3,
-                nb_setarg/3, nb_linkarg/3, b_set_dict/3, nb_set_dict/3, nb_link_dict/3,
-                see/1, set_input/1, open_string/2, engine_create/3, engine_create/4
-              ]).
+    member(Indicator,
+           [ assert/1, assert/2, asserta/1, asserta/2, assertz/1, assertz/2, retract/1,
+             retractall/1, erase/1, b_setval/2, nb_setval/2, nb_linkval/2, nb_delete/1, setarg/3,
+             nb_setarg/3, nb_linkarg/3, b_set_dict/3, nb_set_dict/3, nb_link_dict/3, see/1,
+             set_input/1, open_string/2, engine_create/3, engine_create/4, new_memory_file/1
+           ]).
 
 unrepeatable(Indicator) :-
     memberchk(Indicator,
               [ random/1, random_float/0, abolish/1, abolish/2, flag/3, set_flag/2, recorda/2,
                 recorda/3, recordz/2, recordz/3, trie_insert/2, trie_insert/3, trie_update/3,
-                set_prolog_flag/2, op/3, setenv/2, uuid/1, uuid/2
+                set_prolog_flag/2, op/3, setenv/2, set_setting/2, uuid/1, uuid/2
               ]).
 
 self_contained(Module, Name) :-

@@ -28,6 +28,8 @@ def values(kb, goal, **bindings):
         ":- dynamic n/1.\nn(1). n(2). n(3).\n:- table left/1.\nleft(X) :- n(X).\n"
         "shown(X) :- die(a, N), forall((n(M), M \\== N), retract(n(M))), left(X).",
         ":- dynamic n/1.\nrun(G) :- call(G).\nshown(X) :- die(a, N), run(assert(n(N))), run(n(X)).",
+        ":- dynamic n/1.\nrun(P, N) :- call(P, n(N)).\n"
+        "shown(X) :- die(a, N), limit(1, run(assertz, N)), n(X).",
         "shown(X) :- empty_nb_set(S), forall(die(a, N), add_nb_set(N, S)), nb_set_to_list(S, [X]).",
     ],
 )

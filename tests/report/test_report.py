@@ -49,6 +49,7 @@ def trained(tmp_path_factory):
     torch.manual_seed(0)
     kb = nesy.load_kb(folder / "shades.pl", networks={"shade": nesy.MLP(2, shape=(1, 8, 8))})
     kb.fit("tagged", rows, epochs=10, seed=0)
+    kb.review(10)  # the look that fit takes is too brief on a busy machine
     kb.learn("odd/1", pos=["a", "b"], neg=["c", "d"], seed=0)
     kb.save(folder / "model")
     return kb, folder / "model", rows

@@ -24,7 +24,7 @@ predicate.
 
 with_runs(Goal, Runs) :-
     running(KB),
-    (   effect(Goal, state, _)
+    (   ( effect(Goal, state, _) ; effect(Goal, input, call/1) )
     ->  findall(Head, ( own_predicate(KB, Head), predicate_property(Head, tabled) ), Heads),
         findall(Name-Value, global(Name, Value), Globals),
         b_setval(nesy_runs, undone(Globals))
