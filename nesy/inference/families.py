@@ -118,7 +118,7 @@ class Family:
     ) -> T:
         """Small diagrams are quick to give up on, so each order is tried in those first.
 
-        Before they grow, a result is sought `otherwise`. Only the best order gets the largest.
+        In between, a result is sought `otherwise`. Only the best order gets the largest diagrams.
         """
         budget, blamed = self._budget, "goal"
         progress: dict[Order, int] = {}
@@ -134,12 +134,14 @@ class Family:
             self._inherited = False
             orders = [*progress] or [Order(self.formula, style) for style in self._styles]
             for nodes in sizes:
-                if progress:
+                if nodes > _MEDIUM and progress:
                     yield nodes
                 for order in orders if nodes <= _MEDIUM or not progress else [best()]:
                     self._diagrams = None  # it is freed before the next is made
                     self._diagrams = Diagrams(order, nodes)
                     yield self._diagrams
+                    if nodes == _MEDIUM and order is orders[0]:
+                        yield nodes
                     if order.cycles:  # which decide the order
                         orders = [order]
                         break
