@@ -156,7 +156,8 @@ class Family:
                 self._inherited = False
                 continue
             try:
-                result = budget.run(work, diagrams, apart=diagrams.nodes > SMALL)
+                apart = diagrams.nodes > (_MEDIUM if self._inherited else SMALL)
+                result = budget.run(work, diagrams, apart=apart)
             except (TooLarge, MemoryError) as error:
                 blamed = getattr(error, "blamed", blamed) if blamed == "goal" else blamed
                 if not self._inherited:
