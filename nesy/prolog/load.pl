@@ -126,7 +126,7 @@ source_id(KB, Name, Id) :-
 %   A string opens as Latin-1 if it can, and include/1 needs both files in one encoding.
 
 open_source(KB, Module, Name, Text0, In) :-
-    (   once(( problog(KB) ; sub_string(Text0, _, _, _, "::") )),
+    (   once(( problog(KB) ; member(Mark, ["::", "unknown(fail)"]), sub_string(Text0, _, _, _, Mark) )),
         problog_source(KB, Module, Text0, Text)
     ->  true
     ;   Text = Text0

@@ -96,8 +96,12 @@ likeness(Name, Other, Likeness) :-
 
 called_at(KB, Name/Arity, File:Line) :-
     own_predicate(KB, Head),
-    \+ predicate_property(Head, number_of_rules(0)),
-    clause(Head, Body, Ref),
+    (   \+ predicate_property(Head, number_of_rules(0)),
+        clause(Head, Body, Ref)
+    ;   Head = _:Stated,
+        memberchk(Stated, [query(Body), evidence(Body), evidence(Body, _)]),
+        clause(Head, _, Ref)
+    ),
     sub_term(Goal, Body),
     callable(Goal),
     functor(Goal, Name, Called, _),

@@ -46,6 +46,7 @@ def load(tmp_path):
         (":- unknown(fail). 0.5::a. q :- missing ; a, last([1], 1).", 0.5),
         ("q :- open(a), close(a), length(a, b). 0.5::open(a). 0.5::close(a). length(a, b).", 0.25),
         (":- use_module(library(lists)). 0.5::member(a, b). q :- member(_, _).", 0.5),
+        (":- use_module(library(lists), [member/2 as in]). 0.5::q :- in(_, [a, b]).", 0.75),
         ("q :- error(disk), seq(1). 0.5::error(disk). seq(1).", 0.5),
         ("q :- select_weighted(i, [1, 2, 5], [a, b, c], b, [a, c]).", 0.25),
         ("q :- select_uniform(i, [a, b, c], X, _), select_uniform(i, [a, b, c], X, _).", 1),
@@ -94,6 +95,49 @@ def test_the_probability_of_q(load, text, expected):
 def test_a_fault_is_named_with_its_line(load, clause, words):
     with pytest.raises(NesyError, match=rf"m\.pl:3: .*{re.escape(words)}"):
         load(f"0.5::a.\n\n{clause}\n").probability("q")
+
+
+@pytest.mark.parametrize(
+    "stated", ["query(rian).", "evidence(rian).", "evidence(rian, false).", "query(\\+rian)."]
+)
+def test_a_misspelt_query_or_evidence_is_named_with_its_line(load, stated):
+    with pytest.raises(NesyError, match=r"m\.pl:3: Unknown predicate rian/0\. Did you mean rain/0"):
+        load(f"0.5::rain.\nquery(rain).\n{stated}\n").infer()
+
+
+@pytest.mark.parametrize(
+    "used", ["0.4::b.", ":- module(used, [b/0]). 0.4::b. a.", "b :- c. 0.4::c. "]
+)
+@pytest.mark.parametrize("name", ["'used.pl'", "used"])
+def test_use_module_takes_a_file_with_or_without_a_header(load, tmp_path, used, name):
+    (tmp_path / "used.pl").write_text(used)
+    kb = load(f":- use_module({name}). :- use_module({name}). 0.5::a. q :- a, b. query(q).")
+    kb.save(tmp_path / "model")
+    (tmp_path / "used.pl").unlink()
+    for each in (kb, nesy.load_kb(tmp_path / "model")):
+        assert each.infer() == pytest.approx({"q": 0.2})
+
+
+def test_an_annotated_head_may_use_the_programs_operators(load):
+    declared, fact = ":- op(700, xfx, likes).\n", "0.5::ann likes bob"
+    added = load(declared)
+    added.add(fact)
+    for kb in (load(f"{declared}{fact}."), load(declared, f"{fact}."), added):
+        assert kb.probability("ann likes bob") == pytest.approx(0.5)
+    assert not list(load("0.5::a.").query("current_op(_, _, likes)"))
+
+
+def test_an_annotated_head_counts_whatever_its_body_is(load):
+    kb = load(":- use_module(library(clpfd)). 0.5::a(X) :- X #= 1 + 1.")
+    assert kb.probability("a(2)") == pytest.approx(0.5)
+    with pytest.raises(NesyError, match=r"m\.pl:3:\d+: Syntax error"):
+        load("0.5::a :-\n    b,\n    c d.")
+    sender = load(":- module(o, [op(600, xfy, ::), (::)/2]). X::X.", "a :- b::b. % c :- 0.5::d.")
+    assert list(sender.query("a")) and not sender.program.problog
+
+
+def test_a_file_that_lets_unknown_predicates_fail_is_problogs(load):
+    assert load(":- unknown(fail). query(a).").infer() == {"a": 0}
 
 
 def test_only_an_annotated_head_brings_problogs_meaning(load):

@@ -15,8 +15,9 @@
 
 /** <module> Which programs have ProbLog's meaning
 
-A knowledge base has it from the first source that annotates a head with `::`, unless the program
-has made that operator its own. It then inherits from library.pl, which translates what it loads.
+A knowledge base has it from the first source that annotates a head with `::` or says
+`:- unknown(fail)`, unless the program has made that operator its own. It then inherits from
+library.pl, which translates what it loads.
 A module file without `::` stays Prolog.
 */
 
@@ -45,19 +46,49 @@ anticipate(KB, Text, true) :-
 asks_for_problog(KB, Text0, Text, Terms) :-
     ( problog(KB) -> true ; \+ current_op(_, _, KB:(::)) ),
     ask(respelled(Text0), Text),
-    setup_call_cleanup(open_string(Text, In), findall(Term, readable(In, Term), Terms), close(In)),
+    readable_terms(KB, Text, Terms),
     (   problog(KB)
     ->  true
-    ;   once(( member(Clause, Terms), annotated(Clause) )),
+    ;   once(( ( Read = Terms ; heads_alone(KB, Text, Read) ), member(Term, Read), only_problog(Term) )),
         \+ ( member((:- Directive), Terms), declares_annotation(Directive) ),
         use_problog(KB)
     ).
 
-%   Loading reports the syntax errors.
+only_problog(Term) :-
+    ( annotated(Term) ; Term == (:- unknown(fail)) ).
 
-readable(In, Term) :-
+%   A body may have a syntax error, or an operator from a library. Here each becomes a directive.
+
+heads_alone(KB, Text, Terms) :-
+    atomic_list_concat(Parts, :-, Text),
+    atomic_list_concat(Parts, ' . :-', Parted),
+    readable_terms(KB, Parted, Terms).
+
+%   Reader has the operators of KB, of ProbLog and of Text so far. Loading reports the faults.
+
+readable_terms(KB, Text, Terms) :-
+    in_temporary_module(Reader, true, nesy_problog:readable_terms(KB, Reader, Text, Terms)).
+
+readable_terms(KB, Reader, Text, Terms) :-
+    set_module(Reader:base(KB)),
+    add_import_module(Reader, nesy_problog_library, end),
+    setup_call_cleanup(open_string(Text, In),
+                       findall(Term, ( readable(In, Reader, Term), declare_operators(Term, Reader) ), Terms),
+                       close(In)).
+
+declare_operators(Term, Reader) :-
+    forall(( Term = (:- Directive), operator(Directive, op(Priority, Type, Names)) ),
+           catch(op(Priority, Type, Reader:Names), error(_, _), true)).
+
+operator(Directive, op(Priority, Type, Names)) :-
+    sub_term(Part, Directive),
+    subsumes_term(op(_, _, _), Part),
+    Part = op(Priority, Type, Qualified),
+    strip_module(Qualified, _, Names).
+
+readable(In, Reader, Term) :-
     repeat,
-    read_term(In, Term, [module(nesy_problog_library), syntax_errors(quiet)]),
+    read_term(In, Term, [module(Reader), syntax_errors(quiet)]),
     (   Term == end_of_file
     ->  !,
         fail
@@ -65,9 +96,7 @@ readable(In, Term) :-
     ).
 
 declares_annotation(Directive) :-
-    sub_term(Part, Directive),
-    subsumes_term(op(_, _, _), Part),
-    arg(3, Part, Names),
+    operator(Directive, op(_, _, Names)),
     contains_var(::, Names).
 
 %!  problog_source(+KB, +Module, +Text0, -Text) is semidet.

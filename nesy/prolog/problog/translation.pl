@@ -83,21 +83,32 @@ aggregated((Head0 :- Body), (Head :- aggregate(Function, Value, Group, Goal, (Gr
     Head =.. [Name|Arguments],
     prolog_goal(Body, Goal).
 
-%   Every program has the libraries that ProbLog wrote in Prolog.
+%   Every program has the libraries that ProbLog wrote in Prolog. Its use_module/1 takes any file.
 
-directive(Directive, []) :-
-    Directive =.. [Load, Spec|_],
+directive(Directive, Terms) :-
+    Directive =.. [Load, Spec|Imports],
     memberchk(Load, [use_module, consult, ensure_loaded]),
     ground(Spec),
     (   Spec = library(Name)
     ->  (   memberchk(Name, [aproblog, assert, collect, control, db, nlp4plp, record, scope, string])
         ->  refuse(lacking(Spec))
-        ;   memberchk(Name, [aggregate, apply, cut, lists])
+        ;   memberchk(Name, [aggregate, apply, cut, lists]),
+            findall(Alias, alias(Imports, Alias), Terms)
         )
     ;   ( atom(Spec) ; string(Spec) ),
-        file_name_extension(_, py, Spec),
-        refuse(python(Spec))
+        file_name_extension(_, py, Spec)
+    ->  refuse(python(Spec))
+    ;   Directive = use_module(_),
+        Terms = [(:- ensure_loaded(Spec))]
     ).
+
+alias([Imports], (Head :- Goal)) :-
+    ground(Imports),
+    ( Imports = except(List) -> true ; List = Imports ),
+    member(Name/Arity as Alias, List),
+    length(Arguments, Arity),
+    Head =.. [Alias|Arguments],
+    Goal =.. [Name|Arguments].
 
 %!  alternatives(+Term, -Pairs, -Body) is semidet.
 %
