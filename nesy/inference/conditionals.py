@@ -48,11 +48,13 @@ def shares(
             masses, how = hits, f"{count:,} worlds drawn from the evidence"
         elif count < ENOUGH:
             alone = replace(joint, goal=evidence, oversized=compiled, wanted=ANY)
-            worlds, _ = alone.refined(*alone.sample())
-            if not worlds.answers:
+            sample, size = alone.sample()
+            worlds, _ = alone.refined(sample, size)
+            if not count and not worlds.answers:
                 raise alone.refusal()
-            masses, _ = _hits(joint, worlds)
-            how = f"worlds that were sought for the evidence, within the bounds of {how}"
+            if not count or (worlds.answers and worlds is not sample):
+                masses, _ = _hits(joint, worlds)
+                how = f"worlds that were sought for the evidence, within the bounds of {how}"
     method, whole = joint.method(how), count if evidence is None else masses[_AGREES]
 
     def estimate(answer: Term) -> Probability:

@@ -170,6 +170,17 @@ def test_a_count_over_a_cycle_is_not_taken_world_by_world(load):
     assert found == pytest.approx(0.05) and not found.approximate
 
 
+def test_an_estimate_from_a_few_sampled_worlds_says_so(load, monkeypatch):
+    monkeypatch.setattr(nesy.limits, "DIAGRAM_NODES", 2**9)
+    pairs = [(a, b) for a in range(16) for b in range(16) if abs(a - b) in (1, 4)]
+    edges = " ".join(f"0.6::e({a}, {b})." for a, b in pairs)
+    kb = load(f"{edges} r(0). r(Y) :- r(X), e(X, Y). 0.001::rare. seen :- rare, r(15).")
+    with pytest.warns(nesy.ApproximationWarning):
+        found = kb.probability("rare, e(15, 14)", given="seen")
+    assert re.match(r"Estimated from the \d+ of 16,384 sampled worlds that agree", found.method)
+    assert found.bounds[0] < 0.6 < found.bounds[1]
+
+
 def test_added_clauses_count_and_are_saved(load, tmp_path):
     kb = load("wet(a).")
     kb.add("0.5::rain", "0.5::rain", Term("::", 0.1, "storm"), "0.2::x; 0.3::y; 0.1::z")
