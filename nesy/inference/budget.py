@@ -65,7 +65,7 @@ class Budget:
         diagrams.begin(check)
         if not apart:
             return work(diagrams)
-        threading.Thread(target=fulfil, daemon=True).start()
+        threading.Thread(target=fulfil).start()  # a daemon that is inside OxiDD crashes at exit
         try:
             while not wait([result], 0.05).done:
                 check()
