@@ -48,7 +48,7 @@ ground(KB, Setting, Formula, Wanted, Goal, Template, Result) :-
     memberchk(inferences(Most), Limits),
     Job = job(KB, Setting, Formula, Wanted, KB:Allowed, Template),
     (   memberchk(widened(1), Limits)
-    ->  turn(Job, ground_goal, Most, Most, Result)
+    ->  turn(Job, ground_goal, Most, Result)
     ;   by_turns(Job, 400_000, Most, Result)
     ).
 
@@ -56,11 +56,11 @@ ground(KB, Setting, Formula, Wanted, Goal, Template, Result) :-
 
 by_turns(Job, Inferences0, Most, Result) :-
     Inferences is min(Inferences0, Most),
-    turn(Job, ground_goal, Inferences, Most, Outcome),
+    turn(Job, ground_goal, Inferences, Outcome),
     Brief is max(Inferences // 3, Inferences * (Inferences // Most)),
     (   Outcome \= too_large(_)
     ->  Result = Outcome
-    ;   turn(Job, enumerate_goal, Brief, Brief, Result),
+    ;   turn(Job, enumerate_goal, Brief, Result),
         Result \= too_large(_)
     ->  true
     ;   Inferences < Most
@@ -69,14 +69,21 @@ by_turns(Job, Inferences0, Most, Result) :-
     ;   Result = Outcome
     ).
 
-turn(job(KB, [Facts, Limits], Formula, Wanted, Goal, Template), How, Soft, Hard, Result) :-
-    within(KB, [Facts, [inferences(Soft)|Limits]], Hard, Formula,
-           answers(call(How, Wanted, Goal, Template), Found), Found, Result).
+%   Only the limit for all turns interrupts Prolog, which may be loading a library.
 
-answers(Grounding, [News, Answers, Lasting]) :-
+turn(job(KB, [Facts, Limits], Formula, Wanted, Goal, Template), How, Inferences, Result) :-
+    memberchk(inferences(Most), Limits),
+    within(KB, [Facts, [inferences(Inferences)|Limits]], Most, Formula,
+           answers(call(How, Wanted, Goal, Template), Found), Found, Outcome),
+    (   Outcome = too_large(_)
+    ->  Result = Outcome
+    ;   with_formula(KB, Formula, Limits, news(News)),
+        Result = [News|Outcome]
+    ).
+
+answers(Grounding, [Answers, Lasting]) :-
     with_calls(call(Grounding, Found)),
     spend(0),                           % the program may have caught the inference limit
-    news(News),
     findall([Wire, Values], ( member(Guard-(Values-_), Found), guard_wire(Guard, Wire) ), Answers),
     nb_getval(nesy_lasting, Lasting).
 

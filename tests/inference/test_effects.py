@@ -73,6 +73,16 @@ def test_a_least_value_under_a_key_with_a_variable(kb_of):
     assert shares(kb, "least(_, X)") == pytest.approx({1: 0.75, 2: 0.21, 3: 0.04})
 
 
+def test_a_loop_through_negation_has_one_meaning_for_all_its_goals(kb_of):
+    kb = kb_of(DIE + ":- table p/0, q/0.\np :- die(a, 1), tnot(q).\nq :- die(b, 2), tnot(p).")
+    assert [kb.probability(goal) for goal in ("p", "q", "p ; q")] == pytest.approx([0.5, 0.3, 0.65])
+
+
+def test_dicts_that_hold_labels_are_ordered(kb_of):
+    kb = kb_of(DIE + "less :- die(a, A), die(b, B), p{k:A} @< p{k:B}.")
+    assert kb.probability("less") == pytest.approx(0.31)
+
+
 def test_a_program_cannot_catch_the_limit_on_inferences(kb_of, monkeypatch):
     monkeypatch.setattr(nesy.limits, "COMPILE_INFERENCES", 100_000)
     kb = kb_of(DIE + "long(X) :- catch((forall(between(1, 200000, I), I > 0), X = ok), _, X = no).")

@@ -146,6 +146,12 @@ SEQUENCES = {
         NUMBER + "goal(Xs) :- number_of(Xs, N), (N // 100) mod 10 =:= 3.",
         *(20, 0, lambda n, _, d: (10 * n + d) % 1000, lambda n: n // 100 == 3),
     ),
+    "interest on a large sum with few values": (
+        DIGITS + "goal(Xs) :- foldl(grow, Xs, 50000, S), S > 55000.\n"
+        "grow(X, S0, S) :- digit(X, D), S is (S0 + 20000 * (D // 9)) * (100 + D // 5) // 100.",
+        *(8, 50000, lambda s, _, d: (s + 20000 * (d // 9)) * (100 + d // 5) // 100),
+        lambda s: s > 55000,
+    ),
     "a list that comes before another": (
         DIGITS + "goal(Xs) :- maplist(digit, Xs, Ds), findall(4, member(_, Xs), Ms), Ds @< Ms.",
         *(20, 0, lambda sign, _, d: sign or d - 4, lambda sign: sign < 0),

@@ -8,7 +8,7 @@
 :- use_module(flats, [integer_range/3, value_count/2]).
 :- use_module(functions, [combined/4, mapped/3, where/3]).
 :- use_module(guards, [post/1]).
-:- use_module(sums, [linear/3, quotient/3, remainder/3, spread_beyond/2, tabulated/2]).
+:- use_module(sums, [linear/3, listable/1, quotient/3, remainder/3, spread_beyond/2, tabulated/2]).
 :- use_module(values, [concrete/1, expand/1, require_order/4, stands_for/2, value/2]).
 
 /** <module> Arithmetic on symbolic terms
@@ -152,14 +152,16 @@ operation(Name, Values, Value) :-
         spread_beyond(Sum, 10_000),
         integer(Divisor),
         Divisor > 0,
-        ( Name == div ; Name == (//), arg(2, Sum, Low), Low >= 0 )
+        ( Name == div ; Name == (//), arg(2, Sum, Low), Low >= 0 ),
+        \+ listable(Sum)
     ->  quotient(Sum, Divisor, Value)
     ;   Name == (*),
         select(Sum, Values, [Few]),
         spread_beyond(Sum, 10_000),
         Few = flat(_, _, _),
         value_count(Few, Count),
-        Count =< 100
+        Count =< 100,
+        \+ listable(Sum)
     ->  stands_for(Factor, Few),
         expand(Factor),
         operation(*, [constant(Factor), Sum], Value)

@@ -133,6 +133,11 @@ solve(Result is Expression, _, _, _, _) :-
 solve(native(Goal), nesy_twins, _, _, _) :-
     !,
     nesy_twins:Goal.
+solve(stratified(Negation), nesy_twins, Mode, _, Next) :-
+    !,
+    catch(solve(Negation, nesy_twins, Mode, none, Next),
+          nesy_unsupported(unfinished_table),
+          throw(nesy_whole(goal))).     % only Prolog's own tables know what is undefined
 solve(distinct_answers(Template, Goal, List), nesy_twins, _, _, _) :-
     !,
     settled(Template, in_call(Goal, nesy_twins, set, Template), Found),

@@ -4,12 +4,13 @@
             remainder/3,                % +Sum, +Modulus, -Flat
             quotient/3,                 % +Sum, +Divisor, -Value
             spread_beyond/2,            % +Value, +Count
+            listable/1,                 % +Value
             order/4                     % +Kind, +A, +B, -Order
           ]).
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(formula, [define/2, keep/2, new_variable/2, recall/2, remembered/3, variable/3]).
-:- use_module(flats, [entries/2, flat/4, integer_range/3]).
+:- use_module(flats, [entries/2, flat/4, integer_range/3, value_count/2]).
 :- use_module(functions, [combined/4, mapped/3]).
 
 /** <module> Integers that are linear in other values
@@ -51,6 +52,28 @@ term_wire(Factor-Flat, [Factor, Id, Cases, Integers]) :-
 
 spread_beyond(sum(_, Low, High), Count) :-
     High - Low >= Count.
+
+%!  listable(+Value) is semidet.
+%
+%   True when Value has at most 10,000 values, however far apart they lie.
+
+listable(sum(Id, _, _)) :-
+    !,
+    recall(sum(Id), Constant-Terms),
+    remembered(listable(Id),
+               ( foldl(add_listable, Terms, constant(Constant), _) -> Few = true ; Few = false ),
+               Few),
+    Few == true.
+listable(_).
+
+add_listable(Factor-Value, Flat0, Flat) :-
+    listable(Value),
+    tabulated(Value, Term),
+    maplist(value_count, [Flat0, Term], [Before, Own]),
+    Before * Own =< 100_000,
+    add_term(none, Factor-Term, Flat0, Flat),
+    value_count(Flat, Count),
+    Count =< 10_000.
 
 %!  tabulated(+Value, -Flat) is det.
 %!  remainder(+Sum, +Modulus, -Flat) is det.

@@ -21,7 +21,7 @@ predicates here are interpreted too. In them, `native(Goal)` is run by Prolog it
 twin(once(Goal), M, (M:Goal -> true)).
 twin(ignore(Goal), M, (M:Goal -> true ; true)).
 twin(not(Goal), M, \+ M:Goal).
-twin(tnot(Goal), M, \+ M:Goal) :-
+twin(tnot(Goal), M, stratified(\+ M:Goal)) :-
     free_variables(Goal, []).
 twin(forall(Condition, Action), M, \+ (M:Condition, \+ M:Action)).
 twin(findall(Template, Goal, List, Tail), M, (findall(Template, M:Goal, Own), append(Own, Tail, List))).
@@ -300,7 +300,7 @@ order_of(A, B, Order) :-
                      compound_name_arguments(A, Name, As), compound_name_arguments(B, Name, Bs),
                      same_length(As, Bs) ))
         ->  first_difference(As, Bs, Order)
-        ;   native(compare(Order, A, B))
+        ;   native(( ( is_dict(A), is_dict(B) -> concrete(A-B) ; true ), compare(Order, A, B) ))
         )
     ).
 
@@ -405,6 +405,8 @@ insert(Key, Order, X, List, Sorted) :-
 key_of(Key, Term, Value) :-
     (   Key =:= 0
     ->  Value = Term
+    ;   native(( expose(Term), is_dict(Term) ))
+    ->  native(( get_dict(Key, Term, Value) -> true ; existence_error(key, Key, Term) ))
     ;   arg(Key, Term, Value)
     ->  true
     ;   existence_error(argument, Key, Term)
