@@ -54,8 +54,9 @@ def stated_evidence(compiler: Compiler, deadline: Deadline) -> list[Any]:
     for goal, value in stated + _stated(compiler, "evidence", 2, deadline):
         if value not in ("true", "false", "none"):
             text = readable(Term("evidence", goal, value))
-            raise NesyError(f"In {text}, the second argument must be true or false.")
-        atom, positive = _signed(goal, "evidence")
+            place = compiler.requests.stated_at("evidence", goal)
+            raise NesyError(f"{place}In {text}, the second argument must be true or false.")
+        atom, positive = _signed(compiler, goal, "evidence")
         if value == "none":
             continue
         if positive != (value == "true"):
@@ -69,7 +70,7 @@ def stated_queries(compiler: Compiler, deadline: Deadline) -> list[Any]:
     """The goals that the program asks about. A negated one is given for each of its instances."""
     goals = []
     for [goal] in _stated(compiler, "query", 1, deadline):
-        atom, positive = _signed(goal, "query")
+        atom, positive = _signed(compiler, goal, "query")
         if positive:
             goals.append(atom)
         else:
@@ -117,13 +118,14 @@ def _stated(compiler: Compiler, name: str, arity: int, deadline: Deadline) -> li
     return compiler.answers(Pattern.of(call), deadline)
 
 
-def _signed(goal: Any, predicate: str) -> tuple[Any, bool]:
+def _signed(compiler: Compiler, goal: Any, predicate: str) -> tuple[Any, bool]:
     """`goal` without its negations, and whether their number is even."""
     positive = True
     while isinstance(goal, Term) and goal.name in ("\\+", "not") and len(goal.args) == 1:
         goal, positive = goal.args[0], not positive
     if not isinstance(goal, Term) and type(goal) is not str:
-        raise NesyError(f"In {readable(Term(predicate, goal))}, the argument must be a goal.")
+        place, text = compiler.requests.stated_at(predicate, goal), readable(Term(predicate, goal))
+        raise NesyError(f"{place}In {text}, the argument must be a goal.")
     return goal, positive
 
 

@@ -103,8 +103,9 @@ class Question:
         given = self.goal.given
         at = bisect.bisect(range(1, len(given)), False, key=lambda count: fails(given[:count]))
         how = " together with the evidence before it" if at and not fails([given[at]]) else ""
+        place = self.compiler.requests.stated_at("evidence", given[at])
         return NesyError(
-            f"The evidence is impossible: {readable(self.goal.fill(given[at]))} has "
+            f"{place}The evidence is impossible: {readable(self.goal.fill(given[at]))} has "
             f"probability 0{how}."
         )
 

@@ -2,6 +2,7 @@
           [ ground/7,                   % +KB, +Setting, +Formula, +Wanted, +Goal, ?Template, -Result
             explore/8,                  % +KB, +Setting, +How, +Budget, +Wanted, +Goal, ?Template, -Result
             run_worlds/7,               % +KB, +Setting, +Goal, ?Template, +Slots, +Worlds, -Result
+            stated_at/4,                % +KB, +Name, +Goal, -Place
             file_names/3                % +KB, +Suffixes, -Use
           ]).
 :- set_module(base(system)).
@@ -92,7 +93,7 @@ allowed(KB, Goal, Allowed) :-
     comma_list(Allowed, [call(Goal)|Checks]).
 
 within(KB, [Facts, Limits], Most, Formula, Goal, Success, Result) :-
-    catch(( call_with_inference_limit(with_facts(KB, Facts, with_formula(KB, Formula, Limits, Goal)),
+    catch(( call_with_inference_limit(with_formula(KB, Formula, Limits, with_facts(KB, Facts, Goal)),
                                       Most, Outcome),
             (   Outcome == inference_limit_exceeded
             ->  Result = too_large(goal)
@@ -202,6 +203,33 @@ verdict(KB:Goal, Template, Verdict) :-
         forbidden(KB, _)
     ->  Verdict = forbidden
     ;   Verdict = Answers
+    ).
+
+%!  stated_at(+KB, +Name, +Goal, -Place) is det.
+%
+%   Place is "File:Line: " for the last `query` or `evidence` clause about Goal, or else "".
+
+stated_at(KB, Name, Goal, Place) :-
+    unsigned(Goal, Atom),
+    findall(Line-File,
+            ( current_predicate(Name, KB:Head),
+              clause(KB:Head, _, Clause),
+              arg(1, Head, Stated),
+              unsigned(Stated, Atom),
+              clause_property(Clause, file(File)),
+              clause_property(Clause, line_count(Line))
+            ),
+            Places),
+    (   max_member(Line-File, Places)
+    ->  format(string(Place), '~w:~d: ', [File, Line])
+    ;   Place = ""
+    ).
+
+unsigned(Goal, Atom) :-
+    (   nonvar(Goal),
+        ( Goal = (\+ Inner) ; Goal = not(Inner) )
+    ->  unsigned(Inner, Atom)
+    ;   Atom = Goal
     ).
 
 %!  file_names(+KB, +Suffixes, -Use) is det.

@@ -62,6 +62,10 @@ class Requests:
         arguments = [_setting(pattern, 2**60), pattern.term, pattern.variables, slots, worlds]
         return list(self._call("run_worlds", arguments, Deadline(), {}))
 
+    def stated_at(self, predicate: str, goal: Any) -> str:
+        """The start of a message about the `query` or `evidence` clause for `goal`: its place."""
+        return str(self.program.call("nesy_requests", "stated_at", predicate, goal))
+
     def drop(self, formula: int) -> None:
         """Free a formula in Prolog."""
         self.program.call("nesy_formula", "drop_formula", formula)

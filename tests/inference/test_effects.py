@@ -167,3 +167,13 @@ def test_constraints_on_the_percepts_of_each_example(kb_of):
     assert kb.evaluate(examples).correct == [False, True]
     kb.add("twins(X, Y)", X=unsure, Y=one)
     assert values(kb, "bit(P, X)", P=unsure) == [1]
+
+
+def test_goals_with_the_same_facts_keep_their_own_slots(kb_of):
+    kb = kb_of(f"""{DIE}
+        :- choice(coin/1, [1-0.9, 2-0.1]).
+        shows(die) :- face(N), die(a, N).
+        shows(coin) :- face(N), coin(N).
+    """)
+    found = [kb.probability(f"shows({what})", facts=["face(2)"]) for what in ("die", "coin")]
+    assert found == pytest.approx([0.3, 0.1])

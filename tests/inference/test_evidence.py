@@ -278,3 +278,9 @@ def test_infer_gives_a_plain_file_problogs_meaning(kb_of):
     kb = kb_of("a(1).\nquery(a(_)).\n")
     kb.add("a(2)")
     assert kb.infer() == {"a(1)": 1, "a(2)": 1}
+
+
+@pytest.mark.parametrize("fault", ["evidence(a, false).", "evidence(b, maybe).", "query(3)."])
+def test_a_faulty_query_or_evidence_names_its_line(kb_of, fault):
+    with pytest.raises(NesyError, match=r"\.pl:3: "):
+        kb_of(f"0.5::a. 0.5::b.\nevidence(a).\n{fault}\nquery(b).").infer()
