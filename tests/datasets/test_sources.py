@@ -25,7 +25,9 @@ def test_the_data_folder_comes_first(tmp_path, monkeypatch):
     assert fetch(tmp_path / "absent", "a.txt") == tmp_path / "a.txt"
 
 
-@pytest.mark.parametrize("sent", [CONTENT, gzip.compress(CONTENT, 1), gzip.compress(CONTENT, 9)])
+@pytest.mark.parametrize(
+    "sent", [CONTENT, gzip.compress(CONTENT, 1, mtime=0), gzip.compress(CONTENT, 9, mtime=0)]
+)
 def test_a_download_is_checked_by_content_and_made_once(tmp_path, sent):
     remote = tmp_path / "remote"
     remote.write_bytes(sent)
@@ -36,7 +38,7 @@ def test_a_download_is_checked_by_content_and_made_once(tmp_path, sent):
     assert list(path.parent.iterdir()) == [path]
 
 
-@pytest.mark.parametrize("sent", [b"other", gzip.compress(CONTENT)[:-9], None])
+@pytest.mark.parametrize("sent", [b"other", gzip.compress(CONTENT, mtime=0)[:-9], None])
 def test_a_bad_download_is_not_kept(tmp_path, sent):
     if sent:
         (tmp_path / "remote").write_bytes(sent)
