@@ -1,6 +1,5 @@
 """The facade. It imports torch, and most rooms, only when a method needs them."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -8,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from nesy.errors import NesyError, suggestion
-from nesy.files import PathLike, bundled, read_text
+from nesy.files import PathLike, read_text
 from nesy.inference.goals import Example, Goal
 from nesy.inference.likeliest import Likeliest
+from nesy.loading import load_in_turn, locate
 from nesy.perception.sources import Sources
 from nesy.prolog import Program
 from nesy.streams import collected
@@ -382,27 +382,13 @@ def load_kb(
     them. `preprocessing` gives a predicate its function from a PIL image to a tensor.
     `problog` gives the program ProbLog's meaning even if no file uses `::`.
     """
-    groups = ([each] if isinstance(each, str | os.PathLike) else each for each in paths)
-    found = [_located(path) for group in groups for path in group]
-    models = [path for path in found if _is_model(path)]
-    if len(models) > 1:
-        raise NesyError(f"{models[0]} and {models[1]} are both folders. Open one model at a time.")
+    found = locate(paths)
     kb = KnowledgeBase()
     if problog:
         kb.program.use_problog()
-    for path in found[1:]:
-        if path.is_file() and path not in models and not is_table(path):
-            kb.program.anticipate(path)
-    for path in found:
-        if path in models:
-            from nesy.storage import restore
-
-            kb._learned = restore(path, kb.program, kb._likeliest.sources)
-        elif is_table(path):
-            kb.add_table(path)
-        else:
-            kb.program.load(path)
-    if not models and not any(map(is_table, found)):
+    if (learned := load_in_turn(found, kb.program, kb._likeliest.sources)) is not None:
+        kb._learned = learned
+    elif not any(map(is_table, found)):
         kb._loaded_at = kb.program.generation()
     if networks:
         from nesy.storage import give_networks
@@ -420,22 +406,6 @@ def _terms(facts: Iterable[Any]) -> list[Any]:
         x for each in facts for x in ([each] if isinstance(each, str | Term) else collected(each))
     )
     return [String(x) if isinstance(x, str) else x for x in given]
-
-
-def _is_model(path: Path) -> bool:
-    """A folder without tables can be nothing else; opening it says what it lacks."""
-    if not os.path.isdir(path):  # noqa: PTH112 (Path raises on long text)
-        return False
-    from nesy.storage import is_model
-
-    return is_model(path) or not is_table(path)
-
-
-def _located(given: PathLike) -> Path:
-    """A path such as kb/addition.pl that is not there stands for the file that ships with nesy."""
-    path = Path(given)
-    shipped = path.parts[:1] == ("kb",) and not path.exists() and bundled(str(path)).is_file()
-    return bundled(str(path)) if shipped else path
 
 
 def _named(predicate: Any, examples: Any) -> tuple[str | None, Any]:

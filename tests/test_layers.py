@@ -16,6 +16,7 @@ FLOORS = [
     {"cli"},
     {"__init__"},
     {"knowledge_base"},
+    {"loading"},
     {"report"},
     {"storage", "discovery", "proofs"},
     {"training"},
