@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from nesy.inference.formula import HOLDS, Guard, TooLarge, cases_of
+from nesy.inference.formula import HOLDS, Guard, TooLarge, cases_of, literals_of
 from nesy.inference.ordering import Group, Order
 
 Literal = tuple[int, int]
@@ -83,7 +83,7 @@ class Algebra(ABC):
 
     def _all(self, guard: Guard) -> Steps:
         """The lowest literal first: what is above it is then joined on in a few steps."""
-        literals = [*zip(guard[::2], guard[1::2], strict=True)]
+        literals = literals_of(guard)
         if len(literals) == 1:
             return (yield literals[0])
         value, position = self.true, self.order.position

@@ -74,16 +74,21 @@ class Formula(dict[int, Variable]):
 
     def conjuncts(self, guard: Guard) -> Iterator[Guard]:
         """Guards that together are `guard`, as small as its definitions show."""
-        pending = [*zip(guard[::2], guard[1::2], strict=True)][::-1]
+        pending = literals_of(guard)[::-1]
         while pending:
             number, mask = pending.pop()
             _, _, kind, parts = self[number]
             if kind == "gate" and mask == HOLDS and len(parts) == 1:
-                pending += [*zip(parts[0][::2], parts[0][1::2], strict=True)][::-1]
+                pending += literals_of(parts[0])[::-1]
             elif kind == "gate" and mask != HOLDS and all(len(each) == 2 for each in parts):
                 pending += [(n, ((1 << self[n].cases) - 1) ^ m) for n, m in parts[::-1]]
             else:
                 yield number, mask
+
+
+def literals_of(guard: Guard) -> list[tuple[int, int]]:
+    """The number and the mask of each literal of `guard`."""
+    return [*zip(guard[::2], guard[1::2], strict=True)]
 
 
 def cases_of(mask: int) -> Iterator[int]:

@@ -5,8 +5,7 @@
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(formula, [define/2, keep/2, limit/1, new_variable/2, next/2, recall/2, spend/1]).
-:- use_module(guards, [restrict/1]).
-:- use_module(values, [concrete/1, frozen_term/2]).
+:- use_module(values, [concrete/1, frozen_term/2, restrict_value/1]).
 :- use_module(answers, [collect/4, concrete_answers/2, grouped/2, merged/3, unsupported/1]).
 :- autoload(optima, [optima/5]).
 
@@ -140,14 +139,6 @@ derived_call(Call, Goal, _-Equations, Derive, Fallback, Answers) :-
         merged(Mode, Found, Answers),
         keep(Hash, Answers)
     ;   throw(Ball)
-    ).
-
-restrict_value(_=Value) :-
-    (   Value = sum(_, _, _)
-    ->  true
-    ;   arg(1, Value, Variable),
-        arg(3, Value, Mask),
-        restrict(Variable-Mask)
     ).
 
 %   An exception proves nothing here, as no world may reach it. If it is real it comes again.

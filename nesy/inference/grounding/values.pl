@@ -1,6 +1,7 @@
 :- module(nesy_values,
           [ value/2,                    % +Term, -Value
             stands_for/2,               % -Term, +Value
+            restrict_value/1,           % +Equation
             frozen_term/2,              % +Term, -Frozen
             thaw/2,                     % +Frozen, -Term
             thaw_apart/2,               % +Frozen, -Term
@@ -60,8 +61,15 @@ stands_for(Term, Value) :-
     attach(New=Value),
     Term = New.
 
-attach(Term=Value) :-
-    put_attr(Term, nesy_values, Value),
+attach(Equation) :-
+    attach_apart(Equation),
+    restrict_value(Equation).
+
+%!  restrict_value(+Equation) is semidet.
+%
+%   Narrow the branch to the cases that the value in `Term=Value` has.
+
+restrict_value(_=Value) :-
     (   Value = sum(_, _, _)
     ->  true
     ;   arg(1, Value, Variable),
