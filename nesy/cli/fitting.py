@@ -34,6 +34,7 @@ def train(
     target: str | None = None,
     text: Sequence[str] = (),
     network: str | Mapping[str, str] = {},
+    hidden: int | None = None,
     labelled: Mapping[str, PathLike] = {},
     validation: float | PathLike | None = None,
     seed: int = 0,
@@ -43,6 +44,7 @@ def train(
     """`kb.fit` on a table's file, or on rows; `table_examples` says how the columns are read.
 
     `network` names the built-in one to use, or one for each neural predicate ("" for the rest).
+    `hidden` is for the encoders among them.
     `labelled` has a table for a neural predicate, and `validation` is a table or a share.
     `checkpoint` may be a function that names the file, given the images that the run reads.
     """
@@ -67,7 +69,8 @@ def train(
         options["checkpoint"] = checkpoint([path for each in tables for path in each.images()])
     with examples.located():
         goal = Term(examples.name, *[Var()] * len(examples.rows[0]))
-        bind_built_in(kb.sources, consulted(kb.program, kb.sources, goal), examples, network, seed)
+        wanted = consulted(kb.program, kb.sources, goal)
+        bind_built_in(kb.sources, wanted, examples, network, seed, hidden)
         history = kb.fit(
             predicate, _given(examples), labelled=anchors, validation=checks, seed=seed, **options
         )
@@ -87,6 +90,7 @@ def discover(
     columns: Sequence[str] | None = None,
     target: str | None = None,
     network: Mapping[str, str] = {},
+    hidden: int | None = None,
     seed: int = 0,
     **options: Any,
 ) -> Discovery:
@@ -106,7 +110,7 @@ def discover(
     anchors = _labelled(kb, labelled)
     for neural, each in anchors.items():
         kind = network.get(neural, network.get("", ""))
-        bind_built_in(kb.sources, [kb.sources[neural]], each, kind, seed)
+        bind_built_in(kb.sources, [kb.sources[neural]], each, kind, seed, hidden)
     rows = {neural: each.rows for neural, each in anchors.items()}
     found = kb.discover(indicator, pos=pos, neg=neg, labelled=rows, seed=seed, **options)
     kb.review(scoring_seconds(kb.history, brief=False))

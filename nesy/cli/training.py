@@ -44,6 +44,7 @@ _NETWORK = argument(
     action="append",
     default=[],
 )
+_HIDDEN = argument("--hidden", "N", "units in a trainable layer of an encoder's head", type=number)
 
 
 @command(
@@ -58,6 +59,7 @@ _NETWORK = argument(
     ),
     _LABELLED,
     _NETWORK,
+    _HIDDEN,
     argument("--validation", "SHARE|TABLE", "rows to score after each epoch", type=_share_or_table),
     argument("--patience", "N", "stop after N epochs with no better validation", type=number),
     argument("--epochs", "N", "by default 2, or more for a small table", type=number),
@@ -123,6 +125,7 @@ def _checkpoint(out: Path, tables: list[Any], settings: Any, images: list[Path])
     options.COLUMNS,
     _TARGET,
     _NETWORK,
+    _HIDDEN,
     argument("--rounds", "N", "the most turns to take", type=number),
     argument("--validation", "SHARE", "the examples to hold out", type=float),
     options.SEED,

@@ -31,6 +31,8 @@ class Encoder(Network):
     def __init__(
         self, classes: int, indexes: int | None, encoder: Pretrained, use: Any, **config: Any
     ) -> None:
+        if type(hidden := config.get("hidden", 1)) is not int or hidden < 1:
+            raise NesyError(f"hidden is a number of units, from 1 up, not {hidden!r}.")
         super().__init__(
             classes, indexes, encoder=encoder.name, revision=encoder.revision, **config
         )
@@ -49,10 +51,11 @@ class Encoder(Network):
 
 
 class ImageEncoder(Encoder):
-    """A linear head on a frozen vision model, by default DINOv2 (Oquab and colleagues).
+    """A head on a frozen vision model, by default DINOv2 (Oquab and colleagues).
 
     Images are resized to `size` pixels a side: 196 for DINOv2, and otherwise the encoder's own
-    size. The head sees the class token, or the mean over the image if there is none.
+    size. The head sees the class token, or the mean over the image if there is none. It is linear,
+    or has a layer of `hidden` ReLU units, whose activations are then the network's features.
     """
 
     def __init__(
@@ -62,6 +65,7 @@ class ImageEncoder(Encoder):
         encoder: PathLike = "facebook/dinov2-small",
         revision: str | None = None,
         size: int | None = None,
+        hidden: int | None = None,
         indexes: int | None = None,
     ) -> None:
         pretrained = Pretrained(encoder, revision)
@@ -70,9 +74,12 @@ class ImageEncoder(Encoder):
         if size is None and settings.get("model_type", "").startswith("dinov2"):
             size = 196
         size = size or int(torch.tensor(settings.get("image_size", 224)).max())
-        super().__init__(classes, indexes, pretrained, ("image", size), size=size)
+        head = {} if hidden is None else {"hidden": hidden}
+        super().__init__(classes, indexes, pretrained, ("image", size), size=size, **head)
         blank = torch.zeros(1, 3, 8, 8)
-        self.end_with(settings.get("hidden_size") or self._encode(blank, blank.device).shape[1])
+        width = settings.get("hidden_size") or self._encode(blank, blank.device).shape[1]
+        self.dense = nn.Sequential(nn.Linear(width, hidden), nn.ReLU()) if hidden else nn.Identity()
+        self.end_with(hidden or width)
 
     def features(self, batch: Tensor) -> Tensor:
         images, weight = as_images(batch).detach().cpu(), self.last.weight
@@ -87,7 +94,7 @@ class ImageEncoder(Encoder):
             contents, lambda at: self._encode(images[at], weight.device)
         )
         features = torch.stack(rows).to(weight)
-        return F.layer_norm(features, features.shape[1:])
+        return self.dense(F.layer_norm(features, features.shape[1:]))
 
     def _encode(self, images: Tensor, device: torch.device) -> Tensor:
         model, size = self.pretrained.model(device), self.config["size"]

@@ -41,6 +41,7 @@ def bind_built_in(
     examples: TableExamples,
     network: str | Mapping[str, str],
     seed: int,
+    hidden: int | None = None,
 ) -> None:
     """Give each of `wanted` the network that is named for it, or one that suits if it has none."""
     kinds = {"": network} if isinstance(network, str) else network
@@ -51,12 +52,14 @@ def bind_built_in(
         for source in wanted:
             kind = kinds.get(source.name, kinds.get("", ""))
             if source.model is None or kind:
-                built, preprocessing = _built_in(source, kind, examples)
+                built, preprocessing = _built_in(source, kind, examples, hidden)
                 sources.bind(source.name, built, None, preprocessing)
+            elif hidden is not None:
+                raise NesyError(f"{source.name} has a network already. hidden is for a new one.")
 
 
 def _built_in(
-    source: Source, kind: str, examples: TableExamples
+    source: Source, kind: str, examples: TableExamples, hidden: int | None
 ) -> tuple[Any, Preprocessing | None]:
     sample = examples.take(range(0, len(examples.rows), math.ceil(len(examples.rows) / 200)))
     images = list(sample.images())
@@ -70,7 +73,12 @@ def _built_in(
     classes, indexes = len(source.labels), source.outputs if source.indexes else None
     if kind.endswith("Encoder"):
         preprocessing = Preprocessing.infer(images, longest=196) if kind == "ImageEncoder" else None
-        return network_class(kind)(classes, indexes=indexes), preprocessing
+        head = {} if hidden is None else {"hidden": hidden}
+        return network_class(kind)(classes, indexes=indexes, **head), preprocessing
+    if hidden is not None:
+        raise NesyError(
+            f"hidden is for an ImageEncoder or a TextEncoder, and {source.name} has none."
+        )
     channels, *size = Preprocessing.infer(images).shape
     kind = kind or ("LeNet" if channels == 1 and max(size) <= _SMALL else "ConvNet")
     shape = (channels, 28, 28) if kind == "LeNet" else (channels, *size)

@@ -8,8 +8,10 @@ import safetensors.torch
 import torch
 import transformers
 from accelerator import accelerator
+from PIL import Image
 
 import nesy
+from nesy.cli import run
 from nesy.errors import LoadError, NesyError, SetupError
 from nesy.perception import encoders, pretrained
 from nesy.perception.encoders import ImageEncoder, TextEncoder
@@ -47,12 +49,13 @@ def bert(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(params=["images", "texts"])
+@pytest.fixture(params=["images", "images with a hidden layer", "texts"])
 def net_and_batch(request, vision, bert):
     if request.param == "texts":
         return TextEncoder(2, indexes=3, encoder=bert, layers=1).eval(), TEXTS
     images = torch.randint(256, (len(TEXTS), 9, 9), dtype=torch.uint8)
-    return ImageEncoder(2, indexes=3, encoder=vision, size=28).eval(), images
+    hidden = None if request.param == "images" else 7
+    return ImageEncoder(2, indexes=3, encoder=vision, size=28, hidden=hidden).eval(), images
 
 
 def test_only_the_head_is_trained_and_saved(net_and_batch):
@@ -61,7 +64,7 @@ def test_only_the_head_is_trained_and_saved(net_and_batch):
     logits.sum().backward()
     assert logits.shape == (len(batch), 3, 2)
     assert all(weights.grad.any() for weights in net.parameters())
-    assert {name.split(".")[0] for name in net.state_dict()} <= {"detectors", "last"}
+    assert {name.split(".")[0] for name in net.state_dict()} <= {"dense", "detectors", "last"}
 
 
 def test_a_rebuilt_network_answers_from_the_disk_alone(net_and_batch, monkeypatch):
@@ -90,6 +93,48 @@ def test_image_features_equal_the_plain_computation(vision):
     plain = transformers.AutoModel.from_pretrained(vision)((images - mean) / deviation)
     features = ImageEncoder(2, encoder=vision, size=28).features(images)
     torch.testing.assert_close(features, plain.pooler_output, atol=0.05, rtol=0)
+
+
+def test_similarity_is_measured_on_the_hidden_layer(kb_of, vision, bert):
+    images = torch.rand(3, 3, 8, 8)
+    frozen = ImageEncoder(2, encoder=vision).features(images)
+    seeing, reading = (
+        ImageEncoder(2, encoder=vision, hidden=5),
+        TextEncoder(2, encoder=bert, hidden=5),
+    )
+    for net, batch, activations in [
+        (seeing, images, seeing.dense[0](frozen).relu()),
+        (reading.eval(), TEXTS, reading.features(TEXTS)),
+    ]:
+        model = kb_of(":- neural(bit/2, [0, 1]).", bit=net).sources["bit"].model
+        features = model.read([[nesy.Percept(each)] for each in batch], features=True).features
+        assert features.shape == (len(batch), 5)
+        torch.testing.assert_close(features, activations)
+
+
+@pytest.mark.parametrize("hidden", [0, -1, 1.5, True, [8], "8"])
+def test_hidden_is_a_number_of_units(vision, bert, hidden):
+    for kind, folder in (ImageEncoder, vision), (TextEncoder, bert):
+        with pytest.raises(NesyError, match="hidden is a number of units"):
+            kind(2, encoder=folder, hidden=hidden)
+
+
+def test_a_hidden_layer_is_asked_for_by_command_and_saved(tmp_path, vision, monkeypatch):
+    monkeypatch.setitem(ImageEncoder.__init__.__kwdefaults__, "encoder", vision)
+    monkeypatch.chdir(tmp_path)
+    for shade in range(2):
+        Image.new("RGB", (8, 8), (255 * shade, 0, 0)).save(f"{shade}.png")
+    (tmp_path / "bits.pl").write_text(":- neural(bit/2, [0, 1]).")
+    (tmp_path / "bits.csv").write_text("image,bit\n0.png,0\n1.png,1\n")
+    words = ["bits.csv", "--predicate", "bit", "--out", "model", "--hidden", "6", "--epochs", "30"]
+    with pytest.raises(NesyError, match="hidden is for an ImageEncoder"):
+        run(["train", "bits.pl", *words])
+    run(["train", "bits.pl", *words, "--network", "ImageEncoder"])
+    kb = nesy.load_kb("model")
+    assert kb.sources["bit"].model.network.last.in_features == 6
+    assert kb.predict("bit", ["0.png", "1.png"]) == [0, 1]
+    with pytest.raises(NesyError, match="has a network already"):
+        run(["train", "model", *words])
 
 
 def test_an_encoder_runs_on_another_device(net_and_batch):
