@@ -7,7 +7,8 @@ Opening a saved theory needs neither NumPy nor torch, so those load with the lea
 
 from typing import Any
 
-from nesy.induction.tasks.files import read_examples, read_task
+from nesy.induction.tasks.examples import read_examples
+from nesy.induction.tasks.files import read_task
 from nesy.induction.tasks.task import Task
 from nesy.induction.theory import Clause, Score, Theory
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from nesy.errors import LoadError, NesyError
+from nesy.induction.declarations import determinations
 from nesy.induction.modes import arguments, indicator, name_of, read_mode
 from nesy.prolog import Program, write
 from nesy.streams import collected
@@ -59,10 +60,19 @@ def program_examples(program: Program, label: str, target: str) -> Tuples:
     return [arguments(atom) for atom in atoms if indicator(atom) == target]
 
 
-def implied_target(program: Program) -> str:
-    """The one predicate that the program has a head mode for, or else examples of."""
-    heads = [read_mode(*declared).indicator for declared in program.declarations("modeh")]
-    targets = list(dict.fromkeys(heads or map(indicator, _labelled(program, "pos"))))
+def implied_target(program: Program, exemplified: Iterable[str] = ()) -> str:
+    """The one predicate that the program has a head mode for, or else examples of.
+
+    Among several, it is the one with examples, and then the one with determinations.
+    """
+    clues = (
+        [read_mode(*declared).indicator for declared in program.declarations("modeh")],
+        [*exemplified, *map(indicator, _labelled(program, "pos"))],
+        list(determinations(program)),
+    )
+    targets: list[str] = []
+    for clue in clues:
+        targets = [t for t in targets if t in clue] or targets or list(dict.fromkeys(clue))
     if not targets:
         raise LoadError("There is nothing to learn: the program has no modeh/2 and no pos/1 facts.")
     if len(targets) > 1:

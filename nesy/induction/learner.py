@@ -8,6 +8,7 @@ import numpy as np
 
 from nesy.deadline import Deadline
 from nesy.errors import NesyError, TimeLimitError
+from nesy.induction.declarations import unfollowed
 from nesy.induction.encoding.background import Array, Background
 from nesy.induction.encoding.bias import bias_for, grounded
 from nesy.induction.encoding.codes import check_disjoint, closed_world, decode, encode
@@ -110,7 +111,7 @@ def _problem(
     negation: bool = True,
 ) -> Problem:
     target = target or implied_target(program)
-    background, notes = Background(program), []
+    background, notes = Background(program), unfollowed(program)
     written = [clause.args for clause in background.ask("written", *split_target(target))]
     if neg is None:
         neg = program_examples(program, "neg", target) if pos is None else []

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from nesy.errors import LoadError
-from nesy.prolog import Program, write
+from nesy.prolog import write
 from nesy.terms import Term, Var, substitute
 
 INPUT, OUTPUT, CONSTANT = "+", "-", "#"
 ANY = "_"
 """The type of an argument that takes a value of any type."""
+EITHER = " or "
+"""Joins the types that several head modes give one argument."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,10 @@ class Place:
 
 @dataclass(frozen=True)
 class Mode:
-    """A goal with the variable `slot(i)` where the declaration has its i-th place."""
+    """A goal with the variable `slot(i)` where the declaration has its i-th place.
+
+    A place may lie inside a structure: `+list = [-any|-list]` has the goal `X0 = [X1|X2]`.
+    """
 
     goal: Any
     places: tuple[Place, ...]
@@ -32,6 +37,12 @@ class Mode:
     where: str = ""
     guessed: bool = False
     """Not written by the user, so a call that throws drops the mode and is no error."""
+    negated: bool = False
+    """Declared inside `not`, so a clause may hold only its negation."""
+    lazy: bool = False
+    """Its constants come from one call with the inputs of all examples, as in Aleph."""
+    positive_only: bool = False
+    """That call is given no negative example."""
 
     @classmethod
     def flat(cls, name: str, places: Iterable[Place], **details: Any) -> "Mode":
@@ -65,6 +76,7 @@ class Bias:
     """The language of the clauses for one target."""
 
     head: Mode
+    """One place an argument. A body mode for `=` takes a structure apart, or builds it."""
     body: tuple[Mode, ...]
     closed_types: frozenset[str] = frozenset()
     """Types whose only variables are the head's."""
@@ -73,6 +85,8 @@ class Bias:
     notes: tuple[str, ...] = ()
     ground: bool = False
     negation: bool = True
+    recursive: tuple[Mode, ...] = ()
+    """The body modes that were declared for the target itself."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +118,12 @@ class PartialBias:
     closed_types: frozenset[str] = frozenset()
 
 
+@cache
+def fits(one: str, other: str) -> bool:
+    """Whether a value of one type may stand where the other is wanted."""
+    return ANY in (one, other) or not {*one.split(EITHER)}.isdisjoint(other.split(EITHER))
+
+
 def slot(position: int) -> Var:
     return Var(f"X{position}")
 
@@ -133,7 +153,7 @@ def fill(goal: Any, values: list[Any]) -> Any:
 
 
 def read_mode(declaration: Any, where: str) -> Mode:
-    """The mode of `modeh(Recall, Atom)` or `modeb(Recall, Atom)`."""
+    """The mode of `modeh(Recall, Atom)`, `modeb(Recall, Atom)` or `mode(Recall, Atom)`."""
 
     def malformed(cause: str) -> LoadError:
         example = "modeb(*, has_car(+train, -car))"
@@ -155,65 +175,13 @@ def read_mode(declaration: Any, where: str) -> Mode:
         return term
 
     match declaration:
-        case Term("modeh" | "modeb", (recall, Term("not" | "\\+", (atom,)) | atom)):
-            pass
+        case Term("modeh" | "modeb" | "mode", (recall, Term("not" | "\\+", (atom,)) | atom)):
+            negated = atom is not declaration.args[1]
         case _:
-            raise malformed("modeh/2 or modeb/2 is expected")
+            raise malformed("modeh/2, modeb/2 or mode/2 is expected")
     if recall != "*" and not (isinstance(recall, int) and recall > 0):
         raise malformed("the recall must be * or a positive integer")
     if not isinstance(atom, Term | str):
         raise malformed("the second argument must be an atom with its argument types")
     goal = goal_of(name_of(atom), map(skeleton, arguments(atom)))
-    return Mode(goal, tuple(places), None if recall == "*" else recall, where)
-
-
-def declared_modes(
-    program: Program, target: str, given: str | Iterable[Any] | None
-) -> tuple[Mode | None, list[Mode]]:
-    """The head mode and body modes for `target`: those given, or else the program's own."""
-    if given is None:
-        declared = [*program.declarations("modeh"), *program.declarations("modeb")]
-    else:
-        items = [given] if isinstance(given, str) else given
-        declared = [
-            (program.parse(item) if isinstance(item, str) else item, f"modes[{i}]")
-            for i, item in enumerate(items)
-        ]
-    heads, body = [], []
-    for declaration, where in declared:
-        mode = read_mode(declaration, where)
-        if declaration.name == "modeb":
-            body.append(mode)
-        elif mode.indicator == target:
-            heads.append(_head_mode(mode))
-    allowed = _determined(program, target) if given is None else set()
-    body = [mode for mode in body if not allowed or mode.indicator in allowed]
-    return (heads[0] if heads else None), body
-
-
-def _head_mode(mode: Mode) -> Mode:
-    """The head with one place an argument; a fixed argument is a constant to learn."""
-    places = []
-    for position, arg in enumerate(arguments(mode.goal)):
-        if isinstance(arg, Var):
-            places.append(mode.places[int(arg.name[1:])])
-        elif isinstance(arg, Term | list):
-            raise LoadError(
-                f"{mode.where}: argument {position + 1} of the head mode {mode} is a structure. "
-                "Give it one type, and take it apart with a body mode."
-            )
-        else:
-            places.append(Place(CONSTANT, f"argument {position + 1}"))
-    return Mode.flat(name_of(mode.goal), places, where=mode.where)
-
-
-def _determined(program: Program, target: str) -> set[str]:
-    allowed = set()
-    for declaration, where in program.declarations("determination"):
-        match declaration:
-            case Term(_, (Term("/", (name, arity)), Term("/", (body_name, body_arity)))):
-                if f"{name}/{arity}" == target:
-                    allowed.add(f"{body_name}/{body_arity}")
-            case _:
-                raise LoadError(f"{where}: write it like determination(eastbound/1, has_car/2).")
-    return allowed
+    return Mode(goal, tuple(places), None if recall == "*" else recall, where, negated=negated)

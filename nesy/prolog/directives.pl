@@ -86,9 +86,13 @@ directive(KB, _:Directive, _, []) :-
 directive(KB, Module:Directive, Place, Clauses) :-
     compound(Directive),
     compound_name_arity(Directive, Name, Arity),
-    memberchk(Name/Usual, [ neural/2, choice/2, constraint/1, modeh/2, modeb/2,
-                            determination/2, set/2, parameter/2
-                          ]),
+    (   aleph_declaration(Name/Arity)
+    ->  \+ current_predicate(Module:Name/Arity),
+        Usual = Arity
+    ;   memberchk(Name/Usual, [ neural/2, choice/2, constraint/1, modeh/2, modeb/2,
+                                determination/2, set/2, parameter/2
+                              ])
+    ),
     (   Arity == Usual
     ->  catch(declare(Directive, KB, Module, Declaration, Clauses),
               malformed(Fault),
@@ -97,6 +101,13 @@ directive(KB, Module:Directive, Place, Clauses) :-
     ;   \+ current_predicate(Module:Name/Arity),
         throw(error(nesy(malformed(Directive, arity(Usual))), _))
     ).
+
+%   These are common words, so a predicate of the program goes first.
+
+aleph_declaration(Indicator) :-
+    memberchk(Indicator, [ mode/2, aleph_set/2, noset/1, lazy_evaluate/1, positive_only/1, model/1,
+                           commutative/1, symmetric/1, abducible/1, text/2
+                         ]).
 
 declare(neural(Spec, Values), KB, _, neural(Spec, Values), [Clause]) :-
     values(Values, Labels),
@@ -118,6 +129,15 @@ declare(determination(Head, Body), _, _, determination(Head, Body), []) :-
     require(( indicator(Head), indicator(Body) ), determination).
 declare(set(Name, Value), _, Module, set(Name, Value), []) :-
     \+ current_predicate(Module:set/2).
+declare(mode(Recall, Atom), _, _, mode(Recall, Atom), []) :-
+    check_mode(Recall, Atom).
+declare(aleph_set(Name, Value), _, _, set(Name, Value), []).
+declare(noset(Name), _, _, noset(Name), []).
+declare(text(Atom, Words), _, _, text(Atom, Words), []).
+declare(Property, _, _, Property, []) :-
+    Property =.. [Name, Indicator],
+    memberchk(Name, [lazy_evaluate, positive_only, model, commutative, symmetric, abducible]),
+    require(indicator(Indicator), predicate).
 
 require(Goal, Fault) :-
     (   call(Goal)

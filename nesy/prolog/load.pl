@@ -13,6 +13,7 @@
 :- use_module(stores, [use_triples/1]).
 :- use_module(messages, [message_text/3, place/1]).
 :- use_module(directives, [directive/4, problog/1, source/6]).
+:- use_module(aleph, [aleph_term/3, begin_source/3]).
 :- autoload('problog/meaning', [problog_source/4]).
 
 /** <module> Loading source files into a knowledge base
@@ -78,6 +79,7 @@ load_path(KB, Module, Path, Options) :-
 load_source(KB, Module, Name, Text, Options) :-
     source_id(KB, Name, Id),
     claim_source(KB, Id),
+    begin_source(KB, Module, Name),
     allow_more_clauses(KB, Module),
     setup_call_cleanup(open_source(KB, Module, Name, Text, In),
                        load_files(Module:Id, [stream(In), silent(true)|Options]),
@@ -278,6 +280,9 @@ expand((:- Directive0), KB, (:- Directive)) :-  % a unit of tests is a module, s
     !,
     atomic_list_concat([Unit, KB], '_', Private),
     Directive =.. [Name, Private|Options].
+expand(Term, KB, Clauses) :-
+    aleph_term(KB, Term, Clauses),
+    !.
 expand((:- Directive0), KB, Clauses) :-
     localise(KB, Directive0, Directive),
     prolog_load_context(module, Module),

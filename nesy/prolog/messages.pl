@@ -156,6 +156,8 @@ fault(directive_failed(Goal)) -->
     [ 'The directive ~W failed.'-[Goal, [quoted(true), max_depth(10)]] ].
 fault(directive_stays) -->
     [ 'A directive has run already, so it cannot be removed. Only clauses can.' ].
+fault(not_an_example(End)) -->
+    [ 'Only examples, written as facts, may stand before `:- ~w.`'-[End] ].
 fault(empty_goal) -->
     [ 'The goal is empty.' ].
 fault(second_goal(Text)) -->
@@ -192,6 +194,7 @@ malformed(total(Total)) --> [ 'weights are not negative and sum to 1; these sum 
 malformed(constraint) --> [ 'a constraint is a goal.' ].
 malformed(parameter) --> [ 'a parameter has a ground name and a number to start from.' ].
 malformed(determination) --> [ 'both arguments are Name/Arity.' ].
+malformed(predicate) --> [ 'its argument is Name/Arity.' ].
 malformed(recall) --> [ 'the recall is * or a positive integer.' ].
 malformed(mode) --> [ 'a mode is an atom whose arguments are +type, -type, #type or constants.' ].
 

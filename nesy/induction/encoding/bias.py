@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nesy.errors import LoadError, suggestion
+from nesy.induction.declarations import NEGATIONS, declared_modes, is_aleph
 from nesy.induction.encoding.background import Array, Background
 from nesy.induction.encoding.types import Column, column_types
 from nesy.induction.examples import split_target
@@ -22,7 +23,7 @@ from nesy.induction.modes import (
     PartialBias,
     Place,
     Predicate,
-    declared_modes,
+    fits,
     indicator,
 )
 from nesy.terms import Term
@@ -36,20 +37,40 @@ def bias_for(background: Background, target: str, modes: Any, examples: Array) -
     """The language from Popper's bias, from modes, or else from the program itself."""
     if isinstance(modes, PartialBias):
         return _completed(background, modes, examples)
-    head, body = declared_modes(background.program, target, modes)
+    head, body, determined, notes = declared_modes(background.program, target, modes)
     name, arity = split_target(target)
     if not body:
         kinds = tuple(place.kind for place in head.places) if head else None
-        found = PartialBias(Predicate(name, arity, kinds=kinds), *_own(background, target))
+        own, inferred = _own(background, target, determined)
+        found = PartialBias(Predicate(name, arity, kinds=kinds), own, (*notes, *inferred))
         return _completed(background, found, examples)
-    for mode in body:
-        if mode.indicator != target and background.kind(mode) == "undefined":
-            raise LoadError(f"{mode.where}: the mode {mode} is {_undefined(background, mode)}")
-    body, notes = _without_target(background, target, body)
+    recursive = tuple(mode for mode in body if mode.indicator == target)
+    undefined = [m for m in body if m.indicator != target and background.kind(m) == "undefined"]
+    for mode in {mode.indicator: mode for mode in undefined}.values():
+        notes.append(f"{mode.where}: the mode {mode} is {_undefined(background, mode)}")
+        if not is_aleph(background.program):
+            raise LoadError(notes[-1])
+    body, circular = _without_target(background, target, [m for m in body if m not in undefined])
     if head is None:
         head = _head_among(background, name, body, examples)
         notes.append(f"No modeh for {target} was given, so {head} was assumed.")
-    return Bias(head, tuple(body), notes=tuple(notes))
+    notes += circular + _unreachable(head, [*body, *recursive])
+    return Bias(head, tuple(body), notes=tuple(notes), recursive=recursive)
+
+
+def _unreachable(head: Mode, body: list[Mode]) -> list[str]:
+    """A note on the modes with an input that no variable has the type for."""
+    types = {place.type for place in head.places}
+
+    def callable_(mode: Mode) -> bool:
+        inputs = (mode.places[p].type for p in mode.positions(INPUT))
+        return all(any(fits(wanted, type_) for type_ in types) for wanted in inputs)
+
+    while ready := list(filter(callable_, body)):
+        types |= {mode.places[p].type for mode in ready for p in mode.positions(OUTPUT)}
+        body = [mode for mode in body if mode not in ready]
+    modes = ", ".join(map(str, body))
+    return [f"Not used, as no variable has the type of an input: {modes}."] if body else []
 
 
 def grounded(bias: Bias) -> Bias:
@@ -74,7 +95,7 @@ def _without_target(
 ) -> tuple[list[Mode], list[str]]:
     """The modes that cannot call the target, whose old theory would otherwise leak in."""
     indicators = dict.fromkeys(mode.indicator for mode in body)
-    circular = [p for p in indicators if target in background.predicates(p)]
+    circular = [p for p in indicators if target in (p, *background.predicates(p))]
     notes = [
         f"The body mode for {p} was ignored: {RECURSION}."
         if p == target
@@ -84,8 +105,13 @@ def _without_target(
     return [mode for mode in body if mode.indicator not in circular], notes
 
 
-def _own(background: Background, target: str) -> tuple[tuple[Predicate, ...], tuple[str, ...]]:
-    """The program's predicates that are safe to try, and a note of it."""
+def _own(
+    background: Background, target: str, determined: dict[str, Predicate]
+) -> tuple[tuple[Predicate, ...], tuple[str, ...]]:
+    """The predicates that are determined, or else those that are safe to try, and a note of it."""
+    notes = ["No body modes were given, so the types were inferred from the facts."]
+    if determined:
+        return tuple(p for p in determined.values() if p.indicator not in NEGATIONS), tuple(notes)
     found, skipped = [], []
     for own in background.predicates().values():
         if own.indicator in (*_NOT_BACKGROUND, target) or not own.arity:
@@ -95,7 +121,6 @@ def _own(background: Background, target: str) -> tuple[tuple[Predicate, ...], tu
             skipped.append(own.indicator)
         else:
             found.append(own)
-    notes = ["No body modes were given, so the types were inferred from the facts."]
     if skipped:
         notes.append(
             f"Not used, as they have side effects or read the examples: {', '.join(skipped)}."
@@ -123,7 +148,7 @@ def _completed(background: Background, partial: PartialBias, examples: Array) ->
     untyped = {s: s.mode([ANY] * s.arity) for s in partial.body}
     for predicate, mode in list(untyped.items()):
         if background.kind(mode) == "undefined" and mode.indicator != head.indicator:
-            notes.append(f"{predicate.where}: body_pred is {_undefined(background, mode)}")
+            notes.append(f"{predicate.where}: the declaration is {_undefined(background, mode)}")
             del untyped[predicate]
     usable, circular = _without_target(background, head.indicator, list(untyped.values()))
     body = [predicate for predicate, mode in untyped.items() if mode in usable]

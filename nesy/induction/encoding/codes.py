@@ -10,7 +10,7 @@ import numpy as np
 from nesy.errors import NesyError
 from nesy.induction.encoding.background import Array, Background, distinct, row_keys
 from nesy.induction.examples import as_tuples, split_target
-from nesy.induction.modes import INPUT, Bias, Mode, goal_of
+from nesy.induction.modes import EITHER, INPUT, Bias, Mode, goal_of
 from nesy.percepts import Percept
 from nesy.prolog import codec, write
 from nesy.terms import Var, subterms
@@ -91,6 +91,7 @@ def _tuples(domains: list[Array], most: int, rng: np.random.Generator) -> Array:
 def _domain(background: Background, bias: Bias, pos: Array, position: int) -> Array:
     """The values of a head argument's type, in the examples and in the facts."""
     type_ = bias.head.places[position].type
+    types = {type_, *type_.split(EITHER)}
     tables = [(bias.head, pos), *((m, background.relation(m).facts) for m in bias.body)]
 
     def values(tables: Iterable[tuple[Mode, Array | None]]) -> list[Array]:
@@ -98,11 +99,11 @@ def _domain(background: Background, bias: Bias, pos: Array, position: int) -> Ar
             tuples[:, p]
             for mode, tuples in tables
             for p, place in enumerate(mode.places)
-            if tuples is not None and place.type == type_
+            if tuples is not None and place.type in types
         ]
 
     found = values(tables)
     if bias.head.places[position].kind == INPUT and len(found) == len(values(tables[:1])):
-        typed = [m for m in bias.body if any(place.type == type_ for place in m.places)]
+        typed = [m for m in bias.body if any(place.type in types for place in m.places)]
         found += values((mode, background.sample(mode)) for mode in typed)
     return np.unique(np.concatenate(found))

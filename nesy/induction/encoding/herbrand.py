@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nesy.induction.encoding.background import Array, BackgroundError, Relation, join, row_keys
-from nesy.induction.encoding.template import LOCAL, SHARED, Atom, Bindings, JoinStep, Template, fits
-from nesy.induction.modes import CONSTANT, INPUT, OUTPUT, Mode, Place
+from nesy.induction.encoding.template import LOCAL, SHARED, Atom, Bindings, JoinStep, Template
+from nesy.induction.modes import CONSTANT, INPUT, OUTPUT, Mode, Place, fits
 from nesy.terms import Term
 from nesy.tsetlin.thresholds import Gap, between, by_count, gaps, gaps_around
 
@@ -110,8 +110,8 @@ class HerbrandBase:
         for mode in template.bias.body:
             constants = mode.positions(CONSTANT)
             for args in _combinations([choices(place) for place in mode.places], own):
-                if (mode.key, args, constants) not in seen:
-                    seen.add((mode.key, args, constants))
+                if (key := (mode.key, args, constants, mode.negated)) not in seen:
+                    seen.add(key)
                     yield schema(mode, args, plain=not (mode.guessed and constants))
         quantities = {v for v in own if self._is_quantity(v, places[v], step, bindings)}
         for v in own:

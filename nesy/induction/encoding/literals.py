@@ -14,6 +14,7 @@ import numpy as np
 from nesy.induction.encoding.background import Array, spans
 from nesy.induction.encoding.herbrand import LESS, Extension, HerbrandBase, Schema
 from nesy.induction.encoding.template import LOCAL, Atom, Template
+from nesy.induction.modes import Mode
 
 _NEGATION = 1.0  # its cost in atoms
 _MOST_BYTES = 2**29  # of all literals together; the simplest are kept
@@ -29,7 +30,7 @@ class Literal:
     needs: int
     cost: float
     plain: bool
-    """Positive, and spelt out by the modes."""
+    """Spelt out by the modes."""
     rows: int
     schema: Schema
 
@@ -166,6 +167,10 @@ class HerbrandEncoding:
         rows, needs = to_bits(holds.take(binding)), self.template.needs_of(schema.outer)
         atoms = (schema.step.atom(LOCAL), extension.atom) if schema.step else (extension.atom,)
         cost = len(atoms) - 1 + extension.cost
+        if isinstance(schema.about, Mode) and schema.about.negated:
+            if rows != present and self.template.bias.negation:
+                yield Literal(atoms, True, needs, cost, True, present & ~rows, schema)
+            return
         if rows != self.every_row:
             yield Literal(atoms, False, needs, cost, schema.plain, rows, schema)
         if rows != present and (self.template.bias.negation or schema.about is LESS):

@@ -23,7 +23,7 @@ from nesy.induction.encoding.background import (
     keys,
     spans,
 )
-from nesy.induction.modes import ANY, CONSTANT, INPUT, OUTPUT, Bias, Mode
+from nesy.induction.modes import ANY, CONSTANT, INPUT, OUTPUT, Bias, Mode, fits
 
 LOCAL = 10_000
 """Variables from this number up belong to one literal alone."""
@@ -170,7 +170,7 @@ class Template:
     def _offer(self, fresh: Collection[int], initial: bool = False) -> None:
         for mode in self.bias.body:
             outputs = [mode.places[p].type for p in mode.positions(OUTPUT)]
-            if not outputs or self.bias.closed_types.intersection(outputs):
+            if mode.negated or not outputs or self.bias.closed_types.intersection(outputs):
                 continue
             takes = [mode.places[p].type for p in mode.positions(INPUT)]
             if not initial and not any(fits(self.places[v].type, t) for v in fresh for t in takes):
@@ -283,7 +283,3 @@ class Template:
 
     def introducing(self, needs: int) -> Iterator[Atom]:
         return (atom for i, atom in enumerate(self.atoms) if needs >> i & 1)
-
-
-def fits(one: str, other: str) -> bool:
-    return one == other or ANY in (one, other)

@@ -38,3 +38,9 @@ class Task:
 
     def _given(self) -> dict[str, Any]:
         return {"pos": self.pos, "neg": self.neg, "modes": self.modes}
+
+
+def beside(path: Path) -> Path:
+    """The file of this name in any letter case."""
+    alike = (other for other in path.parent.glob("*") if other.name.lower() == path.name.lower())
+    return path if path.exists() else next(alike, path)

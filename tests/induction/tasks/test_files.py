@@ -105,7 +105,10 @@ def test_aleph_files(tmp_path):
     theory = read_task(tmp_path / "blocks.b").learn()
     assert (theory.training.errors, theory.training.examples) == (0, 20)
     assert "red" not in theory.text
-    assert theory.notes == ["Ignored in blocks.b: set(i, 2)."]
+    assert theory.notes == [
+        "Not used, as they have no determination: red/1.",
+        "Ignored: set(i, 2).",
+    ]
 
 
 def test_a_prolog_file_and_a_test_file(tmp_path):

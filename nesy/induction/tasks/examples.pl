@@ -13,8 +13,9 @@ Examples are read as terms, not loaded, so they never become background.
 %   Result is ok(Runs) for the terms of Text, or fault(Line, Message). Each
 %   run is run(Label, Name, Arity, Line, Arguments): adjacent atoms of one
 %   predicate, the first at Line, with their arguments joined. Label is `pos`
-%   or `neg` for an atom inside pos/1 or neg/1, `rule` for a rule or a
-%   directive, and otherwise `bare`.
+%   or `neg` for an atom inside pos/1 or neg/1, `declaration` for a
+%   directive that changes no example, `rule` for any other directive or a
+%   rule, and otherwise `bare`.
 
 terms(M, Text, Result) :-
     catch(setup_call_cleanup(open_string(Text, In), read_runs(In, M, Runs), close(In)),
@@ -57,7 +58,12 @@ labelled(Term, Label, Atom) :-
     ->  Label-Atom = pos-Inner
     ;   Term = neg(Inner), nonvar(Inner)
     ->  Label-Atom = neg-Inner
-    ;   ( Term = (:- _) ; Term = (_ :- _) )
+    ;   Term = (:- Goal),
+        callable(Goal),
+        functor(Goal, Name, 1),
+        memberchk(Name, [discontiguous, dynamic, multifile, style_check, encoding])
+    ->  Label-Atom = declaration-Term
+    ;   ( Term = (:- _) ; Term = (?- _) ; Term = (_ :- _) )
     ->  Label-Atom = rule-Term
     ;   Label-Atom = bare-Term
     ).
