@@ -20,6 +20,8 @@ from nesy.inference.ordering import Group, Order
 SMALL = 2**16
 """The nodes of the manager that all small goals share, as making one takes a millisecond."""
 _NODES_A_STEP = 8  # a step in Python takes about as long as OxiDD takes over this many nodes
+Branches = tuple[int, list[tuple[BDDFunction, tuple[int, ...]]]]
+"""The slot that a diagram asks for, and each diagram that follows with its labels."""
 
 
 class Diagrams(Algebra):
@@ -32,6 +34,7 @@ class Diagrams(Algebra):
         self._first_bit: dict[int, int] = {}  # of each slot, and of each variable of a cycle
         self._bits: list[tuple[int, int]] = []  # each one's slot, and the labels that set it
         self._placed = 0
+        self._branches: dict[BDDFunction, Branches] = {}
         self._eliminated: dict[int, tuple[BDDFunction, set[int]]] = {}
         self._first_guards: dict[BDDFunction, Any] = {self.false: "never", self.true: []}
 
@@ -73,32 +76,41 @@ class Diagrams(Algebra):
 
         Node 0 is truth. An edge that would lead to falsehood is left out.
         """
-        numbers, false, bits = {self.true: 0}, self.false, self._bits
+        numbers, known = {self.true: 0}, self._branches
         tops = [numbers.setdefault(root, len(numbers)) for root in roots]
         pending, rows = [*numbers][1:], list[int]()
         for node, diagram in enumerate(pending, 1):  # it grows meanwhile
-            slot = bits[diagram.node_var()][0]
-            paths = [(diagram, (1 << self.formula[slot].cases) - 1)]
-            while paths:
-                part, labels = paths.pop()
-                bit = part.node_var()
-                if bit is not None and bits[bit][0] == slot:
-                    high, low = part.cofactors()
-                    if (ones := labels & bits[bit][1]) and high != false:
-                        paths.append((high, ones))
-                    if labels != ones and low != false:
-                        paths.append((low, labels ^ ones))
-                    continue
+            slot, branches = known.get(diagram) or self._branch(diagram)
+            for part, labels in branches:
                 if (child := numbers.get(part)) is None:
                     child = numbers[part] = len(numbers)
                     pending.append(part)
-                for label in _labels(labels):
+                for label in labels:
                     rows += node, slot, label, child
             if not node % 4096:
                 self._check()
             if len(rows) > 4 * most:
                 raise TooLarge
         return tops, np.array(rows, np.int32).reshape(-1, 4)
+
+    def _branch(self, diagram: Any) -> Branches:
+        false, bits = self.false, self._bits
+        slot, branches = bits[diagram.node_var()][0], []
+        paths = [(diagram, (1 << self.formula[slot].cases) - 1)]
+        while paths:
+            part, labels = paths.pop()
+            bit = part.node_var()
+            if bit is None or bits[bit][0] != slot:
+                branches.append((part, _labels(labels)))
+                continue
+            high, low = part.cofactors()
+            if (ones := labels & bits[bit][1]) and high != false:
+                paths.append((high, ones))
+            if labels != ones and low != false:
+                paths.append((low, labels ^ ones))
+        if len(self._branches) < SMALL:  # the goals of a family share their lower nodes
+            self._branches[diagram] = slot, branches
+        return slot, branches
 
     def _spend(self, steps: int) -> None:
         super()._spend(steps)

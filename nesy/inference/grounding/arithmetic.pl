@@ -31,6 +31,33 @@ comparison(=\=, [<, >, unordered]).
 %   Go on where the comparison called Name holds.
 
 compare_numbers(Name, Left, Right) :-
+    Goal0 =.. [Name, Left, Right],
+    (   around(Goal0, Core, Hole, Goal),
+        compound(Core),
+        Core \== Goal0,
+        \+ summands(Core, 1, 0, _, _, [])
+    ->  evaluate(Core, Value),
+        stands_for(Hole, Value),
+        comparing(Goal)
+    ;   comparing(Goal0)
+    ).
+
+%   Core is the least part of Term that holds all that is symbolic, and Outer has Hole in its place.
+%   Goals that differ in an observed value then share the table of Core.
+
+around(Term, Core, Hole, Outer) :-
+    (   compound(Term),
+        compound_name_arguments(Term, Name, Arguments),
+        Name \== '[|]',
+        select(Inner, Arguments, Part, Parts),
+        term_variables(Parts, [_])
+    ->  compound_name_arguments(Outer, Name, Parts),
+        around(Inner, Core, Hole, Part)
+    ;   Core = Term,
+        Outer = Hole
+    ).
+
+comparing(Goal) :-
     Goal =.. [Name, Left, Right],
     (   of_one_flat(Goal, Flat, Input, Test)
     ->  where(Flat, Input-Test, Literal),
