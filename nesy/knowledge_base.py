@@ -265,7 +265,8 @@ class KnowledgeBase:
 
         with self._likeliest.remembering():
             theory = learn(self.program, target, **options)
-        self.theories[theory.target] = theory
+        if theory.clauses:
+            self.theories[theory.target] = theory
         return theory
 
     def explain(self, goal: str, /, *, time_limit: float | None = None, **bindings: Any) -> "Proof":

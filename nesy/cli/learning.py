@@ -38,7 +38,7 @@ def learn(
 ) -> int:
     """Learn Horn clauses from examples, and print them.
 
-    The exit status is 1 if no clause was found.
+    If no clause is found, nothing is saved and the exit status is 1.
     """
     from nesy.induction import read_examples
 
@@ -46,7 +46,7 @@ def learn(
     check_output(out, [task, test, *read.program.sources, *read.files])
     scores = [] if folds is None else read.cross_validate(folds, **settings)
     theory = read.learn(**settings)
-    if out is not None:
+    if out is not None and theory.clauses:
         theory.save(out)
     print(theory)
     if folds:
@@ -54,7 +54,9 @@ def learn(
         spread = f"from {min(each):.1%} to {max(each):.1%}"
         print(f"% Cross-validation: accuracy {sum(each) / folds:.1%}, {spread} in {folds} folds.")
     if test is not None:
-        print(f"% Test: {theory.score(*read_examples(read.program, test, theory.target))}.")
+        notes: list[str] = []
+        score = theory.score(*read_examples(read.program, test, theory.target, notes))
+        print(*(f"% Note: {note}" for note in notes), f"% Test: {score}.", sep="\n")
     return 0 if theory.clauses else NOTHING_FOUND
 
 

@@ -32,7 +32,6 @@ _LACKING = {
     ("search", "ar"): "association rules",
     ("search", "ic"): "the learning of integrity constraints",
 }
-_FOLLOWED = {"train_pos", "train_neg"}
 _IGNORED = ("commutative", "symmetric", "abducible", "text")
 
 
@@ -56,6 +55,12 @@ def settings(program: Program) -> dict[str, Any]:
     return {write(name): value for name, value in pairs if name not in dropped}
 
 
+def trusts_labels(program: Program) -> bool:
+    """Aleph lets a clause cover no negative, unless a setting says otherwise."""
+    chosen = settings(program)
+    return is_aleph(program) and not chosen.get("noise") and "minacc" not in chosen
+
+
 def unfollowed(program: Program) -> list[str]:
     """Notes on what the program asks of Aleph, and nesy does not do."""
     chosen = {name: write(value) for name, value in settings(program).items()}
@@ -64,7 +69,8 @@ def unfollowed(program: Program) -> list[str]:
         for name, value in chosen.items()
         if (need := _LACKING.get((name, value)))
     ]
-    ignored = [f"set({name}, {value})" for name, value in chosen.items() if name not in _FOLLOWED]
+    followed = {"train_pos", "train_neg", *["noise"] * trusts_labels(program)}
+    ignored = [f"set({name}, {value})" for name, value in chosen.items() if name not in followed]
     ignored += [write(term) for name in _IGNORED for term, _ in program.declarations(name)]
     return notes + [f"Ignored: {', '.join(ignored)}."] * bool(ignored)
 

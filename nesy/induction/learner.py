@@ -8,19 +8,22 @@ import numpy as np
 
 from nesy.deadline import Deadline
 from nesy.errors import NesyError, TimeLimitError
-from nesy.induction.declarations import unfollowed
-from nesy.induction.encoding.background import Array, Background
+from nesy.induction.constraints import Constraints
+from nesy.induction.declarations import trusts_labels, unfollowed
+from nesy.induction.encoding.background import Array, Background, distinct
 from nesy.induction.encoding.bias import bias_for, grounded
 from nesy.induction.encoding.codes import check_disjoint, closed_world, decode, encode
 from nesy.induction.examples import implied_target, program_examples, split_target
-from nesy.induction.modes import Bias, arguments
+from nesy.induction.modes import CONSTANT, OUTPUT, Bias, arguments
 from nesy.induction.search.diagnosis import diagnosis
 from nesy.induction.search.growth import Search
+from nesy.induction.search.machines import check_device
 from nesy.induction.theory import Score, Theory
 from nesy.induction.theory.export import exported
 from nesy.prolog import Program
 
 FORMS = ("auto", "rules", "vote")
+_REPAIRS = 6
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ def learn(
     negation: bool = True,
     seed: int = 0,
     time_limit: float | None = None,
+    device: Any = "cpu",
 ) -> Theory:
     """Learn Horn clauses for `target`, such as "eastbound/1", and install them in the program.
 
@@ -51,10 +55,20 @@ def learn(
     `form` is "rules", "vote", or "auto" for rules unless a vote validates clearly better.
     `ground` asks for clauses with constants in place of new variables.
     Without `negation`, no clause holds a negated goal or an inequality of terms.
+    `device` is the torch device that the Tsetlin machine trains on.
+    If no clause is found, the target keeps those that it had.
     """
-    deadline, rng = Deadline(time_limit), _generator(seed, form)
+    deadline, rng = Deadline(time_limit), _generator(seed, form, device)
     problem = _problem(program, target, rng, pos, neg, modes, ground, negation)
-    theory = _solve(problem, form, rng, deadline)
+    theory = _within_constraints(problem, form, rng, deadline, device)
+    if not theory.clauses:
+        program.make_dynamic(problem.bias.head.goal)
+        return theory
+    if count := len(problem.background.ask("written", *split_target(theory.target))):
+        clauses = f"{count:,} clause{'s' * (count > 1)}"
+        theory.notes.append(
+            f"The theory replaces the {clauses} that the program had for {theory.target}."
+        )
     theory.install()
     return theory
 
@@ -67,13 +81,14 @@ def cross_validate(
     form: str = "auto",
     seed: int = 0,
     time_limit: float | None = None,
+    device: Any = "cpu",
     **options: Any,
 ) -> list[Score]:
     """The score on each stratified fold of a theory learned from the others.
 
     The options are those of `learn`, with `time_limit` for each fold. The program is left as it is.
     """
-    rng = _generator(seed, form)
+    rng = _generator(seed, form, device)
     problem = _problem(program, target, rng, **options)
     most = min(len(problem.pos), len(problem.neg))
     if not isinstance(folds, int) or not 2 <= folds <= most:
@@ -87,12 +102,13 @@ def cross_validate(
             problem, pos=problem.pos[pos_fold != fold], neg=problem.neg[neg_fold != fold]
         )
         held_out = problem.pos[pos_fold == fold], problem.neg[neg_fold == fold]
-        theory = _solve(rest, form, rng, Deadline(time_limit))
+        theory = _within_constraints(rest, form, rng, Deadline(time_limit), device)
         scores.append(theory.score(*(decode(problem.background, e) for e in held_out)))
     return scores
 
 
-def _generator(seed: int, form: str) -> np.random.Generator:
+def _generator(seed: int, form: str, device: Any) -> np.random.Generator:
+    check_device(device)
     if form not in FORMS:
         raise NesyError(f"form must be one of {', '.join(FORMS)}, not {form!r}.")
     if not isinstance(seed, int | np.integer) or seed < 0:
@@ -118,10 +134,6 @@ def _problem(
     if pos is None:
         pos = program_examples(program, "pos", target)
         pos = pos or [arguments(head) for head, body in written if body == "true"]
-    if written:
-        notes.append(
-            f"The theory replaces the {len(written):,} clauses that the program had for {target}."
-        )
     positives, negatives = encode(background, target, pos), encode(background, target, neg)
     if not len(positives):
         raise NesyError(
@@ -129,6 +141,8 @@ def _problem(
         )
     check_disjoint(background, target, positives, negatives)
     bias = bias_for(background, target, modes, np.concatenate([positives, negatives]))
+    certain = len(negatives) or bias.head.positions(OUTPUT, CONSTANT)
+    bias = replace(bias, trusted=bool(certain) and trusts_labels(program))
     if not len(negatives):
         negatives = closed_world(background, bias, positives, rng)
         if not len(negatives):
@@ -144,10 +158,30 @@ def _problem(
     return Problem(background, grounded(bias) if ground else bias, positives, negatives)
 
 
-def _solve(problem: Problem, form: str, rng: np.random.Generator, deadline: Deadline) -> Theory:
+def _within_constraints(problem: Problem, *how: Any) -> Theory:
+    """Solve, and again with the atoms that make the theory break a constraint as negatives."""
+    background, given = problem.background, len(problem.neg)
+    constraints, theory = Constraints(background), _solve(problem, *how)
+    for _ in range(_REPAIRS):
+        suspects = constraints.suspects(theory, problem.pos)
+        if not suspects:
+            break
+        problems = [replace(problem, neg=distinct(np.vstack([problem.neg, s]))) for s in suspects]
+        solved = [(each, _solve(each, *how)) for each in problems]
+        problem, theory = min(solved, key=lambda pair: constraints.faults(pair[1]))
+    if added := len(problem.neg) - given:
+        theory.notes.append(f"The constraints (false :- ...) gave {added:,} more negatives.")
+    theory.notes += constraints.notes(theory)
+    return theory
+
+
+def _solve(
+    problem: Problem, form: str, rng: np.random.Generator, deadline: Deadline, device: Any
+) -> Theory:
     background, bias = problem.background, problem.bias
     codes = np.concatenate([problem.pos, problem.neg])
-    search = Search(background, bias, codes, np.arange(len(codes)) < len(problem.pos), form, rng)
+    labels = np.arange(len(codes)) < len(problem.pos)
+    search = Search(background, bias, codes, labels, form, rng, device)
     notes = list(bias.notes)
     background.deadline = deadline
     try:

@@ -85,6 +85,8 @@ class Bias:
     notes: tuple[str, ...] = ()
     ground: bool = False
     negation: bool = True
+    trusted: bool = False
+    """No label is taken to be wrong, so no clause may cover a negative."""
     recursive: tuple[Mode, ...] = ()
     """The body modes that were declared for the target itself."""
 

@@ -7,9 +7,22 @@ witness   such a row, drawn at random; feedback to the clause is computed from i
 vote      the sum of the weights of the clauses that fire
 
 `TsetlinClassifier` is in `nesy.tsetlin.classifier`, so that the machine loads without scikit-learn.
+The names below load when they are first used, so that `relational` and `thresholds` need no torch.
 """
 
-from nesy.tsetlin.examples import Patches, Rows, Table, fires
-from nesy.tsetlin.machine import Machine
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nesy.tsetlin.examples import Patches, Rows, Table, fires
+    from nesy.tsetlin.machine import Machine
 
 __all__ = ["Machine", "Patches", "Rows", "Table", "fires"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(
+        import_module(f"{__name__}.{'machine' if name == 'Machine' else 'examples'}"), name
+    )

@@ -87,6 +87,10 @@ distinct_answers([Output|Outputs], Goal, Answers) :-
 thrown(Goal, error(resource_error(_), _)) :-
     !,
     throw(failed(Goal, endless)).
+thrown(Goal, error(existence_error(procedure, Qualified), _)) :-
+    !,
+    strip_module(Qualified, _, Indicator),
+    throw(failed(Goal, unknown(Indicator))).
 thrown(Goal, error(Formal, _)) :-
     throw(failed(Goal, threw(Formal))).
 

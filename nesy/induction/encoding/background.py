@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -133,8 +134,13 @@ class Relation:
 
     def __init__(self, background: "Background", mode: Mode, facts: Array | None) -> None:
         self.goal, self.arity, self.facts = mode.goal, len(mode.places), facts
+        self.key = mode.key
         self.refusal: str | None = None
-        """Why it could not be called at all, if so."""
+        """Why the last call that failed did so."""
+        self.works = facts is not None
+        """Whether it has answered, or been called with every argument bound and not failed."""
+        self.lazy_refusal: str | None = None
+        """Why lazy evaluation fails, or "" once it has worked."""
         self._background, self._where = background, mode.where or mode.indicator
         self._indexes: dict[tuple[int, ...], Index] = {}
         self._asked: dict[tuple[int, ...], Array] = {}
@@ -170,26 +176,53 @@ class Relation:
             self._asked[positions] = np.sort(np.append(asked, key[fresh]), kind="stable")
 
     def _answers(self, positions: tuple[int, ...], calls: Array, inferences: int) -> Array:
-        background, free = self._background, [p for p in range(self.arity) if p not in positions]
-        values = background.symbols.values
-        slots = [slot(p) for p in positions], [slot(p) for p in free]
-        inputs = [[values[code] for code in call] for call in calls.tolist()]
+        symbols, free = (
+            self._background.symbols,
+            [p for p in range(self.arity) if p not in positions],
+        )
+        inputs = [[symbols.values[code] for code in call] for call in calls.tolist()]
+        try:
+            counts, outputs = self._call(positions, free, inputs, inferences)
+        except BackgroundError as error:
+            self.refusal = str(error)
+            raise
+        self.works |= any(counts) or not free
+        tuples = np.empty((sum(counts), self.arity), dtype=np.int32)
+        tuples[:, list(positions)] = np.repeat(calls, counts, axis=0)
+        tuples[:, free] = symbols.encode(outputs).reshape(len(tuples), len(free))
+        return tuples
+
+    def evaluate_lazily(
+        self, lists: dict[int, tuple[Array, Array]], constants: tuple[int, ...]
+    ) -> list[tuple[int, ...]]:
+        """The constants that it gives for positive and negative values at some positions."""
+        symbols = self._background.symbols
+        call = [[[symbols.values[c] for c in side.tolist()] for side in s] for s in lists.values()]
+        try:
+            outputs = self._call(tuple(lists), constants, [call], limits.INFERENCES)[1]
+        except BackgroundError as error:
+            self.lazy_refusal = str(error) if self.lazy_refusal is None else self.lazy_refusal
+            return []
+        self.lazy_refusal = ""
+        found = symbols.encode(outputs).reshape(-1, len(constants)).tolist()
+        return [tuple(codes) for codes in found if all(map(symbols.can_be_constant, codes))]
+
+    def _call(
+        self, bound: Sequence[int], free: Sequence[int], inputs: list[Any], inferences: int
+    ) -> tuple[list[int], list[Any]]:
+        """The number of answers of each call, and their values at the `free` positions, joined."""
+        slots = [slot(p) for p in bound], [slot(p) for p in free]
         room = limits.BINDINGS // 5  # an answer takes Prolog far more memory than a row takes here
         try:
-            result = background.ask("answers", self.goal, *slots, inputs, [inferences, room])
+            result = self._background.ask("answers", self.goal, *slots, inputs, [inferences, room])
         except LimitError:
             raise
         except NesyError as error:  # from a network, say
-            self.refusal = str(error)
             raise BackgroundError(f"{self._where}: {error}") from None
         if result.name == "failed":
             kind = LimitError if result.args[1] == "many" else BackgroundError
             raise kind(self._failure(*result.args))
-        counts, outputs = result.args
-        tuples = np.empty((sum(counts), self.arity), dtype=np.int32)
-        tuples[:, list(positions)] = np.repeat(calls, counts, axis=0)
-        tuples[:, free] = background.symbols.encode(outputs).reshape(len(tuples), len(free))
-        return tuples
+        return result.args[0], result.args[1]
 
     def _failure(self, call: Any, cause: Any) -> str:
         if cause == "endless":
@@ -204,13 +237,14 @@ class Relation:
             )
         elif cause == "unbound":
             what = "leaves an output unbound. Declare that argument as an input (+)"
+        elif cause.name == "unknown":
+            what = f"needs {write(cause.args[0])}, which the background does not define"
+            if str(cause.args[0].args[0]).startswith("aleph_"):
+                what += ". It is a part of Aleph that nesy lacks"
         else:
             what = f"throws {write(cause.args[0])}. Mend the predicate or its mode"
-        return f"{self._where}: the background call {write(call)} {what}."
-
-    @property
-    def answered(self) -> bool:
-        return any(len(index.tuples) for index in self._indexes.values())
+        shown = shorten(write(call), 120, placeholder=" ...")
+        return f"{self._where}: the background call {shown} {what}."
 
     def term(self, args: list[Any]) -> Any:
         return fill(self.goal, args)
@@ -251,11 +285,15 @@ class Background:
         return self._samples[relation]
 
     def refusals(self) -> list[str]:
-        """Notes on the predicates that nesy tried unasked, and could not call."""
-        refused = (r for r in self._relations.values() if r.refusal and not r.answered)
-        return [
-            f"{indicator(relation.goal)} was not used. {relation.refusal}" for relation in refused
-        ]
+        """Notes on the predicates that could not be called, where that is no error."""
+        notes = []
+        for relation in self._relations.values():
+            name = indicator(relation.goal)
+            if relation.lazy_refusal:
+                notes.append(f"{name} could not be evaluated lazily. {relation.lazy_refusal}")
+            elif relation.refusal and not relation.works:
+                notes.append(f"{name} was not used. {relation.refusal}")
+        return notes
 
     def kind(self, mode: Mode) -> str:
         """One of "undefined", "facts" and "rules"."""

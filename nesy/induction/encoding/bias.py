@@ -30,7 +30,15 @@ from nesy.terms import Term
 
 RECURSION = "nesy learns clauses without recursion"
 _PERCEPT, _LABEL = Term("+", "percept"), Term("-", "label")
-_NOT_BACKGROUND = {"pos/1", "neg/1", "modeh/2", "modeb/2", "determination/2", "set/2"}
+_NOT_BACKGROUND = {
+    "pos/1",
+    "neg/1",
+    "modeh/2",
+    "modeb/2",
+    "determination/2",
+    "set/2",
+    "hypothesis/3",
+}
 
 
 def bias_for(background: Background, target: str, modes: Any, examples: Array) -> Bias:

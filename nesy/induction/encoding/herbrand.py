@@ -150,6 +150,8 @@ class HerbrandBase:
             return False
         if place.type not in self._key_types or (values % 1).any():
             return True
+        if self._are_keys(np.unique(codes), place.type):
+            return False
         if place.type in self._head_types:
             return not any(
                 template.background.relation(mode).facts is not None
@@ -157,6 +159,17 @@ class HerbrandBase:
                 if any(fits(other.type, place.type) for other in mode.places)
             )
         return len(distinct) < len(values)
+
+    def _are_keys(self, codes: Array, type_: str) -> bool:
+        """Whether facts describe most of some values. A mere list of them all does not count."""
+        described = np.zeros(len(codes), dtype=bool)
+        for mode in self.template.bias.body:
+            facts = self.template.background.relation(mode).facts
+            for p in mode.positions(INPUT):
+                if facts is not None and mode.places[p].type == type_ and not (mode.guessed and p):
+                    listed = np.isin(codes, facts[:, p])
+                    described |= listed & (len(mode.places) > 1 or not listed.all())
+        return bool(described.mean() > 0.5)
 
     def joined(self, step: JoinStep | None, outer: tuple[int, ...]) -> tuple[Bindings, Array]:
         """The distinct bindings of `outer` joined with a step, and the binding behind each row."""
@@ -178,7 +191,7 @@ class HerbrandBase:
         try:
             return list(self._asked(about, args, bindings))
         except BackgroundError:
-            if about.guessed:
+            if about.guessed or about.lazy:
                 return []
             raise
 
@@ -200,7 +213,7 @@ class HerbrandBase:
         for codes, rows in groups:
             named = dict(zip(constants, codes, strict=True))
             filled = tuple(~named[p] if p in named else arg for p, arg in enumerate(args))
-            yield Extension(Atom(relation, filled), 1 + _choice(len(groups)), rows)
+            yield Extension(Atom(relation, filled), 1 + choice(len(groups)), rows)
 
     def _groups(
         self, values: Array, rows: Array, bindings: Bindings
@@ -233,7 +246,7 @@ class HerbrandBase:
         elif comparison is EQUALS:
             groups = self._groups(columns[0][:, None], np.arange(bindings.rows), bindings)
             for (code,), rows in groups:
-                yield Extension(Atom(EQUALS, (args[0], ~code)), _choice(len(groups)), rows)
+                yield Extension(Atom(EQUALS, (args[0], ~code)), choice(len(groups)), rows)
         elif len(columns) == 2:
             left, right = map(self.symbols.numbers, columns)
             if not np.isnan(left + right).any():
@@ -258,7 +271,7 @@ class HerbrandBase:
         for cut, code in zip(cuts, self.symbols.encode(cuts).tolist(), strict=True):
             holds = values < cut if comparison.operator == "<" else values >= cut
             atom = Atom(comparison, (variable, ~code))
-            yield Extension(atom, 1 + _choice(2 * len(cuts)), np.flatnonzero(holds))
+            yield Extension(atom, 1 + choice(2 * len(cuts)), np.flatnonzero(holds))
 
 
 def _cuts(gaps: list[Gap]) -> list[float]:
@@ -267,9 +280,14 @@ def _cuts(gaps: list[Gap]) -> list[float]:
     return [int(cut) if cut.is_integer() else cut for cut in cuts]
 
 
-def _choice(options: int) -> float:
+def choice(options: int) -> float:
     """What it costs to name one of some constants, in atoms."""
     return log2(1 + options) / BITS_PER_ATOM
+
+
+def spaced(items: Any, most: int) -> Any:
+    """At most so many of the items, evenly apart."""
+    return items[:: 1 + max(len(items) - 1, 0) // most]
 
 
 def _combinations(choices: list[list[int | None]], own: list[int]) -> Iterator[tuple]:
@@ -277,7 +295,7 @@ def _combinations(choices: list[list[int | None]], own: list[int]) -> Iterator[t
     wanted = set(own)
     if all(map(wanted.isdisjoint, choices)):
         return
-    optional = [p for p, choice in enumerate(choices) if None in choice]
+    optional = [p for p, each in enumerate(choices) if None in each]
     for filled in (c for size in range(3) for c in combinations(optional, size)):
         options = [
             c[1:] if p in filled else c[:1] if p in optional else c for p, c in enumerate(choices)
@@ -311,14 +329,11 @@ def _checked(
         )[2]
         return counts.reshape(len(sample), len(rows)) > 0
 
-    def spread(items: Any, most: int) -> Any:
-        return items[:: 1 + (len(items) - 1) // most]
-
     if not groups:
         return groups
-    sample, rows = spread(groups, 50), spread(np.arange(n_rows), 100)
+    sample, rows = spaced(groups, 50), spaced(np.arange(n_rows), 100)
     if np.array_equal(ask(sample, rows), [np.isin(rows, found) for _, found in sample]):
         return groups
-    groups = spread(groups, max(16, _CHECKED_CALLS // n_rows))
+    groups = spaced(groups, max(16, _CHECKED_CALLS // n_rows))
     holds = ask(groups, np.arange(n_rows))
     return [(codes, np.flatnonzero(row)) for (codes, _), row in zip(groups, holds, strict=True)]

@@ -5,12 +5,13 @@ rows. A conjunction is `&`. Adding "every row" carries into the guard of each ex
 row, which is the existential quantifier for all examples at once.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
+from nesy.induction.encoding import lazy
 from nesy.induction.encoding.background import Array, spans
 from nesy.induction.encoding.herbrand import LESS, Extension, HerbrandBase, Schema
 from nesy.induction.encoding.template import LOCAL, Atom, Template
@@ -53,7 +54,15 @@ def to_flags(bits: int, length: int) -> Array:
 
 
 class HerbrandEncoding:
-    def __init__(self, template: Template, labels: Array) -> None:
+    """`keeps` says whether a clause may begin with some literals; others are no inputs."""
+
+    def __init__(
+        self,
+        template: Template,
+        labels: Array,
+        keeps: Callable[["HerbrandEncoding", Conjunction], bool] = lambda *_: True,
+    ) -> None:
+        self._keeps = keeps
         self.template, self.labels = template, labels
         self.counts = np.bincount(template.bindings.owner, minlength=len(labels))
         self._guard_at = np.cumsum(self.counts + 1) - 1
@@ -129,22 +138,37 @@ class HerbrandEncoding:
         """The cheapest literal for each set of rows, cheapest first."""
         base, best = HerbrandBase(self.template), dict[int, Literal]()
         costs: dict[tuple[tuple[int, ...], bytes], float] = {}
-        for schema in base.schemas():
+
+        def add(schema: Schema, extensions: Iterable[Extension]) -> None:
             self.template.background.deadline.left()
-            bindings, origin = base.joined(schema.step, schema.outer)
-            for extension in base.extensions(schema, bindings):
+            origin = base.joined(schema.step, schema.outer)[1]
+            for extension in extensions:
                 holds = self._holds(schema, extension, origin)
                 key, cost = (schema.outer, holds.tobytes()), extension.cost + bool(schema.step)
                 if not len(extension.rows) or costs.get(key, np.inf) <= cost:
                     continue
-                costs[key] = cost
                 for literal in self._both_signs(schema, extension, holds):
+                    if not self._keeps(self, (literal,)):
+                        continue
                     rival = best.setdefault(literal.rows, literal)
                     if rival is not literal:
                         cheaper = literal if literal.price < rival.price else rival
                         best[literal.rows] = replace(cheaper, plain=literal.plain or rival.plain)
+                    if not literal.negated:
+                        costs[key] = cost
+
+        schemas = base.schemas()
+        for schema in schemas:
+            add(schema, base.extensions(schema, base.joined(schema.step, schema.outer)[0]))
             if len(best) * self._length > 8 * _MOST_BYTES:
                 break
+        if deferred := list(filter(lazy.is_lazy, schemas))[: lazy.MOST_SCHEMAS]:
+            simplest = sorted(best, key=lambda rows: best[rows].price)[: lazy.MOST_CONTEXTS]
+            contexts = [
+                to_flags(r, self._length)[self._row_at] for r in (self.every_row, *simplest)
+            ]
+            for schema in deferred:
+                add(schema, lazy.lazy_extensions(base, schema, self.labels, contexts))
         self._layouts.clear()
         return sorted(best.values(), key=lambda literal: literal.price)
 

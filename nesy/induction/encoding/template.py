@@ -216,7 +216,7 @@ class Template:
         try:
             tuples, starts, counts = step.find(inputs)
         except BackgroundError:
-            if step.mode.guessed:
+            if step.mode.guessed or step.mode.lazy:
                 return None
             raise
         total = int(counts.sum())

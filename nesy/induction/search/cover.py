@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from math import e, log2
 
+from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Array
 from nesy.induction.encoding.herbrand import BITS_PER_ATOM
 from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal, to_bits
@@ -54,10 +55,13 @@ def union(rules: Iterable[Rule]) -> int:
 
 
 class Pool:
-    """The cheapest rule seen for each set of examples, and the best cover made of them."""
+    """The cheapest rule seen for each set of examples, and the best cover made of them.
 
-    def __init__(self, labels: Array) -> None:
-        self.n_examples = len(labels)
+    With `trusted` labels, any rule that covers no negative is worth its length.
+    """
+
+    def __init__(self, labels: Array, constraints: Constraints, trusted: bool) -> None:
+        self.n_examples, self.constraints, self.trusted = len(labels), constraints, trusted
         self.positive, self.negative = to_bits(labels), to_bits(~labels)
         self._rules: dict[int, Rule] = {}
         self.best = self._cover(())
@@ -66,8 +70,16 @@ class Pool:
 
     def add(self, encoding: HerbrandEncoding, literals: Conjunction, guards: int) -> None:
         rule = Rule(encoding, literals, cost_of(literals), to_bits(encoding.examples(guards)))
-        if rule.cost < self._rules.setdefault(rule.covers, rule).cost:
+        rival = self._rules.get(rule.covers)
+        if (rival and rival.cost <= rule.cost) or (self.trusted and not self._sound(rule)):
+            return
+        if self.constraints.admits(encoding, literals):
             self._rules[rule.covers] = rule
+
+    def _sound(self, rule: Rule) -> bool:
+        """What nesy adds to the modes could single out any example, so that takes two."""
+        plain = all(literal.plain for literal in rule.literals)
+        return not rule.covers & self.negative and (plain or rule.covers.bit_count() > 1)
 
     def choose(self) -> None:
         """Update the covers from the rules added since."""
@@ -81,8 +93,8 @@ class Pool:
 
     def exceptions(self, errors: int) -> float:
         """What it takes to name that many of the examples, in atoms."""
-        if not errors:
-            return 0
+        if self.trusted or not errors:
+            return _STRICT * errors
         return _NOISE + errors * log2(e * self.n_examples / errors) / BITS_PER_ATOM
 
     def _cover(self, rules: Sequence[Rule]) -> Cover:

@@ -14,9 +14,23 @@ _NO_COMPRESSION = (
     "No clause describes the examples more briefly than a list of them. They may be too few or "
     "too noisy, or need a longer clause or another mode."
 )
+_TRUSTED = (
+    "The examples are few, so every label was taken to be right, as Aleph does. If some may be "
+    "wrong, say so with set(noise, 1)."
+)
 
 
 def diagnosis(search: Search) -> list[str]:
+    notes = _fit(search)
+    if refusals := search.constraints.refusals:
+        notes.append(f"prune/1 or a constraint ruled out {refusals:,} of the clauses tried.")
+    thin = any(rule.covers.bit_count() < rule.cost for rule in search.pool.best.rules)
+    if search.pool.trusted and thin and not search.winner():
+        notes.append(_TRUSTED)
+    return notes
+
+
+def _fit(search: Search) -> list[str]:
     best, encoding = search.pool.best, search.encoding
     if search.winner():
         symmetry = f"The examples are {search.symmetry}, so the vote also learned their converses."

@@ -1,17 +1,16 @@
 """Running the machine over the bindings, and pruning the clauses that it visits into rules."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from operator import and_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
 from nesy.induction.encoding.background import Array
 from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal, to_flags
 from nesy.induction.search.cover import Pool, Rule, union
-from nesy.tsetlin import Machine, Rows, Table
+from nesy.induction.search.machines import visit
 
 _CLAUSES = 48  # T is the same: with a lower one, most clauses got no feedback once a few fired
 _STEPS, _SNAPSHOTS = 32, 8
@@ -33,42 +32,6 @@ class Restart(NamedTuple):
     strict: bool = False
 
 
-def rows_for(
-    encoding: HerbrandEncoding, literals: Sequence[Literal], examples: Array
-) -> Rows | Table:
-    if encoding.counts.max() > 1:
-        return Rows(*map(torch.from_numpy, encoding.words(literals, examples)))
-    flags = [encoding.examples(encoding.covered(literal.rows))[examples] for literal in literals]
-    return Table(torch.from_numpy(np.stack(flags, axis=1)), negations=False)
-
-
-def spread(least: float, most: float, n_clauses: int) -> torch.Tensor:
-    """A specificity for each clause, so that one machine tries short and long clauses at once."""
-    return torch.from_numpy(np.geomspace(least, most, n_clauses, dtype=np.float32))
-
-
-@torch.inference_mode()
-def visit(
-    machine: Machine,
-    encoding: HerbrandEncoding,
-    literals: Sequence[Literal],
-    examples: Array,
-    batches: Array,
-    snapshots: int,
-) -> Iterator[Conjunction]:
-    """Train on `batches`, [steps, size] places in `examples`, and yield the clauses on the way."""
-    rows = rows_for(encoding, literals, examples)
-    targets = torch.from_numpy(encoding.labels[examples])
-    for step, batch in enumerate(torch.from_numpy(batches), 1):
-        encoding.template.background.deadline.left()
-        machine.step(rows.take(batch), targets[batch])
-        if step % (len(batches) // snapshots) == 0:
-            include = machine.include.numpy(force=True)
-            included = [literals[i] for i in (np.flatnonzero(include) % len(literals)).tolist()]
-            ends = np.count_nonzero(include, axis=1).cumsum().tolist()
-            yield from (tuple(included[start:end]) for start, end in pairwise([0, *ends]))
-
-
 def relevance(
     encoding: HerbrandEncoding, literals: Sequence[Literal], wanted: int, unwanted: int
 ) -> tuple[Array, Array]:
@@ -84,8 +47,10 @@ def relevance(
 class Distiller:
     """Fills a pool with rules over one encoding, a short run of the machine at a time."""
 
-    def __init__(self, encoding: HerbrandEncoding, pool: Pool, rng: np.random.Generator) -> None:
-        self.encoding, self.pool, self.rng = encoding, pool, rng
+    def __init__(
+        self, encoding: HerbrandEncoding, pool: Pool, rng: np.random.Generator, device: Any
+    ) -> None:
+        self.encoding, self.pool, self.rng, self.device = encoding, pool, rng, device
         self._pruned: set[tuple[frozenset[Literal], int]] = set()
         self._settled: set[Rule] = set()
 
@@ -145,7 +110,6 @@ class Distiller:
         telling = rest[np.argsort(-scores[rest], kind="stable")[: _INPUTS // 2]]
         return [literals[i] for i in (*simplest, *telling)]
 
-    @torch.inference_mode()
     def _visit(
         self, literals: list[Literal], focus: Array, restart: Restart
     ) -> Iterable[Conjunction]:
@@ -153,20 +117,23 @@ class Distiller:
         rng = self.rng
         positives = rng.permutation(np.flatnonzero(focus))[:_EXAMPLES]
         examples = np.concatenate([positives, self._negatives()])
-        machine = Machine(
-            len(literals),
-            n_clauses=_CLAUSES,
+        halves = (0, len(positives)), (len(positives), len(examples))
+        batches = np.hstack([rng.integers(*half, (_STEPS, _HALF_BATCH)) for half in halves])
+        clauses = visit(
+            self.encoding,
+            literals,
+            examples,
+            batches,
+            _SNAPSHOTS,
+            self.device,
             threshold=_CLAUSES,
-            specificity=spread(1.1, restart.specificity, _CLAUSES),
-            weighted=False,
+            specificity=np.geomspace(1.1, restart.specificity, _CLAUSES),
             signed=False,
             depth=16,
             start=2,
             seed=int(rng.integers(2**31)),
         )
-        halves = (0, len(positives)), (len(positives), len(examples))
-        batches = np.hstack([rng.integers(*half, (_STEPS, _HALF_BATCH)) for half in halves])
-        return dict.fromkeys(visit(machine, self.encoding, literals, examples, batches, _SNAPSHOTS))
+        return dict.fromkeys(clauses)
 
     def _negatives(self) -> Array:
         """A sample of the negatives, up to half of it those that the best rules wrongly cover."""
@@ -230,6 +197,6 @@ class Distiller:
                 gained, lost = (extra & wanted).bit_count(), (extra & negative).bit_count()
                 options.append(((gained + 0.5) / (lost + 0.01), literal.price, i, lost))
             _, _, dropped, lost = max(options)
-            if lost and hits > misses:
+            if (lost or self.pool.constraints.on_clauses) and hits > misses:
                 self.pool.add(encoding, tuple(clause), covered)
             del clause[dropped]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Array, Background
 from nesy.induction.encoding.literals import HerbrandEncoding
 from nesy.induction.encoding.template import Template
@@ -18,6 +19,7 @@ _STAGES = ((0, 1), (3, 48), (6, 320))
 _MOST_ROWS = 3_000_000
 _GAIN = 0.97  # a description must shrink to this share to count as progress
 _CLEARLY = 0.025  # what a vote must gain in accuracy, at least
+_FEW = 40  # examples of the rarer class: too few to tell noise from an exception, or to validate
 _MOST_RUNS = 40
 _RESTARTS = (
     Restart(0, 3),
@@ -44,14 +46,17 @@ class Search:
         labels: Array,
         form: str,
         rng: np.random.Generator,
+        device: Any = "cpu",
     ) -> None:
         self.background, self.bias, self.codes, self.labels = background, bias, codes, labels
-        self.form, self.rng, self.pool = form, rng, Pool(labels)
+        self.form, self.rng, self.device = form, rng, device
+        self.constraints = Constraints(background)
         self.encoding: HerbrandEncoding | None = None
         """The largest so far."""
         self.vote: Vote | None = None
         self.symmetry: str | None = None
         self._rarer = int(min(labels.sum(), (~labels).sum()))
+        self.pool = Pool(labels, self.constraints, bias.trusted and self._rarer < _FEW)
         self._unvoted: tuple[HerbrandEncoding, int, set[Any]] | None = None
 
     def run(self) -> None:
@@ -88,7 +93,7 @@ class Search:
         branches, rows = _STAGES[stage]
         template = Template(self.background, self.bias, codes)
         template.grow(branches, min(rows, max(16, _MOST_ROWS / len(codes))), useful)
-        return HerbrandEncoding(template, labels)
+        return HerbrandEncoding(template, labels, self.constraints.keeps)
 
     def _useful(self) -> set[Any]:
         """The relations in the best rules so far."""
@@ -108,7 +113,7 @@ class Search:
 
     def _distil(self, encoding: HerbrandEncoding, patience: int, last: bool) -> None:
         """Go through the restarts, from the top after a gain, and further on the last template."""
-        distiller, pool, idle = Distiller(encoding, self.pool, self.rng), self.pool, 0
+        distiller, pool, idle = Distiller(encoding, self.pool, self.rng, self.device), self.pool, 0
         distiller.run(Restart(inf, 8))
         for _ in range(_MOST_RUNS):
             before = pool.best.length
@@ -118,7 +123,7 @@ class Search:
                 break
 
     def _try_vote(self) -> None:
-        worthwhile = self._rarer >= 40 and self.pool.best.errors > _CLEARLY * len(self.labels)
+        worthwhile = self._rarer >= _FEW and self.pool.best.errors > _CLEARLY * len(self.labels)
         if self._unvoted is None or not (
             self.form == "vote" or (self.form == "auto" and worthwhile)
         ):
@@ -128,5 +133,5 @@ class Search:
             codes, labels, self.symmetry = doubled
             encoding = self._encode(codes, labels, stage, useful)
         if encoding.literals:
-            vote = train_vote(encoding, len(self.labels), self.rng)
+            vote = train_vote(encoding, len(self.labels), self.rng, self.device, self.constraints)
             self.vote = vote if self.vote is None or vote.error < self.vote.error else self.vote

@@ -6,15 +6,16 @@ measured 3 to 5 points above the machine's own counts on held-out examples.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Array
 from nesy.induction.encoding.codes import among
 from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal
-from nesy.induction.search.distil import relevance, spread, visit
-from nesy.tsetlin import Machine
+from nesy.induction.search.distil import relevance
+from nesy.induction.search.machines import visit
 
 _MACHINES = ((1.5, 1.5, 10), (2.5, 4, 40))  # T for each clause, the least s and the largest s
 _CLAUSES, _INPUTS = 400, 1500
@@ -58,7 +59,13 @@ def mirrored(codes: Array, labels: Array) -> tuple[Array, Array, str] | None:
     return None
 
 
-def train_vote(encoding: HerbrandEncoding, n_given: int, rng: np.random.Generator) -> Vote:
+def train_vote(
+    encoding: HerbrandEncoding,
+    n_given: int,
+    rng: np.random.Generator,
+    device: Any,
+    constraints: Constraints,
+) -> Vote:
     """Choose the machine, the penalty and the size on held-out examples, then train on all.
 
     Examples past `n_given` are converses. Each is trained on only when its original is.
@@ -67,7 +74,9 @@ def train_vote(encoding: HerbrandEncoding, n_given: int, rng: np.random.Generato
     held = order[: max(1, int(_HELD_OUT * len(order)))]
     rest, everything = (_with_converses(encoding, n_given, e) for e in (order[len(held) :], order))
     literals = _inputs(encoding, rest)
-    trials = [_Trial(encoding, literals, setting, rng) for setting in _MACHINES]
+    trials = [
+        _Trial(encoding, literals, setting, rng, device, constraints) for setting in _MACHINES
+    ]
     for trial in trials:
         trial.train(rest)
     fit, trial = min(((trial.validate(rest, held), trial) for trial in trials), key=lambda t: t[0])
@@ -106,24 +115,32 @@ class _Trial:
         literals: list[Literal],
         setting: tuple[float, float, float],
         rng: np.random.Generator,
+        device: Any,
+        constraints: Constraints,
     ) -> None:
         self.encoding, self.literals, self.rng = encoding, literals, rng
-        n_clauses = int(np.clip(len(encoding.labels) // 4, 40, _CLAUSES))
-        self.machine = Machine(
-            len(literals),
-            n_clauses=n_clauses,
-            threshold=setting[0] * n_clauses,
-            specificity=spread(*setting[1:], n_clauses),
-            start=16,
-            seed=int(rng.integers(2**31)),
-        )
+        self.setting, self.device, self.constraints = setting, device, constraints
         self._clauses: dict[int, Conjunction] = {encoding.covered(encoding.every_row): ()}
 
     def train(self, training: Array) -> None:
         labels = self.encoding.labels[training]
         chances = np.bincount(labels)[labels.astype(int)] ** -0.5
         batches = self.rng.choice(len(training), (_STEPS, _BATCH), p=chances / chances.sum())
-        for clause in visit(self.machine, self.encoding, self.literals, training, batches, 2):
+        n_clauses = int(np.clip(len(self.encoding.labels) // 4, 40, _CLAUSES))
+        for clause in visit(
+            self.encoding,
+            self.literals,
+            training,
+            batches,
+            2,
+            self.device,
+            threshold=self.setting[0] * n_clauses,
+            specificity=np.geomspace(*self.setting[1:], n_clauses),
+            signed=True,
+            depth=32,
+            start=16,
+            seed=int(self.rng.integers(2**31)),
+        ):
             self._add(clause)
 
     def _add(self, literals: Iterable[Literal]) -> None:
@@ -134,7 +151,11 @@ class _Trial:
             rows, literal = min(narrowed, key=lambda pair: pair[0].bit_count())
             kept.append(literal)
             narrowed = [(both, other) for own, other in narrowed if (both := own & rows) != rows]
-            if rows and (len(kept) == 1 or not narrowed):
+            if (
+                rows
+                and (len(kept) == 1 or not narrowed)
+                and self.constraints.admits(encoding, tuple(kept))
+            ):
                 self._clauses.setdefault(encoding.covered(rows), tuple(kept))
 
     def candidates(self, chosen: Array) -> tuple[list[Conjunction], Array]:

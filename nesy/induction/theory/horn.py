@@ -95,8 +95,11 @@ class ClauseWriter:
             return self.template.background.symbols.values[~arg]
         return Var(f"V{arg}" if arg < LOCAL else f"L{arg - LOCAL}")
 
-    def generator(self, variable: int) -> Any | None:
-        """A goal that binds a head variable where nothing else does, or None if there is none."""
+    def generator(self, variable: int, tested: bool = False) -> Any | None:
+        """A goal that binds a head variable where nothing else does, or None if there is none.
+
+        One that the body has `tested` may be given a value that no example has.
+        """
         value, symbols = self._argument(variable), self.template.background.symbols
         codes = np.unique(self.template.examples[:, variable])
         sources = self._sources(variable, codes)
@@ -104,7 +107,8 @@ class ClauseWriter:
             return self.atom(sources[0])
         if self.head.places[variable].kind != INPUT:
             seen = [symbols.values[code] for code in codes if symbols.can_be_constant(code)]
-            return Term("member", value, seen)
+            member = Term("member", value, seen)
+            return Term(";", Term("->", Term("var", value), member), "true") if tested else member
         if not sources:
             return None
         either = reduce(lambda rest, one: Term(";", one, rest), map(self.atom, reversed(sources)))
@@ -171,9 +175,9 @@ class ClauseWriter:
                 return 1, 0
             return 2, -max(goal.waits_for, default=-1)
 
-        def generate(variables: Iterable[int]) -> None:
+        def generate(variables: Iterable[int], tested: bool = True) -> None:
             for variable in sorted(variables):
-                if (generator := self.generator(variable)) is not None:
+                if (generator := self.generator(variable, tested)) is not None:
                     body.append(generator)
                 bound.add(variable)
                 mentioned.add(variable)
@@ -190,7 +194,7 @@ class ClauseWriter:
             if goal.binds:
                 bound.update(goal.atoms[0].variables)
                 mentioned.update(goal.atoms[0].variables)
-        generate(outputs - bound)
+        generate(outputs - bound, tested=False)
         return body
 
     def _can_bind(self, goal: BodyLiteral, bound: set[int]) -> bool:
@@ -199,7 +203,7 @@ class ClauseWriter:
             return False
         relation, args = goal.atoms[0]
         known = {p for p, arg in enumerate(args) if arg is not None and (arg < 0 or arg in bound)}
-        modes = [m for m in self.template.bias.body if m.goal == relation.goal]
+        modes = (m for m in self.template.bias.body if m.key == relation.key)
         return relation.facts is not None or any(known >= {*m.positions(INPUT)} for m in modes)
 
     def _negation(self, atoms: tuple[Atom, ...]) -> Any:

@@ -11,10 +11,9 @@ from nesy.induction.encoding.bias import bias_for, grounded
 from nesy.induction.encoding.codes import encode
 from nesy.induction.encoding.literals import HerbrandEncoding
 from nesy.induction.encoding.template import Template
-from nesy.induction.search.distil import rows_for
 from nesy.induction.theory import proofs, texts
 from nesy.induction.theory.horn import ClauseWriter
-from nesy.tsetlin import fires
+from nesy.tsetlin import Rows, fires
 
 RULES = """
 heavy(Part) :- mass(Part, Mass), number(Mass), Mass > 4.
@@ -75,7 +74,8 @@ def test_machine_bits_and_prolog_agree_on_random_clauses(program_of, head, branc
         mask[rng.choices(choices, k=rng.randint(1, 4))] = True
     clauses = [[literals[i] for i in mask.nonzero()] for mask in masks]
 
-    machine = fires(masks, rows_for(encoding, literals, np.arange(len(codes)))).numpy()
+    words = encoding.words(literals, np.arange(len(codes)))
+    machine = fires(masks, Rows(*map(torch.from_numpy, words))).numpy()
     sources = texts(background.program, [ClauseWriter(encoding).clause(c) for c in clauses])
     proved = proofs(background.program, "f/2", "f(_, _).", sources, tuples)[1:]
 

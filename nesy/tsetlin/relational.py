@@ -1,0 +1,87 @@
+"""`Machine` for one Boolean output over `Rows`, in NumPy.
+
+Rule learning trains hundreds of small machines for a few dozen steps each. Importing torch takes
+longer than that whole search does on most tasks, so on the CPU it uses this one. The tests hold
+the two to the same moves.
+"""
+
+import numpy as np
+
+Array = np.ndarray
+
+
+class RelationalMachine:
+    """The options are those of `Machine`, and `words` and `widths` those of `Rows`."""
+
+    def __init__(
+        self,
+        words: Array,
+        widths: Array,
+        targets: Array,
+        *,
+        threshold: float,
+        specificity: Array,
+        signed: bool,
+        depth: int,
+        start: float,
+        stride: float = 16.0,
+        seed: int,
+    ) -> None:
+        self.targets, self.threshold, self.signed = targets, threshold, signed
+        self.depth, self.stride, self.rng = depth, stride, np.random.default_rng(seed)
+        self._forget = 1 / specificity.astype(np.float32)
+        self._words, self._widths, self._starts = words, widths, widths.cumsum() - widths
+        # [clauses, literals + 1]. The last literal marks the rows that exist, and stays included.
+        self.states = -start * self.rng.random((len(specificity), words.shape[1]), np.float32)
+        self.states[:, -1] = 1
+        self.weights = 1 - 2 * signed * (np.arange(len(specificity)) % 2)
+
+    @property
+    def include(self) -> Array:
+        """bool [clauses, literals]."""
+        return self.states[:, :-1] > 0
+
+    def step(self, batch: Array) -> None:
+        """Give the feedback of the examples with these numbers."""
+        widths = self._widths[batch]
+        starts = widths.cumsum() - widths
+        places = np.repeat(self._starts[batch] - starts, widths) + np.arange(widths.sum())
+        words = self._words[places]  # [words, literals + 1]
+        n_clauses, n_literals = self.states.shape
+        included = np.flatnonzero(self.states > 0)
+        firsts = np.searchsorted(included, np.arange(n_clauses) * n_literals)
+        matches = np.bitwise_and.reduceat(words.T.take(included % n_literals, 0), firsts)
+        fired = np.logical_or.reduceat(matches != 0, starts, axis=1)  # [clauses, examples]
+
+        margin = np.clip(self.weights @ fired / self.threshold, -1, 1)
+        push = self.targets[batch] - (1 + margin) / 2
+        type_1 = (self.weights >= 0)[:, None] == (push > 0)
+        chance = np.abs(push)
+        forgetting = (type_1 & ~fired) @ chance * self._forget
+        pace = self.stride / np.maximum(fired @ chance + forgetting, self.stride)
+        drawn = fired & (self.rng.random(fired.shape) < chance * pace[:, None])
+
+        slope = np.where(type_1, 1 + self._forget[:, None], np.float32(-1)) * drawn
+        constant = np.where(type_1, -self._forget[:, None], np.float32(1)) * drawn
+        self.states += self._moves(words, matches, starts, slope)
+        self.states += (constant.sum(1) - forgetting * pace).astype(np.float32)[:, None]
+        np.clip(self.states, -self.depth, self.depth, out=self.states)
+        self.states[:, -1] = 1
+        if self.signed:
+            self.weights += drawn @ np.where(push > 0, 1, -1)
+
+    def _moves(self, words: Array, matches: Array, starts: Array, slope: Array) -> Array:
+        """The sum of each clause's witnesses, each times its slope: [clauses, literals + 1]."""
+        if (words[:, -1] == 1).all():  # each example is its one row
+            return slope @ words.astype(np.float32)
+        clause, example = slope.nonzero()
+        rows = np.flatnonzero(np.unpackbits(matches.view(np.uint8), bitorder="little").view(bool))
+        bounds = 64 * (clause * len(words) + np.append(starts, len(words))[[example, example + 1]])
+        first, end = np.searchsorted(rows, bounds)
+        chosen = rows[end - 1 - (self.rng.random(len(clause)) * (end - first)).astype(int)]
+        row, witness = np.unique(chosen % (64 * len(words)), return_inverse=True)
+        octets = words.view(np.uint8).reshape(*words.shape, 8)[row // 64, :, row % 64 // 8]
+        literals = octets >> (row % 8).astype(np.uint8)[:, None] & 1
+        slopes = np.zeros((len(slope), len(row)), np.float32)
+        np.add.at(slopes, (clause, witness), slope[clause, example])
+        return slopes @ literals.astype(np.float32)
