@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nesy.tsetlin import thresholds
+from nesy import thresholds
 from nesy.tsetlin.errors import InputError
 
 _MAX_CATEGORIES = 256

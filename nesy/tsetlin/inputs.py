@@ -9,11 +9,11 @@ import numpy as np
 import torch
 
 from nesy.distributed import local_device
+from nesy.thresholds import by_distance
 from nesy.tsetlin.description import window_tests
 from nesy.tsetlin.errors import InputError
 from nesy.tsetlin.examples import Patches, Table
 from nesy.tsetlin.features import Features, Test
-from nesy.tsetlin.thresholds import by_distance
 
 _WANTED_BITS = 1024  # over all columns, unless the columns alone outnumber them
 _MOST_THRESHOLDS = 16

@@ -19,7 +19,7 @@ from nesy.induction.encoding.background import Array, BackgroundError, Relation,
 from nesy.induction.encoding.template import LOCAL, SHARED, Atom, Bindings, JoinStep, Template
 from nesy.induction.modes import CONSTANT, INPUT, OUTPUT, Mode, Place, fits
 from nesy.terms import Term
-from nesy.tsetlin.thresholds import Gap, between, by_count, gaps, gaps_around
+from nesy.thresholds import Gap, between, by_count, gaps, gaps_around
 
 BITS_PER_ATOM = 3.3
 """Costs are in atoms; this converts the bits that name a constant or an exception."""

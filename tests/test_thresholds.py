@@ -3,7 +3,7 @@ import random
 
 import numpy as np
 
-from nesy.tsetlin.thresholds import between, by_count, by_root, gaps, gaps_around
+from nesy.thresholds import between, by_count, by_root, gaps, gaps_around
 
 
 def test_a_cut_is_round_and_lies_inside_its_gap():
