@@ -21,7 +21,7 @@ class Options:
     consistency: str = "balanced"
     beam_width: int | None = None
     theta: float | None = None
-    """With `beam_width`, for "similarity". By default they are the paper's 0.96 and 600."""
+    """With `beam_width`, for "similarity". By default they are 128 and the paper's 0.96."""
     seed: int | None = None
     """By default, one is drawn from torch's generator; the history records it."""
     optimizer: Any = None

@@ -7,6 +7,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
+import nesy
 from nesy.training.consistency.similarity import Bag, beam_search
 
 
@@ -61,3 +62,31 @@ def test_with_theta_zero_only_confidence_counts():
     distances, bags = problem(0, 12, classes=4)
     choices, _ = beam_search(distances, bags, (1, 4), theta=0)
     assert choices == [int(bag.confidence.argmax()) for bag in bags]
+
+
+SUMS = """
+:- neural(bit/2, [0, 1]).
+total(X, Y, Sum) :- bit(X, A), bit(Y, B), Sum is A + B.
+"""
+
+
+@pytest.mark.parametrize(("lean", "follows_features"), [(1, True), (3, False)])
+def test_features_decide_only_where_the_network_is_unsure(kb_of, lean, follows_features):
+    """A percept's first two numbers are the network's logits, and the other two its features."""
+
+    def percept(read, looks):
+        return torch.cat([lean * torch.eye(2)[read], torch.eye(2)[looks]])
+
+    network = torch.nn.Linear(4, 2, bias=False)
+    network.weight.data = torch.eye(4)[:2].clone()
+    misread = percept(0, 1), percept(1, 0)
+    rows = [(percept(bit, bit), percept(bit, bit), 2 * bit) for bit in (0, 1)] + [(*misread, 1)]
+    labels = {}
+
+    def note(step):
+        labels.update({nesy.Percept(image): label for _, (image,), label in step.abduced()})
+        return True
+
+    options = {"features": lambda batch: batch[:, 2:], "callbacks": [note], "progress": False}
+    kb_of(SUMS, bit=network).fit("total", rows, consistency="similarity", seed=0, **options)
+    assert [labels[nesy.Percept(x)] for x in misread] == ([1, 0] if follows_features else [0, 1])

@@ -16,9 +16,15 @@ from torch.nn import functional as F
 from nesy.training.consistency.evidence import Evidence
 
 THETA = 0.96
-BEAM_WIDTH = 600
+BEAM_WIDTH = 128  # the paper's 600 learns no better on decipherment or addition
 CANDIDATES = 100
 """The most explanations of one example that the search weighs; the likeliest are kept."""
+ODDS = 100
+"""How many times less likely than an example's best explanation another may be, and be weighed.
+
+Equation 12 standardises confidence, so by itself it trusts a trained network no more than an
+untrained one. With this bound the search leads while the network is unsure, and then gives way.
+"""
 
 
 class Bag(NamedTuple):
@@ -36,28 +42,38 @@ class Sums(NamedTuple):
 
 
 def similarity(evidence: Evidence, width: int = BEAM_WIDTH, theta: float = THETA) -> Tensor:
-    """Algorithm 1. A labelled example is a bag with one candidate."""
+    """Algorithm 1. The examples with one candidate, labelled ones among them, make one bag."""
     batch, weights, groups = evidence.batch, evidence.weights, evidence.groups
     assert evidence.features is not None and groups is not None
     table = np.pad(weights.numpy(force=True), ((0, 0), (0, 1)))  # label -1 weighs nothing
     candidates = batch.best(weights, CANDIDATES)
-    goals = [at for at, rows in enumerate(candidates) if len(rows) and evidence.holds[at]]
-    bags = []
-    for goal in goals:
+    labels, settled, contested = np.full(len(weights), -1), np.zeros(len(weights), bool), []
+    for goal in np.flatnonzero(evidence.holds):
         rows, slots = candidates[goal], batch.starts[goal] + np.arange(batch.sizes[goal])
+        confidence = table[slots, rows].sum(1, dtype=np.float32)
+        likely = confidence >= confidence.max(initial=-np.inf) - np.log(ODDS)
+        if likely.sum() > 1:
+            contested.append((slots, rows[likely], confidence[likely]))
+        elif len(rows):
+            labels[slots], settled[slots] = rows[0], True
+    if not contested:
+        return evidence.targets(labels)
+
+    def bag(slots: np.ndarray, rows: np.ndarray, confidence: np.ndarray) -> Bag:
         seen = groups[slots] >= 0
         classes = np.where(rows < 0, -1, groups[slots] * batch.width + rows)[:, seen]
-        parts = slots[seen], classes, table[slots, rows].sum(1, dtype=np.float32)
-        bags.append(Bag(*(torch.as_tensor(part, device=weights.device) for part in parts)))
+        parts = slots[seen], classes, confidence
+        return Bag(*(torch.as_tensor(part, device=weights.device) for part in parts))
+
+    bags = [bag(*each) for each in contested]
+    bags.append(bag(np.flatnonzero(settled), labels[None, settled], np.zeros(1, np.float32)))
     features = F.normalize(evidence.features, dim=1)
     group = torch.as_tensor(groups, device=weights.device)
     distances = (1 - features @ features.T) * (group[:, None] == group)  # equation 6
     shape = max(1, int(groups.max(initial=0)) + 1), batch.width
-    labels = np.full(len(weights), -1)
-    for goal, choice in zip(
-        goals, beam_search(distances, bags, shape, width, theta)[0], strict=True
-    ):
-        labels[batch.starts[goal] :][: batch.sizes[goal]] = candidates[goal][choice]
+    choices, _ = beam_search(distances, bags, shape, width, theta)
+    for (slots, rows, _), choice in zip(contested, choices[:-1], strict=True):
+        labels[slots] = rows[choice]
     return evidence.targets(labels)
 
 
