@@ -18,11 +18,10 @@ from nesy.induction.modes import CONSTANT, OUTPUT, Bias, arguments
 from nesy.induction.search.diagnosis import diagnosis
 from nesy.induction.search.growth import Search
 from nesy.induction.search.machines import check_device
-from nesy.induction.theory import Score, Theory
+from nesy.induction.theory import Score, Theory, check_form
 from nesy.induction.theory.export import exported
 from nesy.prolog import Program
 
-FORMS = ("auto", "rules", "vote")
 _REPAIRS = 6
 
 
@@ -109,8 +108,7 @@ def cross_validate(
 
 def _generator(seed: int, form: str, device: Any) -> np.random.Generator:
     check_device(device)
-    if form not in FORMS:
-        raise NesyError(f"form must be one of {', '.join(FORMS)}, not {form!r}.")
+    check_form(form)
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise NesyError(f"seed must be an integer from 0 up, not {seed!r}.")
     return np.random.default_rng(seed)

@@ -14,7 +14,13 @@ MISSING = ""
 TRUTHS = {"true": 1, "false": 0, "yes": 1, "no": 0, "pos": 1, "neg": 0}
 
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "#div/0!", "#value!", "#ref!"}
-_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,999}")  # with a leading zero it is a code, as in 007
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,999}")
+_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+(?:e-?[0-9]{1,2})?)?")
+_PADDED = re.compile(r"0[0-9]+")  # 007, or a postcode
+_DOTTED = re.compile(r"[0-9]+(?:\.[0-9]+){2,}")  # a version, or 1.234.567
+_BYTE = "(?:25[0-5]|2[0-4][0-9]|1?[0-9]{1,2})"
+# a telephone number, a code such as 12E34, or an IP address
+_CODE = re.compile(rf"\+[0-9 ]{{7,}}|[0-9]+[eE][0-9]{{2,}}|{_BYTE}(?:\.{_BYTE}){{3}}")
 _CURRENCIES = "$€£¥₹"
 _GROUPING = " '’\u00a0\u202f"
 
@@ -65,28 +71,50 @@ def is_image_name(value: Any) -> bool:
 
 
 def values(column: list[str], separator: str) -> list[Any]:
-    """The value of each cell. Among text, a cell is a number only if that loses nothing of it."""
-    distinct = dict.fromkeys(column)
-    if all(map(_WHOLE.fullmatch, distinct)):
-        return list(map(int, column))
-    filled = [cell for cell in distinct if not is_gap(cell)]
-    known: dict[str, Any] = {}
-    if filled and all(map(is_truth, filled)):
-        known = {cell: cell.lower() for cell in filled}
-    elif _are_numbers(numerals := list(filter(is_numeral, filled)), filled):
-        point = _decimal_mark(numerals, separator)
-        known = {cell: _number(cell, point) for cell in numerals}
-    for cell in distinct.keys() - known.keys() if known else ():
-        known[cell] = MISSING if is_gap(cell) else cell
-    known = known or {cell: _exact(cell) for cell in distinct}
-    return [known[cell] for cell in column]
+    """The value of each cell."""
+    distinct = list(dict.fromkeys(column))
+    known = dict(zip(distinct, meanings(distinct, separator)[1], strict=True))
+    return list(map(known.__getitem__, column))
+
+
+def meanings(cells: list[str], separator: str, kind: str | None = None) -> tuple[str, list[Any]]:
+    """The kind of a column with these distinct cells, unless it is known, and their values.
+
+    The kinds are "number", "truth" and "text". Among text, a cell is a number only if that loses
+    nothing of it.
+    """
+    if kind in (None, "number") and separator != ";" and _are_plain(cells):
+        return "number", [
+            whole_if_it_is(float(cell)) if "." in cell else cell and int(cell) for cell in cells
+        ]
+    cells = [cell.strip() for cell in cells]
+    filled = [cell for cell in cells if not is_gap(cell)]
+    numerals = list(filter(is_numeral, filled)) if kind in (None, "number") else []
+    if kind is None:
+        truths = filled and all(map(is_truth, filled))
+        kind = "truth" if truths else "number" if _are_numbers(numerals, filled) else "text"
+    if kind == "text":
+        return kind, list(map(_exact, cells))
+    point = _decimal_mark(numerals, separator) if numerals else "."
+    known: dict[str, Any] = {cell: _number(cell, point) for cell in numerals}
+    known |= {cell: cell.lower() for cell in filled if kind == "truth" and is_truth(cell)}
+    return kind, [MISSING if is_gap(cell) else known.get(cell, cell) for cell in cells]
+
+
+def _are_plain(cells: list[str]) -> bool:
+    """Whether all are empty or numbers as programs write them. These are read 10 times as fast."""
+    return any(cells) and all(map(_PLAIN.fullmatch, filter(None, cells)))
 
 
 def _are_numbers(numerals: list[str], cells: list[str]) -> bool:
-    """Whether most cells are quantities: not telephone numbers, codes or mixed currencies."""
-    codes = all(re.fullmatch(r"\+[0-9 ]{7,}|[0-9]+[eE][0-9]{2,}", cell) for cell in numerals)
+    """Whether most cells are quantities, and none shows that the column holds codes."""
+    if 2 * len(numerals) <= len(cells) or any(map(_PADDED.fullmatch, cells)):
+        return False
+    dotted = list(filter(_DOTTED.fullmatch, cells))
+    if not all(map(_NUMERALS[","].fullmatch, dotted and dotted + numerals)):
+        return False  # the dots are no thousands marks
     currencies = set(_CURRENCIES).intersection("".join(numerals))
-    return 2 * len(numerals) > len(cells) and not codes and len(currencies) < 2
+    return not all(map(_CODE.fullmatch, numerals)) and len(currencies) < 2
 
 
 def _decimal_mark(numerals: list[str], separator: str) -> str:
@@ -103,10 +131,11 @@ def _number(cell: str, point: str) -> int | float | str:
     plain = re.sub(rf"[^-0-9eE{point}]", "", cell.replace("−", "-")).replace(point, ".")
     if plain.removeprefix("-").isdigit():
         return int(plain)
-    number = float(plain)
-    if number.is_integer() and abs(number) < 2**53:
-        return int(number)
-    return number if math.isfinite(number) else cell
+    return whole_if_it_is(float(plain)) if math.isfinite(float(plain)) else cell
+
+
+def whole_if_it_is(number: float) -> int | float:
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _exact(cell: str) -> int | float | str:
@@ -114,6 +143,15 @@ def _exact(cell: str) -> int | float | str:
         return int(cell)
     decimal = re.fullmatch(r"-?[0-9]+\.[0-9]+", cell)
     return float(cell) if decimal and repr(float(cell)) == cell else cell
+
+
+def cell_text(value: Any) -> str:
+    """What a CSV file would hold for a value of a workbook, an array or a DataFrame."""
+    if isinstance(value, str):
+        return value
+    if value is None or str(value) in ("nan", "NaT", "<NA>"):
+        return MISSING
+    return str(whole_if_it_is(value) if isinstance(value, float) else frame_value(value))
 
 
 def frame_value(value: Any) -> Any:

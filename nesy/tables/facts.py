@@ -69,6 +69,14 @@ def add_rows(
     return [f"{name}/{width}", *(f"{view}/2" for view in views)]
 
 
+def is_reserved(program: Program, name: str, arity: int) -> bool:
+    """Whether SWI-Prolog or its library defines this predicate."""
+    head = Term(name, *[Var()] * arity)
+    built_in = Term("current_predicate", name, Term(":", "system", head))
+    library = Term("predicate_property", Term(":", "system", head), Term("autoload", Var()))
+    return program.once([], Term(";", built_in, library)) is not None
+
+
 def has_key(table: DataTable) -> bool:
     """Whether the first column names each row."""
     keys = table.columns[0]

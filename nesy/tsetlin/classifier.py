@@ -15,9 +15,9 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import validate_data
 from torch import Tensor
 
+from nesy.estimator_errors import InputError, NotFittedError, input_errors
 from nesy.tsetlin import settings
 from nesy.tsetlin.description import WeightedClause, describe, read_clauses
-from nesy.tsetlin.errors import InputError, NotFittedError, input_errors
 from nesy.tsetlin.features import Features
 from nesy.tsetlin.inputs import Encoding, Sample, as_array, categorical_columns, usable_device
 from nesy.tsetlin.labels import Labels

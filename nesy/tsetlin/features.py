@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nesy import thresholds
-from nesy.tsetlin.errors import InputError
+from nesy.estimator_errors import InputError
 
 _MAX_CATEGORIES = 256
 _SAMPLE = 20_000  # the rows from which thresholds are chosen

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from nesy.distributed import local_device
+from nesy.estimator_errors import InputError
 from nesy.thresholds import by_distance
 from nesy.tsetlin.description import window_tests
-from nesy.tsetlin.errors import InputError
 from nesy.tsetlin.examples import Patches, Table
 from nesy.tsetlin.features import Features, Test
 

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import column_or_1d
 from torch import Tensor
 
-from nesy.tsetlin.errors import InputError, input_errors
+from nesy.estimator_errors import InputError, input_errors
 
 
 @dataclass

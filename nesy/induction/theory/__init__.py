@@ -133,7 +133,7 @@ class Theory:
     def save(self, path: PathLike) -> None:
         """Write the theory as a Prolog file, to be loaded beside the background."""
         encoding = "" if self.text.isascii() else ":- encoding(utf8).\n"
-        write_text(path, encoding + _comment(self._heading()) + self.text)
+        write_text(path, encoding + comment(self._heading()) + self.text)
 
     def to_dict(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in ("target", "text", "notes", "threshold")}
@@ -158,9 +158,9 @@ class Theory:
         return f"{self.target}: {count}{vote}. Training {self.training}."
 
     def __str__(self) -> str:
-        clauses = [_comment(clause.summary()) + clause.text + "\n" for clause in self.clauses]
-        notes = [_comment(f"Note: {note}") for note in self.notes]
-        return "".join([_comment(self._heading()), *clauses, *notes]).rstrip("\n")
+        clauses = [comment(clause.summary()) + clause.text + "\n" for clause in self.clauses]
+        notes = [comment(f"Note: {note}") for note in self.notes]
+        return "".join([comment(self._heading()), *clauses, *notes]).rstrip("\n")
 
     def __repr__(self) -> str:
         return f"<Theory {self._heading()}>"
@@ -177,6 +177,11 @@ class Theory:
         table = "".join(f"<tr>{row}</tr>" for row in rows)
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
         return f"<p>{escape(self._heading())}</p><table>{table}</table>{notes}"
+
+
+def check_form(form: str) -> None:
+    if form not in ("auto", "rules", "vote"):
+        raise NesyError(f"form must be one of auto, rules, vote, not {form!r}.")
 
 
 def proofs(
@@ -201,5 +206,5 @@ def _share(part: int, rest: int) -> float:
     return part / (part + rest) if part + rest else 0.0
 
 
-def _comment(text: str) -> str:
+def comment(text: str) -> str:
     return "".join(f"% {line}\n" for line in text.splitlines())

@@ -1,0 +1,122 @@
+"""Conditions and clauses, and what they make of the rows of some columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nesy.induction.tabular.columns import Array, Column
+from nesy.tables.cells import MISSING
+
+Columns = Mapping[str, Column]
+
+UNITS = 100
+"""A vote's weights are whole numbers of this fraction of a unit of log odds."""
+
+
+class Condition(NamedTuple):
+    column: str
+    operator: str
+    """`>` or `=<` with a number; `=` or `\\=` with a tuple of words."""
+    operand: Any
+
+    @property
+    def compares(self) -> bool:
+        return self.operator in (">", "=<")
+
+    def holds(self, columns: Columns) -> Array:
+        """A comparison holds only of a number."""
+        column = columns[self.column]
+        if self.compares:
+            compare = np.greater if self.operator == ">" else np.less_equal
+            return compare(column.numbers, self.operand)
+        return column.among(self.operand) ^ (self.operator != "=")
+
+    def __str__(self) -> str:
+        if self.compares:
+            return f"{self.column} {'>' if self.operator == '>' else '<='} {self.operand}"
+        *others, last = ("empty" if word == MISSING else str(word) for word in self.operand)
+        listed = f"{', '.join(others)} or {last}" if others else last
+        return f"{self.column} is {'not ' * (self.operator != '=')}{listed}"
+
+
+@dataclass(frozen=True)
+class TableClause:
+    conditions: tuple[Condition, ...]
+    label: int
+    """The place of its class among the classes."""
+    weight: int | None = None
+    """In a vote, what it adds to its class."""
+    counts: tuple[int, ...] = ()
+    """The training rows of each class that it covers. A rule covers only those that it decides."""
+
+    @property
+    def coverage(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def precision(self) -> float:
+        return self.counts[self.label] / self.coverage if self.coverage else 0.0
+
+    def fires(self, columns: Columns, n_rows: int) -> Array:
+        fires = np.ones(n_rows, bool)
+        for condition in self.conditions:
+            fires &= condition.holds(columns)
+        return fires
+
+
+def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """The same conjunction with no condition that another implies."""
+    found: dict[tuple[str, str], Any] = {}
+    for column, operator, operand in conditions:
+        other = found.setdefault((column, operator), operand)
+        if operator == "=":
+            found[column, operator] = tuple(word for word in other if word in operand)
+        elif operator == "\\=":
+            found[column, operator] = (*other, *(word for word in operand if word not in other))
+        else:
+            found[column, operator] = (max if operator == ">" else min)(other, operand)
+    columns = [column for column, _ in found]
+    for column in columns:
+        if columns.count(column) > 1 and (barred := found.pop((column, "\\="), ())):
+            for word in found.keys() & {(column, "=")}:
+                found[word] = tuple(each for each in found[word] if each not in barred)
+    order = sorted(found, key=lambda key: (columns.index(key[0]), key[1] != ">"))
+    return tuple(Condition(*key, found[key]) for key in order)
+
+
+def size(clauses: Iterable[TableClause]) -> int:
+    """The number of conditions, where each word of a list counts as one."""
+    conditions = (condition for clause in clauses for condition in clause.conditions)
+    return sum(1 if each.compares else len(each.operand) for each in conditions)
+
+
+def deciding(rules: Sequence[TableClause], columns: Columns, n_rows: int) -> Array:
+    """For each row, the place of the first rule that holds."""
+    first = np.zeros(n_rows, np.intp)
+    for at in reversed(range(len(rules))):
+        first[rules[at].fires(columns, n_rows)] = at
+    return first
+
+
+def sums(vote: Sequence[TableClause], columns: Columns, n_rows: int, n_classes: int) -> Array:
+    """The weight that each class gets: [classes, rows]."""
+    total = np.zeros((n_classes, n_rows), np.int32)
+    for clause in vote:
+        total[clause.label] += clause.fires(columns, n_rows) * np.int32(clause.weight or 0)
+    return total
+
+
+def chances(log_odds: Array) -> Array:
+    """The softmax of [classes, rows]."""
+    odds = np.exp(log_odds - log_odds.max(0))
+    return odds / odds.sum(0)
+
+
+def classify(clauses: Sequence[TableClause], columns: Columns, n_rows: int) -> Array:
+    """The label of each row, by rules or by a vote. A tie goes to the first class."""
+    labels = np.array([clause.label for clause in clauses])
+    if clauses[0].weight is None:
+        return labels[deciding(clauses, columns, n_rows)]
+    return sums(clauses, columns, n_rows, labels.max() + 1).argmax(0)

@@ -1,0 +1,102 @@
+"""Columns as arrays, from cells or from numbers, and which of them can be learned from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nesy.tables.cells import MISSING, meanings
+
+Array = np.ndarray
+
+_LARGEST = 10**300
+_ID_TITLE = re.compile(r"(?i:(^|[\W_])(id|no|nr|index|key|row|unnamed: 0))\.?$|[a-z]I[dD]$|#$")
+_SPARSEST_IDS = 3  # a shuffled third of a numbered table still counts as numbered
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: str
+    """As in `nesy.tables.cells.meanings`. Only a column of the kind "number" has numbers."""
+    numbers: Array
+    """NaN where the cell holds a word."""
+    codes: Array
+    """The place of each cell in `words`, or -1 where it holds a number."""
+    words: list[Any]
+
+    @classmethod
+    def of_numbers(cls, name: str, numbers: Array) -> "Column":
+        numbers = numbers.astype(float)
+        return cls(name, "number", numbers, np.isnan(numbers).astype(np.int32) - 1, [MISSING])
+
+    @classmethod
+    def of_cells(
+        cls, name: str, cells: Sequence[str], separator: str = ",", kind: str | None = None
+    ) -> "Column":
+        places: dict[str, int] = {}
+        rows = np.array([places.setdefault(cell, len(places)) for cell in cells], np.int32)
+        kind, found = meanings(list(places), separator, kind)
+        counted = kind == "number"
+        worded = [at for at, value in enumerate(found) if not counted or type(value) is str]
+        words: dict[str, tuple[int, Any]] = {}  # by repr, as Prolog tells 1 from 1.0
+        codes = np.full(len(found), -1, np.int32)
+        for at in worded:
+            codes[at] = words.setdefault(repr(found[at]), (len(words), found[at]))[0]
+            found[at] = np.nan
+        try:
+            numbers = np.array(found, float)
+        except OverflowError:
+            numbers = np.array([min(max(value, -_LARGEST), _LARGEST) for value in found], float)
+        return cls(name, kind, numbers[rows], codes[rows], [word for _, word in words.values()])
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Array) -> "Column":
+        return Column(self.name, self.kind, self.numbers[rows], self.codes[rows], self.words)
+
+    def counts(self) -> Array:
+        """How many cells hold each word."""
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.words))
+
+    def among(self, words: Sequence[Any]) -> Array:
+        """Whether each cell holds one of these words."""
+        listed = set(map(repr, words))
+        return np.array([*(repr(word) in listed for word in self.words), False])[self.codes]
+
+    def stray_words(self) -> list[Any]:
+        """The words, other than an empty cell, in a column of numbers or of truth values."""
+        usual = (MISSING, "true", "false") if self.kind == "truth" else (MISSING,)
+        return [] if self.kind == "text" else [word for word in self.words if word not in usual]
+
+
+def without_ids(columns: list[Column]) -> tuple[list[Column], list[str]]:
+    """The columns that say something of a new row, and a note that names the others."""
+    ids = [c for at, c in enumerate(columns) if _names_rows(c) or _numbers_rows(c, first=not at)]
+    kept = [column for column in columns if all(column is not other for other in ids)]
+    if not ids or not (kept or ids[0].kind == "text"):  # the only numbers are no mere ids
+        return columns, []
+    return kept, [f"Left out, as ids or free text: {', '.join(column.name for column in ids)}."]
+
+
+def _names_rows(column: Column) -> bool:
+    """Whether most of the filled cells hold a text that no other row has."""
+    counts = column.counts()[[word != MISSING for word in column.words]]
+    return column.kind == "text" and 2 * (counts == 1).sum() > counts.sum()
+
+
+def _numbers_rows(column: Column, first: bool) -> bool:
+    """Whole numbers that all differ are amounts, unless their title or their run says otherwise."""
+    numbers = column.numbers
+    if not np.isfinite(numbers).all() or (numbers % 1).any():
+        return False
+    distinct = len(np.unique(numbers))
+    if _ID_TITLE.search(column.name):
+        return 2 * distinct > len(numbers) and distinct > 2
+    counted = bool((np.diff(numbers) == 1).all()) and (first or numbers[0] in (0, 1))
+    sampled = first and numbers.min() >= 0 and numbers.max() <= _SPARSEST_IDS * len(numbers)
+    shuffled = sampled and numbers.min() <= 2 * _SPARSEST_IDS and len(numbers) >= 20
+    return distinct == len(numbers) > 2 and bool(counted or shuffled)
