@@ -1,6 +1,6 @@
 """The facade. It imports torch, and most rooms, only when a method needs them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from nesy.discovery.rounds import Discovery
     from nesy.induction import Theory
+    from nesy.inference.layer import Layer
     from nesy.inference.reasoner import Reasoner
     from nesy.inference.results import Evaluation, Explanation, Probability
     from nesy.proofs import Proof
@@ -111,6 +112,17 @@ class KnowledgeBase:
         self.sources.bind(name, network, features, preprocessing, outputs)
         return self
 
+    def define(self, predicate: str, function: Callable[..., Any], *, pure: bool = False) -> Self:
+        """Let a Python function answer "name/arity": inputs in, and the last argument out.
+
+        None is no answer, and a generator gives several. A function that takes every argument is
+        a test. Inference remembers the results during one call, or for good if they are `pure`.
+        """
+        as_loaded = self._loaded_at == self.program.generation()
+        self.program.define_function(predicate, function, pure=pure)
+        self._loaded_at = self.program.generation() if as_loaded else None
+        return self
+
     def probability(
         self,
         goal: str,
@@ -151,7 +163,9 @@ class KnowledgeBase:
         Plain Prolog files, if unchanged, are read again for this with ProbLog's meaning.
         """
         if self._is_plain_as_loaded():
-            with load_kb(self.program.roots, problog=True) as twin:
+            defined = self.program.functions.values()
+            functions = {f"{each.name}/{each.arity}": each.run for each in defined if each}
+            with load_kb(self.program.roots, functions=functions, problog=True) as twin:
                 return twin.infer(given=given, time_limit=time_limit)
         return self.reasoner.infer(self.reasoner.question(Example("true"), given, time_limit))
 
@@ -220,6 +234,14 @@ class KnowledgeBase:
             raise NesyError("given= goes with one goal as text, not with examples.")
         return self.reasoner.log_likelihoods(self._goals(goal, rows))
 
+    def layer(self, predicate: str, outputs: Iterable[Any] | None = None) -> "Layer":
+        """`predicate` as a torch module: a batch for each leading argument in, and the log
+        probability of each of `outputs` as its last argument out, [batch, outputs].
+        """
+        from nesy.inference.layer import Layer
+
+        return Layer(lambda: self.reasoner, self._likeliest.tied, predicate, outputs)
+
     def predict(self, predicate: str, rows: Iterable[Any]) -> list[Any]:
         """For each row of leading arguments, the rest of its first answer in the likeliest world.
 
@@ -240,8 +262,9 @@ class KnowledgeBase:
         Give a predicate's name and tuples of its arguments, or just a list of `Example`s.
         `nesy.training.options.Options` lists the options.
         """
-        history = self._fit(predicate, examples, **options)
-        self._review_briefly()
+        with self.reasoner.compiler.as_one_call():
+            history = self._fit(predicate, examples, **options)
+            self._review_briefly()
         return history
 
     def review(self, seconds: float = 30) -> None:
@@ -326,7 +349,8 @@ class KnowledgeBase:
             from nesy.inference.reasoner import Reasoner
 
             self._reasoner = Reasoner(self.program, sources)
-            self._reasoner.residuals.scale = self._learned.error_scale
+            if "_learned" in vars(self):  # or it would import the storage for nothing
+                self._reasoner.residuals.scale = self._learned.error_scale
         return self._reasoner
 
     def _fit(self, predicate: Any, examples: Any = None, **options: Any) -> "History":
@@ -375,18 +399,22 @@ def load_kb(
     *paths: PathLike | Iterable[PathLike],
     networks: Mapping[str, Any] = {},
     preprocessing: Mapping[str, Any] = {},
+    functions: Mapping[str, Callable[..., Any]] = {},
     problog: bool = False,
 ) -> KnowledgeBase:
     """A new knowledge base from Prolog files, tables and at most one saved model, loaded in turn.
 
     `networks` are bound to its neural predicates, and take the weights that the model has for
     them. `preprocessing` gives a predicate its function from a PIL image to a tensor.
+    `functions` are defined first, so that directives can call them.
     `problog` gives the program ProbLog's meaning even if no file uses `::`.
     """
     found = locate(paths)
     kb = KnowledgeBase()
     if problog:
         kb.program.use_problog()
+    for predicate, function in functions.items():
+        kb.define(predicate, function)
     if (learned := load_in_turn(found, kb.program, kb._likeliest.sources)) is not None:
         kb._learned = learned
     elif not any(map(is_table, found)):

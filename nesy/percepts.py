@@ -100,7 +100,7 @@ def is_raw_percept(value: Any) -> bool:
 
 def identity(value: Any) -> Hashable:
     """What two values share when they are one percept. It holds while they are alive."""
-    if hasattr(value, "data_ptr") and not value.is_sparse:
+    if hasattr(value, "data_ptr") and not (value.is_sparse or value.is_meta):
         return value.data_ptr(), value.shape, value.stride(), value.dtype
     if isinstance(value, Path | str):
         return value

@@ -4,7 +4,7 @@ An atom is a `str`, a number an `int`, `float` or `Fraction`, and a list a `list
 here are the rest. `nesy.prolog.write` turns any of them into Prolog text.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -110,7 +110,19 @@ def bare(value: Any) -> Any:
     return substitute(value, lambda part: part.bare() if isinstance(part, Percept) else part)
 
 
-def _spelling(term: Term) -> Iterator[Any]:
+def exact_key(value: Any) -> Hashable:
+    """What variants share. Unlike `==`, it tells 1 from 1.0, and an atom from a string."""
+    places: dict[Var, int] = {}
+
+    def token(part: Any) -> Any:
+        if isinstance(part, Var):
+            return Var, places.setdefault(part, len(places))
+        return type(part), repr(part) if type(part) is float else part
+
+    return tuple(map(token, _spelling(value)))
+
+
+def _spelling(term: Any) -> Iterator[Any]:
     """A flat sequence that only equal terms share, so that depth costs no recursion."""
     for part in subterms(term):
         if isinstance(part, Term):

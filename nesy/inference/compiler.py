@@ -1,9 +1,10 @@
 """From goals to circuits, which are remembered until the program changes."""
 
 import threading
-from collections.abc import Hashable, Iterable
-from contextlib import closing
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from nesy import limits
@@ -17,7 +18,8 @@ from nesy.inference.formula import Answer, Formula, TooLarge
 from nesy.inference.goals import Pattern, Reader
 from nesy.inference.requests import ALL, ANY, Requests
 from nesy.percepts import IMAGE_SUFFIXES
-from nesy.prolog import Program
+from nesy.prolog import Program, library
+from nesy.terms import Term
 
 _REMEMBERED = 10_000_000  # edges kept between calls; past this the cache starts again
 _FAMILIES = 8  # kept ready for further observations
@@ -53,15 +55,25 @@ class Compiler:
     def reader(self) -> Reader:
         """What turns users' arguments into goals, for the program as it is now."""
         self.refresh()
-        return Reader(self.program, self.predicates, self._file_names)
+        return Reader(self.program, self.predicates, self._file_names, self._shows_percepts)
 
     def refresh(self) -> None:
         """Forget what may no longer hold."""
-        if self.program.generation() != self._generation or self._size > _REMEMBERED:
+        self.program.forget_facts()
+        outcomes, changed = self.requests.outcomes, self.program.generation() != self._generation
+        if changed or outcomes.may_change or self._size > _REMEMBERED:
             with self._lock:
+                outcomes.clear()
                 for key in [*self._families]:
                     self._families.pop(key).close()
                 self._known, self._size, self._generation = {}, 0, self.program.generation()
+
+    @contextmanager
+    def as_one_call(self) -> Iterator[None]:
+        """Keep what Python functions give, and the predicates of examples' facts, for a while."""
+        self.refresh()
+        with self.requests.outcomes.held(), self.program.with_facts():
+            yield
 
     def compile(
         self,
@@ -186,6 +198,15 @@ class Compiler:
         if "predicates" not in self._known:
             self._known["predicates"] = self.program.predicates()
         return self._known["predicates"]
+
+    def _shows_percepts(self, pattern: Pattern, given: Sequence[Any]) -> bool:
+        key = pattern.family, "shown", Term("given", *given) if given else None
+        if key not in self._known:
+            library(Path(__file__).with_name("flow.pl"))
+            goals = [pattern.term, *given]
+            found = self.program.call("nesy_flow", "shows_percepts", goals, pattern.fact_terms)
+            self._known[key] = bool(found)
+        return bool(self._known[key])
 
     def _file_names(self) -> Any:
         if "file names" not in self._known:

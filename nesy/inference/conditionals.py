@@ -1,10 +1,12 @@
 """Estimates of many answers at once, each as a share of the worlds that agree with the evidence.
 
 The bounds come from independent worlds with the evidence: those of a plain sample or, if it has
-few, worlds drawn from the evidence's own circuit. Failing both, guided worlds give the value alone.
+few, worlds drawn from the circuit of the evidence or of its rarest parts. Failing both, guided
+worlds give the value alone.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,20 +15,22 @@ import numpy as np
 
 from nesy import limits
 from nesy.inference.circuits import Circuit, Layers
+from nesy.inference.compiler import Oversized
 from nesy.inference.estimates import ENOUGH, Estimator, Worlds, interval
+from nesy.inference.evidence import conjunction
 from nesy.inference.formula import TooLarge
-from nesy.inference.goals import Goal
 from nesy.inference.requests import ANY
 from nesy.inference.results import Probability
 from nesy.inference.sampling import drawn
 from nesy.terms import Term, Var
 
+FAILURES = 8  # parts of a question that are too large alone, at seconds each, before giving up
 _RUNS = 256  # in Prolog between two looks at the clock
 _AGREES = Term("answer", [])
 
 
 def shares(
-    joint: Estimator, evidence: Goal | None
+    joint: Estimator, given: Sequence[Any]
 ) -> tuple[list[tuple[list[Any], Probability]], Probability] | None:
     """Each answer of queries `together` that was met, and the estimate for any other.
 
@@ -34,19 +38,23 @@ def shares(
     """
     hits, tried = _hits(joint)
     masses, count, how = hits, tried, f"{tried:,} sampled worlds"
+    evidence = joint.goal.about(conjunction(given)) if given else None
     if evidence is not None:
         count = round(hits[_AGREES])
         how = f"the {count:,} of {how} that agree with the evidence"
     if evidence is not None and count < tried / 2:
         compiled = joint.compiler.compile(evidence.pattern, ANY, joint.deadline)
-        if isinstance(compiled, Circuit):
-            layers, weights = Layers([compiled], joint.calls.width), joint.weights(compiled.slots)
+        exact = isinstance(compiled, Circuit)
+        if guide := compiled if isinstance(compiled, Circuit) else _rarest_parts(joint, given):
+            layers, weights = Layers([guide], joint.calls.width), joint.weights(guide.slots)
             [paths] = layers.draw(weights, np.random.default_rng(joint.seed + 1), tried)
             if not len(paths.labels):
                 return None
-            hits, count = _hits(joint, Worlds(compiled.slots, paths.labels, [], np.zeros(tried)))
-            masses, how = hits, f"{count:,} worlds drawn from the evidence"
-        elif count < ENOUGH:
+            guided, _ = _hits(joint, Worlds(guide.slots, paths.labels, [], np.zeros(tried)))
+            if exact or guided[_AGREES] > count:
+                masses, hits, count = guided, guided, round(guided[_AGREES])
+                how = f"{count:,} worlds drawn from the evidence"
+        if isinstance(compiled, Oversized) and count < ENOUGH:
             alone = replace(joint, goal=evidence, oversized=compiled, wanted=ANY)
             sample, size = alone.sample()
             worlds, _ = alone.refined(sample, size)
@@ -63,6 +71,26 @@ def shares(
 
     met = [answer for answer in {**hits, **masses} if hits[answer] or masses[answer]]
     return [([*answer.args], estimate(answer)) for answer in met], estimate(Term("other"))
+
+
+def _rarest_parts(joint: Estimator, given: Sequence[Any]) -> Circuit | None:
+    """The circuit of as much of the evidence as fits. The rest then rejects fewer worlds."""
+
+    def compiled(parts: Sequence[Any]) -> Circuit | None:
+        pattern = joint.goal.about(conjunction(parts)).pattern
+        found = joint.compiler.compile(pattern, ANY, joint.deadline, thorough=False)
+        return found if isinstance(found, Circuit) else None
+
+    totals: dict[int, float] = {}
+    for at, part in enumerate(given if len(given) > 1 else ()):
+        if circuit := compiled([part]):
+            [totals[at]] = Layers([circuit], joint.calls.width).totals(joint.weights(circuit.slots))
+        elif at + 1 - len(totals) == FAILURES:
+            break
+    rarest = [given[at] for at in sorted(totals, key=totals.__getitem__)]
+    while rarest and not (circuit := compiled(rarest)):
+        rarest = rarest[: len(rarest) // 2]
+    return circuit if rarest else None
 
 
 def _hits(joint: Estimator, given: Worlds | None = None) -> tuple[defaultdict[Term, float], int]:

@@ -183,8 +183,13 @@ class Reader:
     """Turns rows, examples and goal text into `Goal`s."""
 
     def __init__(
-        self, program: Program, predicates: Callable[[], Any], file_names: Callable[[], str]
+        self,
+        program: Program,
+        predicates: Callable[[], Any],
+        file_names: Callable[[], str],
+        shows_percepts: Callable[[Pattern, Sequence[Any]], bool],
     ) -> None:
+        self._shows_percepts, self._as_is = shows_percepts, False
         self._program, self._predicates, self._file_names = program, predicates, file_names
         self._patterns: dict[Hashable, Pattern] = {}
         self._parsed: dict[str, Any] = {}
@@ -223,17 +228,21 @@ class Reader:
                 raise type(error)(f"Example {position}: {error}") from None
         return goals
 
-    def _arity(self, predicate: str, given: int, *, outputs: bool) -> tuple[str, int]:
-        """The name and arity meant by "name" or "name/arity", for rows of `given` values."""
+    def arities(self, predicate: str) -> list[int]:
+        """Those of the predicates that "name" or "name/arity" may mean."""
         name, count = split_indicator(predicate)
         known = [arity for each, arity in self._predicates() if each == name]
         if not known:
             hint = suggestion(name, (each for each, _ in self._predicates()))
             raise NesyError(f"Unknown predicate {predicate}.{hint}")
-        allowed = [arity for arity in known if count in (None, arity)]
+        return [arity for arity in known if count in (None, arity)]
+
+    def _arity(self, predicate: str, given: int, *, outputs: bool) -> tuple[str, int]:
+        """The name and arity meant by "name" or "name/arity", for rows of `given` values."""
+        name, allowed = split_indicator(predicate)[0], self.arities(predicate)
         larger = [arity for arity in allowed if outputs and arity > given]
         if not larger and given not in allowed:
-            defined = " or ".join(f"{name}/{arity}" for arity in known)
+            defined = " or ".join(f"{name}/{arity}" for arity in self.arities(name))
             raise NesyError(f"A row of {given} value(s) does not fit {predicate}: it is {defined}.")
         return name, min(larger, default=given)
 
@@ -259,11 +268,8 @@ class Reader:
         if not isinstance(term, Term | str):
             raise NesyError(f"{example.goal} is not a goal.")
         name, arguments = (term.name, term.args) if isinstance(term, Term) else (term, ())
-        goal = self._goal(name, arguments, facts)
+        goal = self._goal(name, arguments, facts, substitute(given, bound))
         goal.target, goal.error = example.target, error if example.error else None
-        if given:
-            goal.given = _term(self._code(substitute(given, bound)))
-            goal.keys = list(self._holes)
         return goal
 
     def _parse(self, text: str) -> tuple[Any, set[str]]:
@@ -274,14 +280,26 @@ class Reader:
             self._parsed[text] = term, {v.name for v in subterms(term) if isinstance(v, Var)}
         return self._parsed[text]
 
-    def _goal(self, name: str, arguments: Sequence[Any], facts: Sequence[Any]) -> Goal:
-        self._percepts, self._holes = [], {}
+    def _goal(
+        self,
+        name: str,
+        arguments: Sequence[Any],
+        facts: Sequence[Any],
+        given: Sequence[Any] = (),
+        *,
+        as_is: bool = False,
+    ) -> Goal:
+        """Percepts stay `as_is` if a Python function may see them, so the goal shares nothing."""
+        self._percepts, self._holes, self._as_is = [], {}, as_is
         try:
             key = name, tuple(map(self._code, arguments)), tuple(map(self._code, facts))
         except RecursionError:
             raise LimitError(f"An argument of {name} is nested too deeply to explain.") from None
         pattern = self._patterns.get(key) or self._patterns.setdefault(key, Pattern(*key))
-        return Goal(pattern, self._percepts, list(self._holes))
+        evidence = given and _term(self._code(given))
+        if self._program.functions and self._percepts and self._shows_percepts(pattern, evidence):
+            return self._goal(name, arguments, facts, given, as_is=True)
+        return Goal(pattern, self._percepts, list(self._holes), given=evidence)
 
     def _code(self, value: Any) -> Hashable:
         if type(value) is int:
@@ -296,7 +314,7 @@ class Reader:
             percept = Percept(value)
             named = isinstance(percept.value, PurePath) and self._file_names() == "mentioned"
             return ("as is", percept) if named else self._hole(value, percept.key)
-        if names_image(value) and self._file_names() == "opaque":
+        if names_image(value) and not self._as_is and self._file_names() == "opaque":
             percept = Percept(value)
             if percept not in self._program.percepts:
                 return self._hole(value, percept.key)
@@ -312,6 +330,8 @@ class Reader:
         )
 
     def _hole(self, value: Any, key: Hashable) -> Hashable:
+        if self._as_is:
+            return ("as is", Percept(value))
         mentioned = self._program.percepts
         if mentioned and (percept := Percept.keyed(key)) in mentioned:
             return ("as is", percept)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nesy.inference.goals import NO_HOLES
-from nesy.perception.sources import Sources
+from nesy.perception.sources import Source, Sources
 from nesy.percepts import IMAGE_SUFFIXES, Percept
 from nesy.prolog import Program, library, runtime
 from nesy.prolog.runtime import Host
@@ -25,6 +25,8 @@ class Likeliest:
         self._observed: bool | None = None
         self._compiler: Any = None
         self._shared = threading.local()
+        self.tied: dict[Source, Any] = {}
+        """The `Logits` that layers have made of learned choices."""
         program.services["likeliest"] = self._label
 
     def sources(self) -> Sources:
@@ -39,6 +41,8 @@ class Likeliest:
                 self._sources.declare(*declaration)
             self._constrained = bool(self._program.declarations("constraint"))
             self._generation, self._observed = self._program.generation(), None
+        for logits in self.tied.values():
+            logits.agree()
         return self._sources
 
     @contextmanager
@@ -75,14 +79,15 @@ class Likeliest:
             check = Term(":", "nesy_worlds", Term("forbidden", program.module, Var()))
             plain = {"likeliest": lambda _, slot: self._unconstrained(host, slot)}
             memory["decided"] = {}
-            if self._observed or program.once(True, check, services=plain):
+            if self._observed or program.once(True, check, host.deadline.left(), plain):
                 from nesy.inference.calls import Calls
                 from nesy.inference.compiler import Compiler
                 from nesy.inference.constraints import allowed_labels
 
                 self._compiler = self._compiler or Compiler(program)
                 self._compiler.refresh()
-                memory["decided"] = allowed_labels(self._compiler, Calls(sources), NO_HOLES)
+                parts = self._compiler, Calls(sources), NO_HOLES
+                memory["decided"] = allowed_labels(*parts, host.deadline)
         return memory["decided"]
 
     def _memory(self, host: Host) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from nesy.deadline import Deadline
 from nesy.inference.calls import Calls
 from nesy.inference.compiler import Compiler
 from nesy.inference.constraints import allowed_labels
@@ -34,7 +35,7 @@ def first_answers(
         facts = goals[at].pattern.facts
         key = facts and (facts, *goals[at].keys)
         if key not in allowed:
-            allowed[key] = allowed_labels(compiler, calls, goals[at])
+            allowed[key] = allowed_labels(compiler, calls, goals[at], Deadline())
         if at in decided or (labels := allowed[key]) is None:
             return False
         decided[at] = labels

@@ -13,7 +13,7 @@ from nesy.errors import NesyError
 from nesy.inference.calls import Calls
 from nesy.inference.circuits import Circuit, Layers
 from nesy.inference.compiler import Compiler, Oversized
-from nesy.inference.conditionals import shares
+from nesy.inference.conditionals import FAILURES, shares
 from nesy.inference.estimates import Estimator, warn
 from nesy.inference.evidence import Query, conjunction, together
 from nesy.inference.goals import Goal
@@ -58,19 +58,43 @@ class Question:
         return [(self.goal.answer(values), probability) for values, probability in found]
 
     def of_each(self, queries: Sequence[Query]) -> list[tuple[Weighed, Probability]]:
-        """The answers to each query, and the probability of any other, from one compilation."""
+        """The answers to each query, and the probability of any other.
+
+        They come from one compilation if that fits, or else from one each, or else from a sample.
+        """
         goal = self.goal.about(together(queries, self.goal.given))
         compiled = self.compiler.compile(goal.pattern, ALL, self.deadline)
-        if isinstance(compiled, Oversized):
-            evidence = self.evidence if self.goal.given else None
-            estimates = shares(self.estimator(goal, compiled, ALL), evidence)
+        if isinstance(compiled, Circuit):
+            exact = self._exact(compiled), Probability(0, method=_method(compiled))
+            return self._by_query(len(queries), *exact)
+        results = self._each_alone(queries) if len(queries) > 1 else {}
+        if len(results) < len(queries) or not queries:
+            estimates = shares(self.estimator(goal, compiled, ALL), self.goal.given)
             if estimates is None:
                 raise self.impossible()
-            found, other = estimates
-            warn(self.goal.about(queries[0][0]) if queries else self.evidence, compiled)
-        else:
-            found, other = self._exact(compiled), Probability(0, method=_method(compiled))
-        answers: list[Weighed] = [[] for _ in queries]
+            first = next((goal for at, (goal, _) in enumerate(queries) if at not in results), None)
+            warn(self.goal.about(first) if first else self.evidence, compiled)
+            results = dict(enumerate(self._by_query(len(queries), *estimates))) | results
+        return [results[at] for at in range(len(queries))]
+
+    def _each_alone(self, queries: Sequence[Query]) -> dict[int, tuple[Weighed, Probability]]:
+        """The exact results of those queries that have one by themselves, by position."""
+        results: dict[int, tuple[Weighed, Probability]] = {}
+        failures = 0
+        for at, query in enumerate(queries):
+            pattern = self.goal.about(together([query], self.goal.given)).pattern
+            compiled = self.compiler.compile(pattern, ALL, self.deadline, thorough=False)
+            if isinstance(compiled, Circuit):
+                other = Probability(0, method=_method(compiled))
+                [results[at]] = self._by_query(1, self._exact(compiled), other)
+            elif (failures := failures + 1) == FAILURES:
+                break
+        return results
+
+    def _by_query(
+        self, count: int, found: Weighed, other: Probability
+    ) -> list[tuple[Weighed, Probability]]:
+        answers: list[Weighed] = [[] for _ in range(count)]
         for [answer], probability in found:
             if answer and (probability or probability.approximate or not self.goal.given):
                 answers[answer[0]].append((answer[1:], probability))

@@ -7,7 +7,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/dependencies', [clause_part/3, file_name/3]).
-:- use_module('../prolog/directives', [declared/3, problog/1, slot_source/6]).
+:- use_module('../prolog/directives', [declared/3, problog/1, python_predicate/2, slot_source/6]).
 :- use_module('../prolog/modules', [generation/2]).
 :- use_module('../prolog/tolerance', [tolerant/1]).
 :- use_module('../prolog/worlds', [forbidden/2]).
@@ -53,13 +53,15 @@ ground(KB, Setting, Formula, Wanted, Goal, Template, Result) :-
     ;   by_turns(Job, 400_000, Most, Result)
     ).
 
-%   What grounding has derived is remembered, so each turn goes on from the last.
+%   What grounding has derived is remembered, so each turn goes on from the last. A function
+%   with too many inputs to list has as many worlds.
 
 by_turns(Job, Inferences0, Most, Result) :-
     Inferences is min(Inferences0, Most),
     turn(Job, ground_goal, Inferences, Outcome),
     Brief is max(Inferences // 3, Inferences * (Inferences // Most)),
-    (   Outcome \= too_large(_)
+    arg(1, Job, KB),
+    (   \+ ( Outcome = too_large(Blamed), \+ python_predicate(KB, Blamed) )
     ->  Result = Outcome
     ;   turn(Job, enumerate_goal, Brief, Result),
         Result \= too_large(_)

@@ -1,6 +1,7 @@
 """What Python asks of Prolog about a goal; `requests.pl` is the other half."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from nesy.deadline import Deadline
 from nesy.errors import TimeLimitError
 from nesy.inference.formula import TooLarge
 from nesy.inference.goals import Pattern
+from nesy.inference.outcomes import Outcomes
 from nesy.prolog import Program, library
 from nesy.terms import Term, Var
 
@@ -21,7 +23,7 @@ class Requests:
 
     def __init__(self, program: Program) -> None:
         library(Path(__file__).with_suffix(".pl"))
-        self.program = program
+        self.program, self.outcomes = program, Outcomes(program.functions)
 
     def ground(
         self,
@@ -73,8 +75,11 @@ class Requests:
     def _call(self, predicate: str, arguments: list[Any], deadline: Deadline, services: Any) -> Any:
         result = Var("_Result")
         goal = Term(":", "nesy_requests", Term(predicate, self.program.module, *arguments, result))
+        services = self.outcomes.services | services
+        facts = arguments[0][0]
         try:
-            found = self.program.once(result, goal, deadline.left(), services)
+            with self.program.with_facts() if facts else nullcontext():
+                found = self.program.once(result, goal, deadline.left(), services)
         except TimeLimitError:
             raise deadline.error() from None
         if isinstance(found, Term):

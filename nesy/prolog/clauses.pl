@@ -4,19 +4,21 @@
             run_directive/3,            % +KB, +Module, +Directive
             assert_source/3,            % +Assert, +KB, +Term
             define/5,                   % +KB, +Indicator, +Head, +Text, -Replaced
+            keep_only/3,                % +KB, +Predicates, -Done
             learned/3,                  % ?KB, ?Indicator, ?Ref
             make_dynamic/3,             % +KB, +Clause, -Done
             make_dynamic/2              % +KB, +Clause
           ]).
 :- set_module(base(system)).
-:- use_module(directives, [directive/4, note_rules/1, problog/1, source/6]).
+:- use_module(directives, [directive/4, given_predicate/3, note_rules/1, problog/1, source/6]).
 :- autoload('problog/meaning', [use_problog/1]).
 :- autoload('problog/translation', [as_pattern/1]).
+:- autoload(python, [declare_function/3]).
 :- use_module(expansion,
               [ assertable/2, check_bindings/3, directive_goal/2, expanded/3, expands_facts/1,
                 given_term/4, special/1
               ]).
-:- use_module(modules, [owner/2]).
+:- use_module(modules, [own_predicate/2, owner/2, touch/1]).
 :- use_module(settings, [note_declaration/2, publish_settings/1]).
 
 /** <module> Changing the clauses of a loaded knowledge base */
@@ -140,6 +142,12 @@ run_directive(KB, _, Directive) :-
     Directive == '$problog',
     !,
     use_problog(KB).
+run_directive(KB, _, Directive) :-
+    subsumes_term('$function'(_, _, _), Directive),
+    !,
+    Directive = '$function'(Name, Arity, Inputs),
+    declare_function(KB, Name/Arity, Inputs),
+    note_declaration(KB, Directive).
 run_directive(KB, Module, Directive) :-
     must_be(callable, Directive),
     check_undefined(KB, Directive),
@@ -207,8 +215,7 @@ make_dynamic(KB, Clause) :-
     strip_module(KB:Head0, Module0, Head),
     must_be(callable, Head),
     functor(Head, Name, Arity, _),
-    (   source(KB, Name, Kind, Arguments, _, _),
-        length([_|Arguments], Arity)
+    (   given_predicate(KB, Name/Arity, Kind)
     ->  throw(error(nesy(not_facts(Name/Arity, Kind)), _))
     ;   current_predicate(Module0:Name/Arity),
         predicate_property(Module0:Head, imported_from(Module)),
@@ -230,6 +237,21 @@ clause_head(Clause, Head) :-
         clause_head(Inner, InnerHead)
     ;   Head = Clause
     ).
+
+%!  keep_only(+KB, +Predicates, -Done) is det.
+%
+%   Undefine each predicate that has no clause, and whose `[Name, Arity]` is not in Predicates.
+
+keep_only(KB, Predicates, true) :-
+    forall(( own_predicate(KB, Module:Head),
+             functor(Head, Name, Arity),
+             \+ memberchk([Name, Arity], Predicates),
+             \+ nth_clause(Module:Head, _, _)
+           ),
+           ( system:'$set_predicate_attribute'(Module:Head, dynamic, false),
+             system:abolish(Module:Name/Arity),
+             touch(KB)
+           )).
 
 %!  remove(+KB, +Patterns, +Bindings, -Removed) is det.
 %

@@ -4,6 +4,7 @@
             reachable/2,                % +Goal, -Called
             called/2,                   % +Goal, -Called
             callee/2,                   % +Indicator, -Called
+            inner_goal/2,               % +Goal, -Inner
             body_of/2,                  % +Definition, -Body
             rule_parts/3,               % +Rule, -Head, -Body
             qualified/4,                % +Spec, +Module, +Goal0, -Goal
@@ -118,6 +119,8 @@ called(Qualified, Called) :-
     ->  Called = unknown
     ;   Module:Goal = nesy_worlds:observe(Name, _, _, _)
     ->  Called = source(Name)
+    ;   Goal = '$value'(Value, Expression)      % ProbLog's is/2
+    ->  called(Module:(Value is Expression), Called)
     ;   definition(Module:Goal, Home:_)
     ->  functor(Goal, Name, Arity, _),
         Called = Home:Name/Arity
@@ -143,6 +146,10 @@ evaluated(Goal, Name/Arity) :-
     callable(Part),
     functor(Part, Name, Arity, _),
     memberchk(Name/Arity, [random/1, random_float/0, cputime/0, realtime/0]).
+
+%!  inner_goal(+Goal, -Inner) is nondet.
+%
+%   True when the built-in Goal calls Inner.
 
 inner_goal(_:Lambda, Inner) :-
     compound(Lambda),

@@ -3,6 +3,8 @@
             declarations/3,             % +KB, +Name, -Declarations
             declared/3,                 % ?KB, ?Declaration, ?Place
             source/6,                   % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior
+            python_predicate/2,         % ?KB, ?Indicator
+            given_predicate/3,          % +KB, ?Indicator, -Kind
             slot_source/6,              % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior
             clause_source/7,            % ?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior, ?Text
             problog/1,                  % ?Module
@@ -17,7 +19,7 @@
 They are expanded while a file loads, so they need no import and take no predicate names.
 */
 
-:- dynamic declared/3, source/6, clause_source/7.
+:- dynamic declared/3, source/6, clause_source/7, python_predicate/2.
 :- dynamic problog/1, new_rules/1, unknown_fails/1, recursive/3.
 :- multifile nesy_modules:forget/1.
 
@@ -25,6 +27,7 @@ nesy_modules:forget(KB) :-
     retractall(declared(KB, _, _)),
     retractall(source(KB, _, _, _, _, _)),
     retractall(clause_source(KB, _, _, _, _, _, _)),
+    retractall(python_predicate(KB, _)),
     forall(nesy_modules:owner(Module, KB), retractall(problog(Module))),
     maplist(retractall, [new_rules(KB), unknown_fails(KB), recursive(KB, _, _)]).
 
@@ -50,6 +53,18 @@ note_rules(KB) :-
 %
 %   True when Name is a `neural` or `choice` predicate. Each of Arguments is `percept`, `term`
 %   or the list of an index's values. Prior is a list of weights, or `[]` if none was given.
+
+%!  python_predicate(?KB, ?Indicator) is nondet.
+%!  given_predicate(+KB, ?Indicator, -Kind) is nondet.
+%
+%   A predicate that a function answers; and any whose one clause is nesy's.
+
+given_predicate(KB, Name/Arity, Kind) :-
+    (   source(KB, Name, Kind, Arguments, _, _),
+        length([_|Arguments], Arity)
+    ;   python_predicate(KB, Name/Arity),
+        Kind = 'Python'
+    ).
 
 %!  slot_source(?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior) is nondet.
 %!  clause_source(?KB, ?Name, ?Kind, ?Arguments, ?Labels, ?Prior, ?Text) is nondet.

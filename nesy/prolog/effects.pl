@@ -85,9 +85,9 @@ self_contained(Module, Name) :-
     ->  \+ memberchk(Name, [recorded, current_key])     % erase/1 leaves no trace
     ;   memberchk(Module, [ aggregate, apply, assoc, backward_compatibility, clpb, clpfd,
                             dcg_basics, dcg_high_order, dicts, dif, error, heaps, lists,
-                            nesy_faults, nesy_goals, nesy_twins, nesy_weights, nesy_worlds, occurs,
-                            ordsets, pairs, prolog_debug, prolog_format, rbtrees,
-                            solution_sequences, sort, strings, terms, ugraphs, when, yall
+                            nesy_faults, nesy_goals, nesy_python, nesy_twins, nesy_weights,
+                            nesy_worlds, occurs, ordsets, pairs, prolog_debug, prolog_format,
+                            rbtrees, solution_sequences, sort, strings, terms, ugraphs, when, yall
                           ])
     ).
 

@@ -39,7 +39,11 @@ class Engines:
         try:
             while True:
                 status, started = "lost", time.perf_counter()
+                if not isinstance(seconds, str):
+                    host.deadline = Deadline(max(seconds, 1e-9))
                 status, content = self._exchange(engine, host, (seconds, request), time_limit)
+                if isinstance(host.error, TimeLimitError) and time_limit:
+                    raise _too_late(time_limit)
                 if host.error is not None:
                     raise host.error
                 if status != "more":
@@ -56,7 +60,10 @@ class Engines:
         if status == "last":
             yield decode(content)
         elif status != "none":
-            raise _ERRORS[status](content)
+            error = _ERRORS[status](content)
+            if host.cause and host.cause[0] in content:
+                raise error from host.cause[1]
+            raise error
 
     def retire_spares(self, keep: int) -> None:
         """Close all but the `keep` engines that were used last."""
@@ -80,9 +87,7 @@ class Engines:
             if reason == "interrupt":
                 raise KeyboardInterrupt from None
             if reason == "time":
-                raise TimeLimitError(
-                    f"The goal ran past its time limit of {time_limit} s."
-                ) from None
+                raise _too_late(time_limit) from None
             raise PrologError(f"The goal was aborted: {error}") from None
         finally:
             current.host = outer
@@ -108,6 +113,10 @@ class Engines:
         self._borrowed.remove(engine)
         if self.closed:
             self.close()
+
+
+def _too_late(time_limit: float | None) -> TimeLimitError:
+    return TimeLimitError(f"The goal ran past its time limit of {time_limit} s.")
 
 
 def checked_seconds(time_limit: float | None) -> float | None:

@@ -12,7 +12,7 @@
 :- use_module(settings, [note_declaration/2, publish_settings/1, watch_thread_locals/0]).
 :- use_module(stores, [use_triples/1]).
 :- use_module(messages, [message_text/3, place/1]).
-:- use_module(directives, [directive/4, problog/1, source/6]).
+:- use_module(directives, [directive/4, given_predicate/3, problog/1]).
 :- use_module(aleph, [aleph_term/3, begin_source/3]).
 :- autoload('problog/meaning', [problog_source/4]).
 
@@ -61,12 +61,13 @@ note_escape(KB, Ball) :-
     ).
 
 overridden(KB, Place, not_facts(Name/Arity, Kind)) :-
-    source(KB, Name, Kind, Arguments, _, _),
-    length([_|Arguments], Arity),
+    given_predicate(KB, Name/Arity, Kind),
     functor(Head, Name, Arity),
     own_predicate(KB, Module:Head),
     once(( clause(Module:Head, Body, Ref),
-           \+ ( sub_term(Goal, Body), subsumes_term(nesy_worlds:_, Goal) )
+           \+ ( sub_term(Goal, Body),
+                ( subsumes_term(nesy_worlds:_, Goal) ; subsumes_term(nesy_python:_, Goal) )
+              )
          )),
     clause_property(Ref, file(File)),
     clause_property(Ref, line_count(Line)),

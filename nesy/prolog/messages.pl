@@ -5,6 +5,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module(modules, [own_predicate/2, owner/2]).
+:- use_module(sites, [arithmetic_sites/3]).
 
 /** <module> The wording of errors */
 
@@ -21,7 +22,14 @@ describe(KB, Error, Kind, Text) :-
     ->  Kind = limit
     ;   Kind = goal
     ),
-    message_text(KB, Error, Text).
+    message_text(KB, Error, Own),
+    arithmetic_sites(KB, Error, Places),
+    (   Places == []
+    ->  Text = Own
+    ;   findall(Place, ( member(File:Line, Places), atomic_list_concat([File, Line], :, Place) ), Each),
+        atomic_list_concat(Each, ' or ', Where),
+        format(string(Text), '~w: ~w', [Where, Own])
+    ).
 
 %!  place(-Place) is semidet.
 %

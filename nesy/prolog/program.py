@@ -4,6 +4,7 @@ import logging
 import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ from nesy.percepts import Percept
 from nesy.prolog import runtime
 from nesy.prolog.codec import encode
 from nesy.prolog.engines import Engines
+from nesy.prolog.functions import Function, Functions, resume
 from nesy.prolog.links import Links
+from nesy.prolog.loans import Loans
 from nesy.prolog.problog import respelled
 from nesy.prolog.runtime import Host, Service
 from nesy.terms import String, Term, Var, bare, split_indicator, substitute, subterms, variables
@@ -41,7 +44,10 @@ class Program:
         self.links = Links(self.roots, self.sources)
         self.percepts: Counter[Percept] = Counter()
         """The percepts that facts mention."""
+        self.functions = Functions()
         self.services: dict[str, Service] = {
+            "function": self.functions.serve,
+            "resume": resume,
             "source": _source_reader(self.sources),
             "locate": self.links.locate,
             "percept": lambda _, text: Percept(str(text)),
@@ -49,7 +55,7 @@ class Program:
             "warn": _warn,
         }
         """What Prolog may ask of Python, by name. See `Host`."""
-        self._engines = Engines(self.module)
+        self._engines, self._loans = Engines(self.module), Loans()
         weakref.finalize(self, _unreferenced.append, self._engines)
 
     @property
@@ -89,6 +95,7 @@ class Program:
     ) -> Iterator[dict[str, Any]]:
         """The answers to `goal` in the likeliest world, lazily, as values of its variables."""
         _check_text(goal)
+        self.forget_facts()
         host = Host(self.services)
         inputs = encode(list(bindings.items()), host.percepts) if bindings else []
         job = ["text", goal if goal.isascii() else encode(goal, []), inputs]
@@ -140,6 +147,7 @@ class Program:
     def goal(self, text: str, bindings: Mapping[str, Any]) -> Any:
         """The term that `text` spells, with `bindings` in place of its variables."""
         _check_text(text)
+        self.forget_facts()
         term = self.parse(text)
         for name in bindings.keys() - {var.name for var in variables(term)}:
             raise NesyError(f"{name} is given a value, but is not a variable of the goal {text}")
@@ -176,6 +184,14 @@ class Program:
         head = Term(name, *[Var()] * (arity or 0))
         return str(self._change("define", indicator, head, String(text or "")))
 
+    def define_function(self, predicate: str, run: Any, *, pure: bool) -> None:
+        """Let the Python function `run` answer the predicate "name/arity"."""
+        function = Function.of(predicate, run, pure=pure)
+        name, arity = function.name, function.arity
+        declaration = Term("$function", name, arity, arity - (not function.is_test))
+        self.add([Term(":-", declaration)])
+        self.functions[name, arity] = function
+
     def declarations(self, name: str) -> list[tuple[Term, str]]:
         """The directives called `name`, such as "modeb", each with its file and line."""
         return [(term, at) for term, at in self.call("nesy_directives", "declarations", name)]
@@ -187,6 +203,14 @@ class Program:
         runtime.library(_PROBLOG.with_name("introspection.pl"))
         return list(self.call("nesy_introspection", "weighted_clauses"))
 
+    def with_facts(self) -> AbstractContextManager[None]:
+        """For goals that bring their own facts, whose predicates `forget_facts` removes."""
+        return self._loans.lending(self.predicates)
+
+    def forget_facts(self) -> None:
+        """Remove the predicates that only such facts have defined."""
+        self._loans.recall(lambda before: self._change("keep_only", before))
+
     def generation(self) -> int:
         """A number that changes whenever a clause does."""
         return int(runtime.apply("nesy_modules", "generation", self.module))
@@ -197,10 +221,12 @@ class Program:
         self.percepts.clear()
 
     def _change(self, predicate: str, *args: Any) -> Any:
+        self.forget_facts()
         runtime.library(_CLAUSES)
         return self.call("nesy_clauses", predicate, *args)
 
     def _load(self, predicate: str, *args: Any) -> None:
+        self.forget_facts()
         for warning in self.call("nesy_load", predicate, *args):
             _log.warning("%s", warning)
         self._engines.retire_spares(keep=1)  # the others lack the flags that the file set

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from nesy.deadline import Deadline
 from nesy.errors import PrologError
 from nesy.percepts import Percept, is_raw_percept
 from nesy.prolog import install
@@ -19,6 +20,7 @@ from nesy.terms import Var, substitute
 Service = Callable[..., Any]
 
 _starting = threading.RLock()
+_NO_DEADLINE = Deadline()
 
 
 class Host:
@@ -27,12 +29,17 @@ class Host:
     A request `name(Arguments...)` from `nesy_host:ask/2` goes to `services[name](host, ...)`.
     """
 
-    __slots__ = ("error", "memory", "percepts", "services")
+    __slots__ = ("cause", "deadline", "error", "generators", "memory", "percepts", "services")
 
     def __init__(self, services: dict[str, Service]) -> None:
         self.services = services
         self.percepts: list[Percept] = []
         self.error: BaseException | None = None
+        self.cause: tuple[str, Exception] | None = None
+        """The last exception that Prolog was told of, with some text from its message there."""
+        self.deadline = _NO_DEADLINE
+        """For the goals that a service runs in turn."""
+        self.generators: dict[Any, Any] = {}
         self.memory: Any = None
         """For a service to keep state in for the length of the goal."""
 

@@ -30,7 +30,7 @@ def toplevel(program: Program, commands: Path, services: Mapping[str, Service]) 
 
 def _begin(host: Host) -> list[None]:
     """Let a new goal see the files and the networks as they are by then."""
-    host.percepts, host.memory, host.error = [], None, None
+    host.percepts, host.memory, host.error, host.generators = [], None, None, {}
     return []
 
 

@@ -5,7 +5,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/dependencies', [definition/2, qualified/4, rule_parts/3]).
-:- use_module('../prolog/directives', [clause_source/7, recursive/3, source/6]).
+:- use_module('../prolog/directives', [clause_source/7, given_predicate/3, recursive/3]).
 :- autoload('../prolog/problog/introspection', [chosen_head/4]).
 :- use_module('../prolog/tolerance', [tolerant/2]).
 :- use_module('../prolog/worlds', [consulted/0]).
@@ -20,6 +20,7 @@ The answers, their order and the side effects are those of call/1. A step is
   - `clause(Ref)`, with the steps of its body
   - `annotated(Ref)`, the same for a ProbLog clause, whose head then has its weight
   - `perceived`, a neural or choice predicate
+  - `function`, a predicate that Python answers
   - `built_in`, with the steps of the goals that it called, if it is one of watched/3
   - `negation`, for `\+` or a condition that failed
   - `tabled(Call)`, which justify/4 can open afterwards
@@ -113,10 +114,10 @@ solve(Goal, at(_, Module, _, _, _), Done, Done) :-     % what the translation of
     subsumes_term(Added, Goal),
     !,
     call(Module:Goal).
-solve('$is'(Value, Expression), at(_, Module, _, _, _), Done,
-      [step(built_in, Value is Expression, 0-0, [])|Done]) :-
+solve(Goal, at(_, Module, _, _, _), Done, [step(built_in, Value is Expression, 0-0, [])|Done]) :-
+    memberchk(Goal, ['$is'(Value, Expression), '$value'(Value, Expression)]),
     !,
-    tolerant(Module:'$is'(Value, Expression), undefined).
+    tolerant(Module:Goal, undefined).
 solve(Module:Goal, at(KB, _, Cut, Depth, Callers), Done0, Done) :-
     atom(Module),
     !,
@@ -207,9 +208,8 @@ kind(Goal, at(KB, Module, _, Depth, _), Kind) :-
 
 own_kind(Goal, KB, Home, Depth, Kind) :-
     functor(Goal, Name, Arity, _),
-    (   source(KB, Name, _, Arguments, _, _),
-        length([_|Arguments], Arity)
-    ->  Kind = native(perceived)
+    (   given_predicate(KB, Name/Arity, Given)
+    ->  ( Given == 'Python' -> Kind = native(function) ; Kind = native(perceived) )
     ;   ( predicate_property(Home:Goal, tabled) ; recursive(KB, Home:Name/Arity, _) )
     ->  as_called(Goal, Call),
         Kind = native(tabled(Home:Call))

@@ -16,6 +16,7 @@ _MOST_LISTED = 20
 _MOST_PICTURES = 200
 _REMARKS = {
     "failed": "fails",
+    "function": "in Python",
     "tabled": "from its table",
     "elided": "proof not shown",
     "more": "any further calls are not shown",
@@ -53,8 +54,8 @@ class ProofStep:
     """One goal of a proof, and the steps that it rests on."""
 
     kind: str
-    """fact, rule, annotated, learned, perceived, built_in, negation, tabled, elided, more or
-    failed."""
+    """fact, rule, annotated, learned, perceived, function, built_in, negation, tabled, elided,
+    more or failed."""
     goal: str
     steps: list["ProofStep"]
     perceptions: list[Perception]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from nesy.induction import Theory
     from nesy.inference.results import Explanation
 
+_ANNOTATED = ("learned", "weighted")
 _LONGEST = 300  # characters of one goal
 
 
@@ -111,7 +112,7 @@ class _Prover:
         call, names = source.shown(slot[1:])
         chosen = names.index(labels[call]) if call in labels else usual
         self._perceptions[key] = Perception(
-            call=self._call_text(call),
+            call=self._call_text(call, slot[2] if source.kind in _ANNOTATED else None),
             percepts=[part for part in subterms(slot) if isinstance(part, Percept)],
             label=names[chosen],
             probability=math.exp(weights[chosen]),
@@ -121,13 +122,26 @@ class _Prover:
         )
         return chosen + 1
 
-    def _call_text(self, call: Any) -> str:
-        names = {write(name := self._name(p)): name for p in subterms(call) if type(p) is Percept}
-        text = write(substitute(call, lambda p: self._name(p) if isinstance(p, Percept) else p))
+    def _call_text(self, call: Any, written: Term | None) -> str:
+        """A ProbLog clause gets the weights with which it was `written`."""
+        if written is None:
+            return _abridged(self._text(call))
+        if isinstance(call, Term) and call.name == "#" and len(call.args) == 2:
+            return f"{self._call_text(call.args[0], written)} #{call.args[1]}"
+        is_rule = written.name == ":-"
+        heads = [written.args[0] if is_rule else written]
+        while heads[-1].name == ";":
+            heads[-1:] = heads[-1].args
+        text = "; ".join("::".join(map(self._text, head.args)) for head in heads)
+        text += f" :- {self._text(call.args[1])}" if is_rule else ""
+        return _abridged(f"({text})" if is_rule or heads[1:] else text)
+
+    def _text(self, term: Any) -> str:
+        names = {write(name := self._name(p)): name for p in subterms(term) if type(p) is Percept}
+        text = write(substitute(term, lambda p: self._name(p) if isinstance(p, Percept) else p))
         for quoted, name in names.items():
             text = text.replace(quoted, name)
-        clause = isinstance(call, Term) and call.name in (":-", ";")
-        return _abridged(f"({text})" if clause else text)
+        return text.replace("t('$VAR'('_'))", "t(_)")
 
     def _name(self, percept: Percept) -> str:
         if percept not in self._names:

@@ -18,7 +18,7 @@ from nesy.storage.manifest import Contents, check_shape, damaged, read_contents
 from nesy.storage.networks import restore_networks, store_networks
 from nesy.storage.percepts import restore_percepts, store_percepts
 from nesy.storage.sources import restore_sources, store_sources
-from nesy.terms import String
+from nesy.terms import String, split_indicator
 from nesy.training.history import History
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ def save(folder: PathLike, program: Program, sources: Sources, learned: Learned)
     if _rank():
         return
     disk.check_target(folder)
+    program.forget_facts()
     contents = Contents()
     facts, state, percepts, handles = _facts(program, "dump")
     for name in handles:
@@ -78,6 +79,7 @@ def save(folder: PathLike, program: Program, sources: Sources, learned: Learned)
         "facts": contents.add("facts", ".pl", facts.encode()),
         "state": contents.add("state", ".pl", state.encode()),
         "percepts": store_percepts(percepts, contents),
+        "functions": [f"{name}/{arity}" for name, arity in program.functions],
         "theories": [_store_theory(each.to_dict(), contents) for each in learned.theories.values()],
         "choices": {
             name: [float(weight) for weight in source.weights]
@@ -113,6 +115,9 @@ def restore(folder: PathLike, program: Program, sources: Callable[[], Sources]) 
 
 def _restore_program(program: Program, contents: Contents, folder: Path) -> dict[str, "Theory"]:
     manifest, theories = contents.manifest, {}
+    check_shape(manifest.setdefault("functions", []), [str], "functions")
+    for name, arity in map(split_indicator, manifest["functions"]):
+        program.functions.setdefault((name, arity or 0), None)
     percepts = restore_percepts(contents, folder)
     state = String(contents.files[manifest["state"]].decode()) if manifest["format"] > 1 else "none"
     _facts(program, "held")

@@ -67,7 +67,7 @@ def fingerprint(
         "examples": examples,
         "labelled rows": labelled_rows,
         "validation examples": held_out,
-        "rules or facts": hashes.of(*clauses, declared),
+        "rules or facts": hashes.of(*clauses, declared, *program.functions.outlines()),
         "labels": hashes.of(labels),
         "networks": hashes.of(networks),
         "frozen weights": hashes.of(frozen),

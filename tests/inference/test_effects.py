@@ -177,3 +177,18 @@ def test_goals_with_the_same_facts_keep_their_own_slots(kb_of):
     """)
     found = [kb.probability(f"shows({what})", facts=["face(2)"]) for what in ("die", "coin")]
     assert found == pytest.approx([0.3, 0.1])
+
+
+def test_a_predicate_that_only_facts_define_is_gone_afterwards(kb_of):
+    kb = kb_of(":- choice(c/1, [a, b]).\np :- c(X), seen(X).\nq :- c(X), last([a], X).")
+    assert kb.probability("p", facts=["seen(a)"]) == pytest.approx(0.5)
+    with pytest.raises(nesy.NesyError, match="Unknown predicate seen/1"):
+        list(kb.query("p"))
+    assert kb.probability("q", facts=["last([a], z)"]) == 0
+    assert kb.probability("q") == pytest.approx(0.5)
+
+
+def test_the_time_limit_of_a_query_reaches_the_constraints(kb_of):
+    kb = kb_of(":- choice(c/1, [a, b]).\n:- constraint((c(X), (X == a -> true ; repeat, fail))).")
+    with pytest.raises(nesy.NesyError, match=r"time limit of 0\.2 s"):
+        list(kb.query("c(X)", time_limit=0.2))

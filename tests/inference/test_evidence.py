@@ -189,6 +189,27 @@ def test_a_goal_that_cannot_be_grounded_is_run_in_worlds_of_the_evidence(kb_of, 
     assert found.approximate and found.bounds[0] < exact < found.bounds[1] < exact + 0.08
 
 
+def test_the_rare_parts_of_evidence_that_is_too_large_guide_the_sample(kb_of, monkeypatch):
+    given = ["cut(2)", "cut(3)", "reached(5-4)"]
+    exact = kb_of(GRID).probability("reached(1-5)", given=given)
+    monkeypatch.setattr(limits, "DIAGRAM_NODES", 2**12)
+    with pytest.warns(ApproximationWarning):
+        low, high = kb_of(GRID).probability("reached(1-5)", given=given).bounds
+    assert low < exact < high < low + 0.1
+
+
+def test_queries_that_are_too_large_together_are_exact_alone(kb_of, monkeypatch):
+    text = (
+        GRID
+        + "query(cut(1)). query(reached(5-5)). query(cut(2)). evidence(link([1-1, 1-2], down))."
+    )
+    monkeypatch.setattr(limits, "DIAGRAM_NODES", 2**12)
+    with pytest.warns(ApproximationWarning, match="reached/1 is too large"):
+        found = kb_of(text).infer()
+    assert [each.approximate for each in found.values()] == [False, False, True]
+    assert [found["cut(1)"], found["cut(2)"]] == pytest.approx([0.4**3, 0.4**4])
+
+
 def test_samples_and_impossible_evidence_past_the_limits(kb_of, monkeypatch):
     exact = kb_of(GRID).probability("link([1-1, 2-1], up)", given="reached(5-5)")
     monkeypatch.setattr(limits, "DIAGRAM_NODES", 2**10)

@@ -57,6 +57,17 @@ def load(tmp_path):
         ("q :- 2.0 is 4/2, -4 is -7//2, 1 is -7 rem 4, 2 is round(2.5), 0.5 is 2^(-1).", 1),
         ("q :- X is 6/2, 1.0 is X mod 2, 1.0 is X // 2, E = 4/2, 2.0 is E, Y=-1, Y < 0.", 1),
         ("0.5::table. q :- X = table, X, setof(a, b, c). 0.5::setof(a, b, c).", 0.25),
+        ("0.5::a(0.1). 0.5::b(0.2). q :- a(X), b(Y), 0.3 is X+Y, 0.1+0.2 =\\= 0.3.", 0.25),
+        ("0.2::a(0.1); 0.3::a(0.7); 0.5::a(1). q :- a(X), a(Y), Z is X+Y+0.1, Z = 0.3.", 0.2),
+        ("q :- X is 0.5**16, X = 0.000015258789062, 24.0 is gamma(5), gamma(-0.5) < -3.5.", 1),
+        ("q :- X is inf + 1, X > 1.0e300, atom_length('c:\\data\\n', 8).", 1),
+        ("s(X, Y, Z) :- Z is X+Y. q :- scanl(s, [1, 2], 0, [1, 3]), foldl_noinit(s, [], []).", 1),
+        ("u(1, a). 0.5::u(1, b). q :- convlist(u, [1, 2], [b]).", 0.5),
+        ("0.5::r(1, a). 0.5::r(2, b). q :- cut(r(X), [1, 2], 2), X = b.", 0.25),
+        (":- use_module(library(control)). 0.3::a. 0.4::b. q :- on_fail(a, b).", 0.58),
+        ("q :- sample_uniform1(k, [a, b, c, d], a) ; select_weighted(1, [0], [a], _, _).", 0.25),
+        ("q :- numbervars(f(A, _, A), 3, T), arg(2, T, '$Var'(4)), varnumbers(T, f(1, 2, 1)).", 1),
+        ("p(1). :- p(X), debugprint(X), fail. q.", 1),
         ("0.5::a. q :- r. r :- q. r :- a.", 0.5),
         ("0.5::a. holds(G) :- G. q :- holds(q). q :- a.", 0.5),
         ("m(a, b). 0.3::m(b, c). w(X) :- m(X, Y), \\+ w(Y). q :- w(a).", 0.7),
@@ -89,6 +100,9 @@ def test_the_probability_of_q(load, text, expected):
         ("t(_, X)::q(X).", "cannot learn a clause with the weight t("),
         ("nn(net, [X], Y)::q(X, Y).", "passes a tensor"),
         ("0.5::atom(q).", "atom/1 is built in"),
+        ("0.5::inner:q.", "library(scope)"),
+        ("q :- a, X = one, _ is X + 1.", "not a function"),
+        ("q :- a, _ > 1.", "not sufficiently instantiated"),
         ("q :- a, missing.", "Unknown predicate missing/0"),
     ],
 )
@@ -273,10 +287,21 @@ def test_clauses_are_shown_as_they_were_written(load, tmp_path):
     steps = [(step.goal, step.place) for step in kb.explain("blue(X)").walk()]
     assert steps[:2] == [("0.6::blue(1)", "m.pl:2"), ("0.7::up", "m.pl:1")]
     assert kb.explain("red(1)").nearest.steps[0].goal == "1/4::red(1)"
+    assert "(1/4::red(1); 0.6::blue(1) :- up, 1=1) = blue(1)" in str(kb.explain("\\+ red(1)"))
     written = "1/4::red(X); 0.6::blue(X) :- up, X=1."
     assert written in kb.report(tmp_path / "report.html").read_text()
     command = [sys.executable, "-m", "nesy", "repl", tmp_path / "m.pl"]
     assert written in subprocess.check_output(command, input="listing(red).\n", text=True)
+
+
+def test_answers_are_spelt_as_problog_prints_them(load):
+    answers = r"""
+        table(x)  [a | b]  a; b  (a, (b; c), d)  a--1  1-(2-3)  (1+2)*3  1-2-3  a mod b  -a  -(1)
+        1e-05  1e+23  0.3  'c:\data'  'A b'  "s"  f(-,[],[1, 2])  \+(a)  a:b:c
+    """.strip()
+    expected = {f"p({each})" for each in re.split(r"\s{2,}", answers)}
+    kb = load("".join(f"{each}. " for each in expected) + "query(p(_)).", problog=True)
+    assert set(kb.infer()) == expected
 
 
 def test_a_program_of_prolog_loads_none_of_this():

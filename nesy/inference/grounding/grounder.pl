@@ -9,11 +9,13 @@
 :- use_module('../../prolog/worlds', [use_world/1]).
 :- use_module(formula, [keep/2, remembered/3, slot_variable/3]).
 :- use_module(guards, [either/2, refute_guard/1, require_guard/1]).
-:- use_module(flats, [flat/4]).
+:- use_module(flats, [flat/4, integer_range/3]).
+:- use_module(functions, [mapped/3]).
 :- use_module(values, [concrete/1, expose/1, free_variables/2, stands_for/2, widen/1]).
 :- use_module(arithmetic, [compare_numbers/3, comparison/2, evaluate/2]).
 :- use_module(answers, [collect/4, concrete_answers/2, guarded_list/2, merged/3, resume/2,
                         settled/3, unsupported/1]).
+:- autoload(applying, [apply_function/3]).
 :- use_module(cuts, [close_scope/1, cut/1, open_scope/1, reaches_cut/2, uncut/1]).
 :- use_module(tabling, [call_answers/7]).
 :- use_module(native, [arithmetic/1, by_worlds/3, impatiently/2, in_each_world/3, natively/1,
@@ -130,6 +132,18 @@ solve(Result is Expression, _, _, _, _) :-
     ;   evaluate(Expression, Value),
         stands_for(Result, Value)
     ).
+solve('$value'(Result, Expression), Module, _, _, _) :-
+    !,
+    (   ground(Expression)
+    ->  arithmetic(Module:'$value'(Number, Expression)),
+        Result = Number
+    ;   evaluate(Expression, Exact),
+        (   integer_range(Exact, _, _)
+        ->  Value = Exact
+        ;   mapped(Exact, [X]-(nesy_goals:rounded(X, Y))-Y, Value-_)
+        ),
+        stands_for(Result, Value)
+    ).
 solve(native(Goal), nesy_twins, _, _, _) :-
     !,
     nesy_twins:Goal.
@@ -160,6 +174,9 @@ solve(observe(Name, Inputs, Labels, Label), nesy_worlds, _, _, _) :-
         stands_for(Label, flat(Id/Count, Table, All))
     ;   unsupported(unbound_input)
     ).
+solve(function(Indicator, Inputs, Output), nesy_python, _, _, _) :-
+    !,
+    apply_function(Indicator, Inputs, Output).
 solve(Goal, Module, Mode, _, Next) :-
     (   compound(Goal),
         compound_name_arguments(Goal, Name, Arguments),

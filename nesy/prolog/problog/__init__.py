@@ -10,10 +10,15 @@ _TOKEN = re.compile(
     | (?<=[-:+=]) \\\+ | (?<=\?) :: | (?<=[-+*/=>^]) -(?=[\w(])""",
     re.VERBOSE | re.DOTALL,
 )
+_ESCAPE = re.compile(
+    r"""( \\[abcefnrstvz\\'"`\s] | \\[0-7]+\\? | \\x[\da-fA-F]+\\?
+    | \\u[\da-fA-F]{4} | \\U[\da-fA-F]{8} ) | \\""",
+    re.VERBOSE,
+)
 
 
 def respelled(text: str) -> str:
-    r"""`text`, line for line, with `.5`, `a:-\+b` and `sum<X>` put so that Prolog reads them."""
+    r"""`text`, line for line, with `.5`, `a:-\+b`, `sum<X>` and `'c:\data'` put for Prolog."""
     return _TOKEN.sub(_respelled, text)
 
 
@@ -22,4 +27,6 @@ def _respelled(token: re.Match[str]) -> str:
         return f"'$aggregate'({token['function']}, {token['variable']})"
     if token["word"]:  # an operator to Prolog
         return f"({token[0]})"
+    if token[0][0] in "'\"":
+        return _ESCAPE.sub(lambda found: found[1] or "\\\\", token[0])
     return token["kept"] or ("0" if token["point"] else " ") + token[0]

@@ -1,6 +1,7 @@
 :- module(nesy_goals,
           [ prolog_goal/2,              % +Goal0, -Goal
             prolog_expression/2,        % +Expression0, -Expression
+            rounded/2,                  % +Number, -Rounded
             outer_variables/2,          % +Goal, -Variables
             conjunction/2               % +Goals, -Goal
           ]).
@@ -55,11 +56,12 @@ goal(try_call, [Closure|Arguments], catch(Goal, error(existence_error(procedure,
     Goal =.. [call, Closure|Arguments].
 goal(clause, [Head, Body], '$clause'(Head, Body, _)).
 goal(clause, [Head, Body, Weight], '$clause'(Head, Body, Weight)).
+goal(numbervars, [Term, Numbered], '$numbered'(Term, 0, Numbered)).
+goal(numbervars, [Term, Start, Numbered], '$numbered'(Term, Start, Numbered)).
 goal(Name, Arguments, _) :-
     length(Arguments, Arity),
     memberchk(Name/Arity, [ subquery/2, subquery/3, subquery/5, subquery_in_scope/_, call_in_scope/_,
-                            create_scope/2, find_scope/2, sample_uniform1/3, set_state/1,
-                            check_state/1, seq/1, numbervars/2
+                            create_scope/2, find_scope/2, set_state/1, check_state/1, seq/1
                           ]),
     undefined(Name/Arity),
     refuse(lacking(Name/Arity)).
@@ -92,7 +94,7 @@ undefined(Indicator) :-
 arithmetic(Name, Left0, Right0, Domain, Goal) :-
     ( Name == is -> Left = Left0 ; expression(Domain, Left0, Left) ),
     expression(Domain, Right0, Right),
-    Goal =.. [Name, Left, Right].
+    ( Name == is -> Goal = '$value'(Left, Right) ; Goal =.. [Name, Left, Right] ).
 
 divided(Term, Operands) :-
     (   \+ compound(Term)
@@ -159,6 +161,22 @@ outer(term, Term, Term).
 outer(inner, _, []).
 outer(local, _, []).
 
+%!  rounded(+Number, -Rounded) is det.
+%
+%   ProbLog keeps 15 places of a float, so `0.3 is 0.1 + 0.2`. A tie goes to the even side.
+
+rounded(Number, Rounded) :-
+    (   float(Number),
+        abs(Number) < 8                 % from here on, floats are further apart than that
+    ->  Scaled is rational(Number) * 10^15,
+        (   rational(Scaled, _, 2)
+        ->  Whole is 2 * round(Scaled rdiv 2)
+        ;   Whole is round(Scaled)
+        ),
+        Rounded is copysign(Whole / 1.0e15, Number)
+    ;   Rounded = Number
+    ).
+
 %!  prolog_expression(+Expression0, -Expression) is det.
 
 prolog_expression(Expression0, Expression) :-
@@ -186,6 +204,9 @@ function(X rem Y, reals, X - Y * floor(X / Y)).
 function(X mod Y, reals, X - Y * floor(X / Y)).
 function(X ^ Y, _, X ** Y).
 function(exp(X, Y), _, float(X ** Y)).
+function(gamma(X), _, Near + (round(Near) - Near) * (1 - ceiling(X - floor(X)))) :-
+    Below = truncate(max(0, -sign(X))),         % Euler's reflection serves below zero
+    Near = exp((1 - 2 * Below) * lgamma(Below + abs(X))) * (pi / sin(pi * X)) ** Below.
 function(#(X, Y), _, X xor Y).
 function(><(X, Y), _, X xor Y).
 function(integer(X), _, truncate(X)).

@@ -131,7 +131,13 @@ added(Goal) :-
     ).
 
 original(Translated, Goal) :-
-    member(Form-Goal, [ ('$integers'(_) -> Fast ; _)-Fast, '$is'(Value, Given)-(Value is Given),
+    subsumes_term(('$integers'(_) -> _ ; _), Translated),
+    !,
+    Translated = (_ -> Fast ; _),
+    mapsubterms(original, Fast, Goal).
+original(Translated, Goal) :-
+    member(Form-Goal, [ '$is'(Value, Given)-(Value is Given), '$value'(Value, Given)-(Value is Given),
+                        '$numbered'(Term, Start, Numbered)-numbervars(Term, Start, Numbered),
                         '$clause'(Head, Body, Weight)-clause(Head, Body, Weight)
                       ]),
     subsumes_term(Form, Translated),

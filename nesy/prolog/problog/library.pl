@@ -17,7 +17,9 @@ each program, so inference follows its clauses. A helper's name starts with `$`.
 :- system:op(500, yfx, nesy_problog_library:[#, ><]).
 
 :- forall(member(Spec, [ all(?, 0, -), all_or_none(?, 0, -), possible(0), '$clause'(:, ?, ?), cut(:),
-                         cut(:, ?), foldl_noinit(3, +, -), aggregate(2, ?, ?, 0, ?)
+                         cut(:, ?), cut(:, +, ?), on_fail(0, 0), foldl_noinit(3, +, -), convlist(2, ?, ?),
+                         scanl(3, ?, ?, ?), scanl(4, ?, ?, ?, ?), scanl(5, ?, ?, ?, ?, ?),
+                         scanl(6, ?, ?, ?, ?, ?, ?), aggregate(2, ?, ?, 0, ?)
                        ]),
           system:meta_predicate(nesy_problog_library:Spec)).
 
@@ -26,8 +28,15 @@ each program, so inference follows its clauses. A helper's name starts with `$`.
 '$is'(Value, Given) :-
     (   compound(Given)
     ->  nesy_goals:prolog_expression(Given, Expression),
-        Value is Expression
-    ;   Value is Given
+        '$value'(Value, Expression)
+    ;   '$value'(Value, Given)
+    ).
+
+'$value'(Value, Expression) :-
+    Exact is Expression,
+    (   float(Exact)
+    ->  nesy_goals:rounded(Exact, Value)
+    ;   Value = Exact
     ).
 
 '$integers'([]).
@@ -51,6 +60,20 @@ possible(Goal) :-
 
 '$clause'(Head, Body, Weight) :-
     nesy_deferred:weighted_clause(Head, Body, Weight).
+
+sample_uniform1(Key, Values, Value) :-
+    select_uniform(sample_uniform1(Key), Values, Value, _).
+
+'$numbered'(Term, Start, Numbered) :-
+    copy_term(Term, Copy),
+    numbervars(Copy, Start, _, [functor_name('$Var')]),
+    Numbered = Copy.
+
+varnumbers(Numbered, Term) :-
+    mapsubterms('$usual_variable', Numbered, Usual),
+    varnumbers(Usual, 0, Term).
+
+'$usual_variable'('$Var'(Number), '$VAR'(Number)).
 
 simple(Term) :-
     \+ compound(Term).
@@ -95,6 +118,8 @@ select_weighted(Id, Pairs, Value, Rest) :-
     select_weighted(Id, Weights, Values, Value, Rest).
 
 select_weighted(Id, Weights, Values, Value, Rest) :-
+    sum_list(Weights, Total),
+    Total > 0,
     '$select'(Weights, Values, selected(Id, Weights, Values), Value, Rest).
 
 %   Each value in turn is taken with its share of the weight that is left.
@@ -145,27 +170,56 @@ enum_groups(Pairs, Group, Members) :-
 
 %   library(apply)
 
+convlist(_, [], []).
+convlist(Convert, [Item|Items], Converted0) :-
+    (   call(Convert, Item, Own),
+        Converted0 = [Own|Converted]
+    ;   \+ call(Convert, Item, _),
+        Converted0 = Converted
+    ),
+    convlist(Convert, Items, Converted).
+
+scanl(Step, A, Start, Values) :-
+    apply:scanl(Step, A, Start, [_|Values]).
+scanl(Step, A, B, Start, Values) :-
+    apply:scanl(Step, A, B, Start, [_|Values]).
+scanl(Step, A, B, C, Start, Values) :-
+    apply:scanl(Step, A, B, C, Start, [_|Values]).
+scanl(Step, A, B, C, D, Start, Values) :-
+    apply:scanl(Step, A, B, C, D, Start, [_|Values]).
+
+foldl_noinit(_, [], []).
 foldl_noinit(Step, [First|Others], Result) :-
     foldl(Step, Others, First, Result).
 
-%   library(cut)
+%   library(cut), and library(control), whose cut/2 is given the indexes
 
 cut(Goal) :-
     cut(Goal, _).
 
 cut(Module:Goal, Index) :-
-    Goal =.. [Name|Arguments],
-    Rule =.. [Name, Each|Arguments],
-    findall(Each, '$clause'(Module:Rule, _, _), Found),
-    sort(Found, Indexes),
-    '$first_rule'(Indexes, Module:Name, Arguments, Index).
+    (   is_list(Index)
+    ->  cut(Module:Goal, Index, _)
+    ;   Goal =.. [Name|Arguments],
+        Rule =.. [Name, Each|Arguments],
+        findall(Each, '$clause'(Module:Rule, _, _), Found),
+        sort(Found, Indexes),
+        cut(Module:Goal, Indexes, Index)
+    ).
 
-'$first_rule'([First|Later], Module:Name, Arguments, Index) :-
+cut(Module:Goal, [First|Later], Index) :-
+    Goal =.. [Name|Arguments],
     Rule =.. [Name, First|Arguments],
     (   Module:Rule,
         Index = First
     ;   \+ Module:Rule,
-        '$first_rule'(Later, Module:Name, Arguments, Index)
+        cut(Module:Goal, Later, Index)
+    ).
+
+on_fail(Goal, Otherwise) :-
+    (   Goal
+    ;   \+ Goal,
+        Otherwise
     ).
 
 %   library(aggregate)
@@ -179,11 +233,12 @@ aggregate(Function, Value, Group, Goal, (Group, Result)) :-
     call(Function, Values, Result).
 
 sum(Values, Sum) :-
-    sum_list(Values, Sum).
+    sum_list(Values, Exact),
+    '$value'(Sum, Exact).
 avg(Values, Mean) :-
     sum_list(Values, Sum),
     length(Values, Count),
-    Mean is float(Sum / Count).
+    '$value'(Mean, float(Sum / Count)).
 min(Values, Least) :-
     min_list(Values, Least).
 max(Values, Greatest) :-

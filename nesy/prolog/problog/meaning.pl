@@ -33,6 +33,7 @@ use_problog(KB) :-
     ;   set_module(KB:base(nesy_problog_library)),
         assertz(nesy_directives:problog(KB)),
         note_declaration(KB, '$problog'),
+        KB:set_prolog_flag(float_overflow, infinity),   % so that inf + 1 is inf
         touch(KB)
     ).
 

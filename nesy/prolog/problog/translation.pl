@@ -7,7 +7,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../directives', [note_rules/1, problog/1]).
-:- use_module('../modules', [owner/2]).
+:- use_module('../modules', [owner/2, renamed/3, running/1]).
 :- use_module(annotations, [forget_source/2, slot_goals/7]).
 :- use_module(faults, [refuse/1]).
 :- use_module(goals, [conjunction/2, prolog_goal/2]).
@@ -30,7 +30,12 @@ translated(Module, Term, Terms) :-
     nonvar(Term),
     (   Term = (:- Directive)
     ->  nonvar(Directive),
-        directive(Directive, Terms)
+        (   directive(Directive, Terms)
+        ->  true
+        ;   prolog_goal(Directive, Goal),
+            ( Goal \== Directive ; memberchk(Goal, [(_, _), fail]) )
+        ->  Terms = [(:- ignore(Goal))]
+        )
     ;   Term == begin_of_file
     ->  owner(Module, KB),
         prolog_load_context(source, Source),
@@ -90,9 +95,9 @@ directive(Directive, Terms) :-
     memberchk(Load, [use_module, consult, ensure_loaded]),
     ground(Spec),
     (   Spec = library(Name)
-    ->  (   memberchk(Name, [aproblog, assert, collect, control, db, nlp4plp, record, scope, string])
+    ->  (   memberchk(Name, [aproblog, assert, collect, db, nlp4plp, record, scope, string])
         ->  refuse(lacking(Spec))
-        ;   memberchk(Name, [aggregate, apply, cut, lists]),
+        ;   memberchk(Name, [aggregate, apply, control, cut, lists]),
             findall(Alias, alias(Imports, Alias), Terms)
         )
     ;   ( atom(Spec) ; string(Spec) ),
@@ -148,12 +153,19 @@ check_head(Head) :-
     ;   Head = ~(_, Distribution)
     ->  refuse(continuous(Distribution))
     ;   Head = Scope:_,
-        \+ atom(Scope)
+        \+ ( atom(Scope), is_module(Scope) )
     ->  refuse(lacking(library(scope)))
     ;   reserved(Head)
     ->  functor(Head, Name, Arity),
         refuse(reserved(Name/Arity))
     ;   true
+    ).
+
+is_module(Name) :-
+    (   memberchk(Name, [user, prolog, system])
+    ;   running(KB),
+        renamed(KB, Name, _)
+    ;   module_property(Name, file(_))
     ).
 
 %   ProbLog keeps these for itself too.
