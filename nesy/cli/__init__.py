@@ -10,7 +10,7 @@ import warnings
 from argparse import ArgumentParser
 
 import nesy
-from nesy.cli import asking, demo, documents, environment, learning, training  # noqa: F401
+from nesy.cli import asking, demo, documents, environment, learning, predicting, training  # noqa: F401
 from nesy.cli.options import COMMANDS, FAULT
 from nesy.errors import NesyError, suggestion
 from nesy.prolog import install

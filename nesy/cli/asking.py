@@ -1,4 +1,4 @@
-"""The commands that ask a knowledge base: `query`, `infer`, `repl`, `explain` and `predict`."""
+"""The commands that ask a knowledge base: `query`, `infer`, `repl` and `explain`."""
 
 import io
 import itertools
@@ -12,7 +12,6 @@ from typing import Any
 import nesy
 from nesy.cli import options
 from nesy.cli.options import NOTHING_FOUND, argument, command, flag
-from nesy.cli.shell import check_output
 from nesy.errors import NesyError
 from nesy.terms import variables
 
@@ -166,42 +165,3 @@ def explain(sources: list[Path], goal: str, time_limit: float | None) -> int:
     proof = nesy.load_kb(sources).explain(goal, time_limit=time_limit)
     print(proof)
     return 0 if proof.holds else NOTHING_FOUND
-
-
-@command(
-    options.SOURCES,
-    options.TABLE,
-    options.PREDICATE,
-    options.COLUMNS,
-    argument(
-        "--format",
-        "csv|json",
-        "by default csv, or as --out ends",
-        dest="form",
-        choices=["csv", "json"],
-    ),
-    options.output("FILE", "write here, not to standard output"),
-)
-def predict(
-    sources: list[Path],
-    table: Path,
-    predicate: str,
-    columns: list[str] | None,
-    form: str | None,
-    out: Path | None,
-) -> None:
-    """Add a predicate's answer to each row of a table."""
-    from nesy.cli.output import write_rows
-    from nesy.files import write_text
-    from nesy.tables.examples import predict_table
-
-    with redirect_stdout(sys.stderr):
-        kb = nesy.load_kb(sources)
-        check_output(out, [table, *sources, *kb.program.sources])
-        header, rows = predict_table(kb.program, kb.predict, predicate, table, columns)
-    form = form or ("json" if out and out.suffix.lower() == ".json" else "csv")
-    if out is None:
-        write_rows(sys.stdout, form, header, rows)
-    else:
-        write_rows(text := io.StringIO(), form, header, rows)
-        write_text(out, text.getvalue())

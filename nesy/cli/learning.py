@@ -7,6 +7,7 @@ import nesy
 from nesy.cli import options
 from nesy.cli.options import NOTHING_FOUND, argument, command, flag
 from nesy.cli.shell import check_output
+from nesy.errors import NesyError
 
 if TYPE_CHECKING:
     from nesy.induction import Task
@@ -20,11 +21,15 @@ if TYPE_CHECKING:
         type=Path,
     ),
     options.output("RULES.pl", "save the clauses as plain Prolog"),
-    argument("--target", "NAME/ARITY", "what to learn; in tables, a table or a column"),
+    argument(
+        "--target", "NAME/ARITY", "what to learn; in tables, a table or a column", type=options.utf8
+    ),
     options.SEED,
     options.TIME_LIMIT,
     argument("--folds", "N", "also cross-validate", type=options.number),
-    argument("--test", "FILE.pl", "also score these pos/1 and neg/1 facts", type=Path),
+    argument("--test", "FILE", "also score a table, or pos/1 and neg/1 facts", type=Path),
+    argument("--ignore", "A,B", "columns of the table to leave out", type=options.names),
+    argument("--columns", "A,B", "the only columns to learn from", type=options.names),
     argument("--form", "auto|rules|vote", "a few rules, or a weighted vote", default="auto"),
     flag("--ground", "use constants in place of new variables"),
 )
@@ -34,6 +39,8 @@ def learn(
     target: str | None,
     folds: int | None,
     test: Path | None,
+    ignore: list[str] | None,
+    columns: list[str] | None,
     **settings: Any,
 ) -> int:
     """Learn Horn clauses from examples, and print them.
@@ -42,6 +49,15 @@ def learn(
     """
     from nesy.induction import read_examples
 
+    if (table := _lone_table(task)) is not None:
+        check_output(out, [table, test])
+        given = {name: settings[name] for name in ("form", "seed", "time_limit")}
+        _learn_column(
+            table, out, test, target=target, ignore=ignore, only=columns, folds=folds, **given
+        )
+        return 0
+    if ignore or columns:
+        raise NesyError("--ignore and --columns go with a single table.")
     read = _task(task, target)
     check_output(out, [task, test, *read.program.sources, *read.files])
     scores = [] if folds is None else read.cross_validate(folds, **settings)
@@ -58,6 +74,34 @@ def learn(
         score = theory.score(*read_examples(read.program, test, theory.target, notes))
         print(*(f"% Note: {note}" for note in notes), f"% Test: {score}.", sep="\n")
     return 0 if theory.clauses else NOTHING_FOUND
+
+
+def _lone_table(path: Path) -> Path | None:
+    """The table that `path` names, or that is all the task in its folder."""
+    from nesy.tables import table_files
+
+    tables, beside = table_files(path), sorted(path.iterdir()) if path.is_dir() else []
+    written = any(each.name.lower() in ("bk.pl", "modes.pl", "exs.pl") for each in beside)
+    return tables[0] if len(tables) == 1 and not written else None
+
+
+def _learn_column(table: Path, out: Path | None, test: Path | None, **settings: Any) -> None:
+    from nesy.files import check_size
+    from nesy.induction.tabular.files import learn_file, score_facts, score_file
+    from nesy.tables import is_table
+
+    if test is not None:
+        check_size(test)
+    theory = learn_file(table, **settings)
+    if out is not None:
+        theory.save(out)
+    elif theory.form == "rules":
+        print(theory.text)
+    print(theory)
+    if test is not None and is_table(test):
+        print(theory.describe(score_file(theory, test)))
+    elif test is not None:
+        print(f"% Test: {score_facts(theory, table, test)}.")
 
 
 def _task(path: Path, target: str | None) -> "Task":

@@ -105,12 +105,13 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _checkpoint(out: Path, tables: list[Any], settings: Any, images: list[Path]) -> Path:
     """A file beside the model that only a run with the same program, data and settings finds."""
-    from nesy.files import digest, read_text
+    from nesy.files import digest
 
     changed = [
         (stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, filter(Path.exists, images))
     ]
-    run, model = repr((list(map(read_text, tables)), changed, settings)), out.resolve()
+    texts = [Path(table).read_text("utf-8-sig", "surrogateescape") for table in tables]
+    run, model = repr((texts, changed, settings)), out.resolve()
     checkpoint = model.with_name(f".{model.name}.{digest(run.encode())[:12]}.checkpoint")
     if checkpoint.exists():
         print("Going on from where the same command stopped.", file=sys.stderr)

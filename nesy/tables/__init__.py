@@ -1,61 +1,61 @@
-"""Tables, as people save them: `layout` finds the rows, `cells` the values, `writing` goes back."""
+"""Tables, as people save them.
 
-import math
-from dataclasses import dataclass
+`sheets` reads the cells and `layout` finds the rows among them. `cells` gives them their values,
+`facts` and `examples` take those to Prolog, and `writing` goes back.
+"""
+
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from nesy.errors import LoadError, suggestion
-from nesy.files import PathLike, read_text
-from nesy.tables.cells import MISSING, TRUTHS, Ambiguous, frame_value, values
-from nesy.tables.layout import arrange
+from nesy.errors import LoadError
+from nesy.files import PathLike
+from nesy.tables.cells import MISSING, TRUTHS, frame_value
+from nesy.tables.sheets import WORKBOOKS, Headed, Sheet, read_sheet
 
-SUFFIXES = (".csv", ".tsv")
-_TOTALS = ("total", "totals", "grand total", "sum")
+__all__ = ["DataTable", "Sheet", "frame_table", "is_table", "read_sheet", "read_table"]
+__all__ += ["table_files", "truths"]
+
+SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 
 
 @dataclass(frozen=True)
-class DataTable:
+class DataTable(Headed):
     """Named columns of numbers and text. An empty cell is `MISSING`."""
 
-    source: str
-    """What messages call it."""
-    header: list[str]
     columns: list[list[Any]]
-    lines: list[int]
-    """Where each row starts in the file."""
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> "DataTable":
+        columns = list(map(sheet.values, range(len(sheet.header))))
+        return cls(sheet.source, sheet.header, sheet.lines, columns)
 
     def rows(self) -> list[tuple[Any, ...]]:
         return list(zip(*self.columns, strict=True))
 
-    def place(self, row: int) -> str:
-        """The file and line of a row, for a message."""
-        return f"{self.source}:{self.lines[row]}"
-
-    def position(self, name: str) -> int:
-        """Where the column of this name is, in any letter case."""
-        folded = [each.casefold() for each in self.header]
-        if name.strip().casefold() not in folded:
-            hint = suggestion(name, self.header) or f" It has {', '.join(self.header)}."
-            raise LoadError(f"{self.source} has no column {name}.{hint}")
-        return folded.index(name.strip().casefold())
-
     def select(self, positions: list[int]) -> "DataTable":
         """The same rows with only these columns."""
         header = [self.header[at] for at in positions]
-        return DataTable(self.source, header, [self.columns[at] for at in positions], self.lines)
+        return replace(self, header=header, columns=[self.columns[at] for at in positions])
 
     def take(self, rows: list[int]) -> "DataTable":
         """The same columns with only these rows."""
         lines, *columns = ([each[at] for at in rows] for each in (self.lines, *self.columns))
-        return DataTable(self.source, self.header, columns, lines)
+        return replace(self, lines=lines, columns=columns)
 
 
 def table_files(path: PathLike) -> list[Path]:
-    """The tables in a folder, or the one that `path` names; none if it is something else."""
+    """The tables in a folder, or the one that `path` names; none if it is something else.
+
+    A workbook gives way to a CSV file of its name, which was most likely saved from it.
+    """
     path = Path(path)
     found = sorted(each for each in path.iterdir() if each.is_file()) if path.is_dir() else [path]
-    return [p for p in found if p.suffix.lower() in SUFFIXES and not p.name.startswith((".", "~$"))]
+    found = [
+        p for p in found if p.suffix.lower() in SUFFIXES and not p.name.startswith((".", "~$"))
+    ]
+    saved = {each.stem for each in found if each.suffix.lower() not in WORKBOOKS}
+    return [p for p in found if p.suffix.lower() not in WORKBOOKS or p.stem not in saved]
 
 
 def is_table(path: PathLike) -> bool:
@@ -64,31 +64,8 @@ def is_table(path: PathLike) -> bool:
 
 
 def read_table(path: PathLike) -> DataTable:
-    """The table in a file whose cells are parted by commas, semicolons, tabs or bars."""
-    separator, header, lines, texts = arrange(read_text(path), str(path))
-    columns = []
-    for name, column in zip(header, texts, strict=True):
-        try:
-            columns.append(values(column, separator))
-        except Ambiguous as doubt:
-            line = lines[column.index(doubt.cell)]
-            raise LoadError(f"{path}:{line}: in the column {name}, {doubt}") from None
-    return _without_total(DataTable(str(path), header, columns, lines))
-
-
-def _without_total(table: DataTable) -> DataTable:
-    """Drop a last row that is called a total and does add up the rows above it."""
-    last = [(cells, cells[-1]) for cells in table.columns if cells and cells[-1] != MISSING]
-    words = [cell.lower().rstrip(":") for _, cell in last if isinstance(cell, str)]
-    if len(words) != 1 or words[0] not in _TOTALS:
-        return table
-    for cells, total in last:
-        numbers = [cell for cell in cells[:-1] if not isinstance(cell, str)]
-        if numbers and not isinstance(total, str) and math.isclose(sum(numbers), total):
-            return table.take(list(range(len(table.lines) - 1)))
-    if len(last) > 1:
-        raise LoadError(f"{table.place(-1)}: this row may be a total. Delete it, or rename it.")
-    return table
+    """The values of the table in a file. `read_sheet` gives its cells as they are written."""
+    return DataTable.of(read_sheet(path))
 
 
 def truths(table: DataTable, position: int) -> list[float]:
@@ -114,4 +91,4 @@ def frame_table(frame: Any) -> DataTable:
         pairs = zip(whole.tolist(), gaps.tolist(), strict=True)
         columns.append([MISSING if gap else frame_value(value) for value, gap in pairs])
     header = list(map(str, frame.columns))
-    return DataTable("the DataFrame", header, columns, list(range(1, len(frame) + 1)))
+    return DataTable("the DataFrame", header, list(range(1, len(frame) + 1)), columns)

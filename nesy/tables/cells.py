@@ -66,6 +66,12 @@ def is_verdict(column: list[Any]) -> bool:
     return bool(column) and all(str(cell).lower() in TRUTHS for cell in set(column))
 
 
+def is_key(column: list[Any]) -> bool:
+    """Whether a column names each row."""
+    named = all(type(key) in (int, str) and key != MISSING for key in column)
+    return named and len(set(column)) == len(column)
+
+
 def is_image_name(value: Any) -> bool:
     return isinstance(value, str) and value.lower().endswith(IMAGE_SUFFIXES)
 
@@ -143,6 +149,11 @@ def _exact(cell: str) -> int | float | str:
         return int(cell)
     decimal = re.fullmatch(r"-?[0-9]+\.[0-9]+", cell)
     return float(cell) if decimal and repr(float(cell)) == cell else cell
+
+
+def atom_for(title: str) -> str:
+    """A predicate's name for the title of a file or a column: "Has Car" gives has_car."""
+    return re.sub(r"\W+", "_", title).strip("_").lower() or "unnamed"
 
 
 def cell_text(value: Any) -> str:

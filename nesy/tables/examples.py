@@ -135,11 +135,10 @@ def predict_table(
     program: Program,
     predict: Callable[[str, list[Any]], list[Any]],
     predicate: str,
-    path: PathLike,
+    table: DataTable,
     columns: Sequence[str] | None = None,
-) -> tuple[list[str], list[tuple[Any, ...]]]:
-    """A table's header and rows, with the rest of the predicate's first answer after each row."""
-    table = read_table(path)
+) -> dict[str, list[Any]]:
+    """Columns with the rest of the predicate's first answer for each row, by their titles."""
     name, arities = signature(program, predicate)
     chosen = _positions(table, columns, None)
     while columns is None and len(chosen) > 1 and set(table.columns[chosen[-1]]) == {MISSING}:
@@ -152,11 +151,9 @@ def predict_table(
     questions = TableExamples(name, _arguments(table, chosen, ()), _places(table))
     with questions.located():
         answers = predict(f"{name}/{len(chosen) + count}", questions.rows)
-    added = [f"prediction{n + 1}" for n in range(count)] if count > 1 else ["prediction"]
-    while set(added) & set(table.header):
-        added = [f"new_{title}" for title in added]
-    outputs = [(each,) if count < 2 else each or (None,) * count for each in answers]
-    return table.header + added, [a + b for a, b in zip(table.rows(), outputs, strict=True)]
+    if count < 2:
+        return {"prediction": answers}
+    return {f"prediction{n + 1}": [each and each[n] for each in answers] for n in range(count)}
 
 
 def signature(program: Program, predicate: str) -> tuple[str, list[int]]:

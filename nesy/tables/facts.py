@@ -13,7 +13,7 @@ from typing import Any
 from nesy.errors import LoadError, NesyError, PrologError
 from nesy.prolog import Program
 from nesy.tables import DataTable, frame_table, read_table, table_files
-from nesy.tables.cells import MISSING, is_image_name
+from nesy.tables.cells import MISSING, atom_for, is_image_name, is_key
 from nesy.terms import Term, Var
 
 
@@ -33,7 +33,7 @@ def _named_tables(source: Any, name: str | None) -> list[tuple[str, DataTable]]:
     if isinstance(source, str | os.PathLike):
         paths = table_files(source) if Path(source).is_dir() else [Path(source)]
         if not paths:
-            raise LoadError(f"{source} holds no .csv or .tsv file.")
+            raise LoadError(f"{source} holds no .csv, .tsv or .xlsx file.")
         return [(name or atom_for(path.stem), read_beside(path)) for path in paths]
     if not hasattr(source, "convert_dtypes") or not hasattr(source, "columns"):
         raise NesyError(f"A table is a path or a DataFrame, not {type(source).__name__}.")
@@ -58,6 +58,7 @@ def add_rows(
     """Add a fact for each row, and a rule for each view. Returns the indicators of them all."""
     width = len(table.header)
     rules = [_rule(name, width, view, at) for view, at in views.items()]
+    rules += [_to_library(name, width)] if is_reserved(program, name, width) else []
     try:
         program.make_dynamic(Term(name, *[Var()] * width))
         program.remove([rule for rule in rules if _is_defined(program, rule.args[0])])
@@ -77,25 +78,17 @@ def is_reserved(program: Program, name: str, arity: int) -> bool:
     return program.once([], Term(";", built_in, library)) is not None
 
 
-def has_key(table: DataTable) -> bool:
-    """Whether the first column names each row."""
-    keys = table.columns[0]
-    named = all(type(key) in (int, str) and key != MISSING for key in keys)
-    return named and len(set(keys)) == len(keys)
-
-
-def atom_for(title: str) -> str:
-    """A predicate's name for the title of a file or a column: "Has Car" gives has_car."""
-    return re.sub(r"\W+", "_", title).strip("_").lower() or "unnamed"
-
-
 def views_of(name: str, table: DataTable) -> dict[str, int]:
     """The position of each view's column, by the view's name."""
+    return view_names(name, table.header) if is_key(table.columns[0]) else {}
+
+
+def view_names(name: str, header: list[str]) -> dict[str, int]:
+    """The same for a table whose first column names each row."""
     views: dict[str, int] = {}
-    if len(table.header) > 2 and has_key(table):
-        for at, title in enumerate(table.header[1:], 1):
-            view = f"{name}_{atom_for(title)}"
-            views[f"{view}_{at + 1}" if view in views else view] = at
+    for at, title in enumerate(header[1:] if len(header) > 2 else (), 1):
+        view = f"{name}_{atom_for(title)}"
+        views[f"{view}_{at + 1}" if view in views else view] = at
     return views
 
 
@@ -105,5 +98,17 @@ def _rule(name: str, width: int, view: str, at: int) -> Term:
     return Term(":-", Term(view, key, value), Term(",", row, Term("\\==", value, MISSING)))
 
 
+def _to_library(name: str, width: int) -> Term:
+    """No cell is a list or a compound, so `member(X, [1, 2])` is not meant for member.csv."""
+    head = Term(name, *(Var(f"A{at}") for at in range(width)))
+    test: Any = "fail"
+    for argument in head.args:
+        test = Term(";", Term("compound", argument), Term(";", Term("==", argument, []), test))
+    return Term(":-", head, Term("->", test, Term(":", "library", head)))
+
+
 def _is_defined(program: Program, head: Term) -> bool:
-    return program.once([], Term("current_predicate", Term("/", head.name, 2))) is not None
+    return (
+        program.once([], Term("current_predicate", Term("/", head.name, len(head.args))))
+        is not None
+    )

@@ -3,17 +3,24 @@
 import csv
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TextIO
+
+from nesy.tables.cells import is_numeral
 
 Spell = Callable[[Any], str]
 """Gives the Prolog text of a value that the format has no place for."""
 
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+_SIGNS = "=+\\-@＝＋－＠"
+_FORMULA = re.compile(rf"\t.|\s+[{_SIGNS}]|[{_SIGNS}].", re.DOTALL)
+_SIGNED = r" *[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?%? *"
+_HARMLESS = re.compile(rf"{_SIGNED}| *[-+] *")
+_SUSPECT = re.compile(rf"\0(?!{_SIGNED}\0)(?:\t|\s*[{_SIGNS}])")
 
 
 def write_csv(
-    out: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]], spell: Spell
+    out: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]], spell: Spell = str
 ) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
 
@@ -24,12 +31,20 @@ def write_csv(
             return value
         text = value if isinstance(value, str) else spell(value)
         text = text.replace("\r\n", "\n").replace("\r", "\n")  # csv would not quote a lone return
-        formula = len(text) > 1 and (text[0] == "\t" or text.lstrip().startswith(_FORMULA_STARTS))
+        formula = _FORMULA.match(text) and not (_HARMLESS.fullmatch(text) or is_numeral(text))
         return f"'{text}" if formula else text
+
+    def safe(row: Sequence[Any]) -> Iterable[Any]:
+        """A row of plain text is passed as a whole, which is five times as fast."""
+        try:
+            joined = "\0".join(("", *row, ""))
+        except TypeError:
+            return map(cell, row)
+        return map(cell, row) if "\r" in joined or _SUSPECT.search(joined) else row
 
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(map(cell, header))
-    writer.writerows(map(cell, row) for row in rows)
+    writer.writerows(map(safe, rows))
 
 
 def write_json(

@@ -34,6 +34,8 @@ class Condition(NamedTuple):
         return column.among(self.operand) ^ (self.operator != "=")
 
     def __str__(self) -> str:
+        if not self.operator:  # a goal that a user wrote
+            return str(self.operand)
         if self.compares:
             return f"{self.column} {'>' if self.operator == '>' else '<='} {self.operand}"
         *others, last = ("empty" if word == MISSING else str(word) for word in self.operand)

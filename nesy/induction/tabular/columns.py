@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nesy.tables.cells import MISSING, meanings
+from nesy.tables.cells import MISSING, meanings, whole_if_it_is
 
 Array = np.ndarray
 
@@ -58,6 +58,11 @@ class Column:
     def take(self, rows: Array) -> "Column":
         return Column(self.name, self.kind, self.numbers[rows], self.codes[rows], self.words)
 
+    def values(self) -> list[Any]:
+        """The cells as Prolog takes them."""
+        pairs = zip(self.numbers.tolist(), self.codes.tolist(), strict=True)
+        return [whole_if_it_is(number) if code < 0 else self.words[code] for number, code in pairs]
+
     def counts(self) -> Array:
         """How many cells hold each word."""
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.words))
@@ -71,6 +76,10 @@ class Column:
         """The words, other than an empty cell, in a column of numbers or of truth values."""
         usual = (MISSING, "true", "false") if self.kind == "truth" else (MISSING,)
         return [] if self.kind == "text" else [word for word in self.words if word not in usual]
+
+    def stray_note(self) -> str:
+        usual = "true or false" if self.kind == "truth" else "a number"
+        return f"{self.stray_words()[0]!r} in {self.name} is taken as a word, as it is not {usual}."
 
 
 def without_ids(columns: list[Column]) -> tuple[list[Column], list[str]]:

@@ -64,6 +64,7 @@ class Learner:
             forms = self._fit(np.arange(len(self.labels)))
             scores = self._validate(held, folds or min(_FOLDS, len(self.labels)))
         form, notes = self._chosen(forms, scores)
+        notes += [column.stray_note() for column in self.columns if column.stray_words()]
         if self._late:
             notes.append(
                 f"The time limit of {self._deadline.seconds:g} s was reached; this is the best "

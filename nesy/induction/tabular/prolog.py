@@ -9,8 +9,8 @@ from nesy.files import read_text
 from nesy.induction.tabular.clauses import Condition, TableClause
 from nesy.induction.tabular.validation import Validation
 from nesy.prolog import Program, write
-from nesy.tables.cells import TRUTHS
-from nesy.tables.facts import atom_for, is_reserved
+from nesy.tables.cells import TRUTHS, atom_for
+from nesy.tables.facts import is_reserved
 from nesy.terms import Term
 
 ENCODING = ":- encoding(utf8).\n"

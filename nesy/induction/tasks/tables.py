@@ -9,8 +9,8 @@ from nesy.induction.modes import PartialBias, Predicate
 from nesy.induction.tasks.task import Task
 from nesy.prolog import Program
 from nesy.tables import DataTable, table_files, truths
-from nesy.tables.cells import MISSING, is_verdict
-from nesy.tables.facts import add_rows, atom_for, has_key, read_beside, views_of
+from nesy.tables.cells import MISSING, atom_for, is_key, is_verdict
+from nesy.tables.facts import add_rows, read_beside, views_of
 from nesy.terms import split_indicator
 
 Tables = dict[str, DataTable]
@@ -69,7 +69,7 @@ def _take(tables: Tables, name: str, path: Path) -> DataTable:
         raise LoadError(f"{path} has {count} table or column {name}.{suggestion(name, known)}")
     [(own, at)] = found
     table = tables[own]
-    if not has_key(table):
+    if not is_key(table.columns[0]):
         raise LoadError(
             f"The first column of {table.source} must name each row. Add one that does."
         )
