@@ -23,7 +23,8 @@ from PIL import Image
 
 import nesy
 from nesy.cli.fitting import train
-from nesy.induction.tasks.tables import table_task
+from nesy.induction.tabular.files import learn_file
+from nesy.tables import read_table
 from nesy.tables.examples import predict_table
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -152,7 +153,7 @@ def predict(_):
 
 def predict_rows(table):
     kb = nesy.load_kb("model")
-    return predict_table(kb.program, kb.predict, "addition", table)
+    return predict_table(kb.program, kb.predict, "addition", read_table(table))
 
 
 def sums(labels):
@@ -212,7 +213,7 @@ def learn(_):
         )
         yield (
             f"{count:,} rows",
-            lambda name=name: table_task(nesy.load_kb().program, Path(name), "senior").learn(),
+            lambda name=name: learn_file(Path(name), "senior"),
             process("nesy", "learn", name, "--target", "senior"),
             process("nesy", "repl", name, program, goal="learn."),
         )

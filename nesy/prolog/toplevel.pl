@@ -169,7 +169,7 @@ consulted_tables(Query, Files) :-
            ( ( atom(File) ; string(File) ),
              file_name_extension(_, Extension, File),
              downcase_atom(Extension, Lower),
-             memberchk(Lower, [csv, tsv])
+             memberchk(Lower, [csv, tsv, xlsx, xlsm])
            )).
 
 reword(_, Error) :-

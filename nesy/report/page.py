@@ -32,6 +32,7 @@ def write_page(path: PathLike, program: Program, sources: Sources, learned: Lear
 def _page(program: Program, sources: Sources, learned: Learned) -> str:
     from jinja2 import Environment, StrictUndefined
 
+    from nesy.induction.tabular.reading import read_theory, theory_names
     from nesy.report.charts import colour, curves, embedding_map
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -55,6 +56,7 @@ def _page(program: Program, sources: Sources, learned: Learned) -> str:
             name: _network_name(source) for name, source in sources.items() if not source.weights
         },
         theories=learned.theories.values(),
+        tables=[read_theory(program, name) for name in theory_names(program)],
     )
 
 

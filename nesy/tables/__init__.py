@@ -4,6 +4,7 @@
 `facts` and `examples` take those to Prolog, and `writing` goes back.
 """
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,9 @@ from nesy.files import PathLike
 from nesy.tables.cells import MISSING, TRUTHS, frame_value
 from nesy.tables.sheets import WORKBOOKS, Headed, Sheet, read_sheet
 
-__all__ = ["DataTable", "Sheet", "frame_table", "is_table", "read_sheet", "read_table"]
-__all__ += ["table_files", "truths"]
-
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
+_FEW_CLASSES, _MOST_CLASSES = 20, 200
+_RARE = 5  # rows; many numbers of which some are rarer are amounts, not classes
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,22 @@ def truths(table: DataTable, position: int) -> list[float]:
                 f"not {truth!r}."
             )
     return found
+
+
+def check_classes(name: str, counts: Counter[Any], source: str) -> None:
+    """Refuse a column to learn whose values, with these counts, are not a few classes."""
+    if len(counts) < 2:
+        found = f"only the class {next(iter(counts))}" if counts else "no class"
+        raise LoadError(f"{source} has {found} in {name}: there is nothing to tell apart.")
+    numbers = 2 * sum(not isinstance(value, str) for value in counts) > len(counts)
+    amounts = numbers and len(counts) > _FEW_CLASSES and min(counts.values()) < _RARE
+    if amounts or len(counts) > min(_MOST_CLASSES, max(3, 0.7 * counts.total())):
+        advice = "Add a column that sorts them into bands, such as low and high, and learn that"
+        raise LoadError(
+            f"{name} has {len(counts):,} different values in {counts.total():,} rows of {source}, "
+            f"so it is {'continuous' if numbers else 'no class'}, and nesy learns classes. "
+            f"{advice if numbers else 'Name a column with a few values'}."
+        )
 
 
 def frame_table(frame: Any) -> DataTable:

@@ -79,7 +79,7 @@ def test_numbers_are_numbers_and_codes_are_text(table, cells, expected):
         ("tom,bob\nbob,ann\n", r"t.csv:1: this row may be names or data"),
         ("land,2020,2021\nx,1,2\n", r"t.csv:1: this row may be names or data"),
         (CLEAN.replace("\n", "\n,years,$\n", 1), r"t.csv:2: this looks like a second row"),
-        (CLEAN + "Total,1,2\n", r"t.csv:5: this row may be a total"),
+        (CLEAN + "Total,83,1204\n", r"t.csv:5: this row may be a total"),
         ("\n\n", r"t.csv is empty"),
     ],
 )

@@ -1,6 +1,7 @@
 """Learning from the table in a file, and classifying the rows of another."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,14 +20,12 @@ from nesy.induction.tasks.files import read_examples
 from nesy.induction.theory import Score, proofs
 from nesy.progress import ProgressBar
 from nesy.prolog import Program
-from nesy.tables import Sheet, read_sheet
+from nesy.tables import Sheet, check_classes, read_sheet
 from nesy.tables.cells import MISSING, atom_for, is_key, is_verdict
 from nesy.tables.facts import add_table, view_names
 from nesy.terms import Term, Var, split_indicator
 
 _log = logging.getLogger("nesy")
-_FEW_CLASSES, _MOST_CLASSES = 20, 200
-_RARE = 5  # rows; many numbers of which some are rarer are amounts, not classes
 _BATCH = 2_000  # rows that go to Prolog at once
 
 
@@ -87,33 +86,19 @@ def _target_position(sheet: Sheet, target: str | None) -> int:
             known = ", ".join(sheet.header[:50])
             raise LoadError(f"Name the column to learn with --target. {sheet.source} has {known}.")
         return len(sheet.header) - 1
-    bare = split_indicator(target)[0]
-    forms = target, bare, bare.removeprefix(f"{atom_for(Path(sheet.source).stem)}_")
-    return sheet.position(next(filter(sheet.find, forms), target))
+    table, bare = atom_for(Path(sheet.source).stem), split_indicator(target)[0]
+    titles = (t for t in sheet.header if bare in (t, atom_for(t), f"{table}_{atom_for(t)}"))
+    return sheet.position(target if sheet.find(target) else next(titles, target))
 
 
 def _classes(sheet: Sheet, at: int) -> tuple[list[Any], list[str], Array]:
     """The values of a column in order, how each is first written, and each row's, or -1."""
     values, name = sheet.values(at), sheet.header[at]
+    check_classes(name, Counter(value for value in values if value != MISSING), sheet.source)
     written = dict(zip(reversed(values), reversed(sheet.column(at)), strict=True))
     classes = sorted(written.keys() - {MISSING}, key=lambda each: (isinstance(each, str), each))
     places = {each: label for label, each in enumerate(classes)} | {MISSING: -1}
     labels = np.array([places[value] for value in values], int)
-    if len(classes) < 2:
-        found = f"only the class {classes[0]}" if classes else "no class"
-        raise LoadError(f"{sheet.source} has {found} in {name}: there is nothing to tell apart.")
-    counts = np.bincount(labels[labels >= 0])
-    numbers = 2 * sum(not isinstance(each, str) for each in classes) > len(classes)
-    amounts = numbers and len(classes) > _FEW_CLASSES and counts.min() < _RARE
-    if amounts or len(classes) > min(_MOST_CLASSES, max(3, 0.7 * counts.sum())):
-        advice = (
-            "Add a column that puts them into a few bands, such as low and high, and learn that"
-        )
-        raise LoadError(
-            f"{name} has {len(classes):,} different values in {counts.sum():,} rows of "
-            f"{sheet.source}, so it is {'continuous' if numbers else 'no class'}. nesy learns "
-            f"classes. {advice if numbers else 'Name a column with a few values'}."
-        )
     return classes, [written[each].strip() for each in classes], labels
 
 

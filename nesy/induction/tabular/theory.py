@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
+from textwrap import fill
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from nesy.induction.theory import comment
 
 _STRONGEST = 12  # clauses that show a vote
 _WIDEST_CONFUSION = 20  # classes
+_WIDTH = 98
 
 
 @dataclass(repr=False)
@@ -80,17 +82,17 @@ class TableTheory:
             return f"If {' and '.join(map(str, clause.conditions))}, then {result}."
         return f"Otherwise {result}." if self.form == "rules" else f"At the outset, {result}."
 
-    def shown(self) -> list[tuple[int, TableClause]]:
+    def shown(self, most: int = _STRONGEST) -> list[tuple[int, TableClause]]:
         """All the rules, or the clauses of a vote that sway the most rows, with their numbers."""
         numbered = list(enumerate(self.clauses, 1))
         if self.form == "rules":
             return numbered
-        rows = max(clause.coverage for clause in self.clauses)
+        rows = sum(self.totals())
 
         def sway(each: tuple[int, TableClause]) -> float:
             return -(each[1].weight or 0) * (each[1].coverage * (rows - each[1].coverage)) ** 0.5
 
-        return sorted((each for each in numbered if each[1].conditions), key=sway)[:_STRONGEST]
+        return sorted((each for each in numbered if each[1].conditions), key=sway)[:most]
 
     def heading(self) -> str:
         count, target = len(self.clauses), self.schema.target
@@ -103,10 +105,13 @@ class TableTheory:
             return f"{target}: no rule does better than the commonest class."
         return f"{target}: {count:,} rules. The first that holds gives the class."
 
-    def verdict(self, score: Validation) -> str:
+    def totals(self) -> list[int]:
+        """The training rows of each class."""
         counted = self.clauses if self.form == "rules" else self.clauses[-1:]
-        totals = [sum(each) for each in zip(*(c.counts for c in counted if c.counts), strict=True)]
-        commonest = int(np.argmax(totals or [0]))
+        return [sum(each) for each in zip(*(clause.counts for clause in counted), strict=False)]
+
+    def verdict(self, score: Validation) -> str:
+        commonest = int(np.argmax(self.totals()))
         return (
             f"{score.method}: accuracy {score.accuracy:.1%} on {score.rows:,} rows. The majority "
             f"class, {self.schema.spellings[commonest]}, gives {score.share(commonest):.1%}."
@@ -129,13 +134,13 @@ class TableTheory:
         return comment("\n".join([self.verdict(score), *lines])).rstrip("\n")
 
     def _lines(self) -> Iterator[str]:
-        yield self.heading()
+        yield fill(self.heading(), _WIDTH)
         for number, clause in self.shown():
             weight = "" if clause.weight is None else f"weight {clause.weight:+}, "
             rows = f"{clause.coverage:,} row{'s' * (clause.coverage != 1)}"
             yield f"{number:>4}. {self.sentence(clause)}"
             yield f"      ({weight}covers {rows}, precision {clause.precision:.1%})"
-        yield from (f"Note: {note}" for note in self.notes)
+        yield from (fill(f"Note: {note}", _WIDTH) for note in self.notes)
 
     def __str__(self) -> str:
         text = comment("\n".join(self._lines()))

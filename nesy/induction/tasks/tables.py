@@ -1,14 +1,15 @@
-"""Rule-learning tasks in tables: a folder of them, or one with a column to explain."""
+"""Rule-learning tasks in a folder of tables, which are joined where they share a key."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from nesy.errors import LoadError, suggestion
-from nesy.induction.modes import PartialBias, Predicate
+from nesy.induction.modes import CONSTANT, INPUT, OUTPUT, PartialBias, Predicate
 from nesy.induction.tasks.task import Task
 from nesy.prolog import Program
-from nesy.tables import DataTable, table_files, truths
+from nesy.tables import DataTable, check_classes, table_files, truths
 from nesy.tables.cells import MISSING, atom_for, is_key, is_verdict
 from nesy.tables.facts import add_rows, read_beside, views_of
 from nesy.terms import split_indicator
@@ -24,19 +25,51 @@ def table_task(program: Program, path: Path, target: str | None) -> Task:
     """
     tables = {atom_for(file.stem): read_beside(file) for file in table_files(path)}
     name = atom_for(split_indicator(target)[0]) if target else None
+    classes = False
     if "pos" in tables:
         name = name or atom_for(path.resolve().stem)
         pos, neg = tables.pop("pos").rows(), tables.pop("neg").rows() if "neg" in tables else []
     else:
         name = name or _implied(tables, path)
-        pos, neg = _parted(_take(tables, name, path))
+        whole = name in tables and len(tables) > 1
+        pos, neg = _parted(tables.pop(name) if whole else _take_column(tables, name, path))
+        classes = not whole and bool(pos) and len(pos[0]) == 2
     if not pos:
         raise LoadError(f"{path} has no positive example of {name}.")
-    body = [predicate for pair in tables.items() for predicate in _usable(program, *pair)]
-    head = Predicate(name, len(pos[0]))
-    written = bool(program.roots)  # then its own modes or predicates count too
-    modes = None if written else PartialBias(head, tuple(body))
+    if classes:
+        check_classes(name, Counter(row[1] for row in pos), str(path))
+    body = {key: rows for pair in tables.items() for key, rows in _usable(program, *pair).items()}
+    head = Predicate(name, len(pos[0]), kinds=(INPUT, CONSTANT) if classes else None)
+    # A program's own modes or predicates count too, so it is left to the learner.
+    modes = None if program.roots else _bias(head, list(zip(*pos, *neg, strict=True)), body)
     return Task(program, head.indicator, pos, neg, modes, files=table_files(path))
+
+
+def _bias(head: Predicate, examples: list[Any], body: dict[Predicate, list[Any]]) -> PartialBias:
+    """Columns that hold the same keys get one type. Any other only describes its own row."""
+    from nesy.induction.encoding.background import Symbols
+    from nesy.induction.encoding.types import Column, column_types
+
+    symbols, columns, values = Symbols(), {}, set()
+    for predicate, cells in ({head: examples} | body).items():
+        alone = predicate is head or predicate.arity == 1
+        columns[predicate] = [
+            Column(f"{predicate.name}_{at + 1}", None, symbols.encode(each), joins=alone)
+            for at, each in enumerate(cells)
+        ]
+        values |= {columns[predicate][1]} if predicate.kinds else set()
+    every = [column for group in columns.values() for column in group]
+    classes = columns[head][1:] if head.kinds else []
+    types = column_types([column for column in every if column not in classes], symbols)
+    keys = {types[column] for column in every if column not in values}
+
+    def typed(predicate: Predicate) -> Predicate:
+        own = columns[predicate]
+        names = tuple(types[c] if types.get(c) in keys else f"{c.name} value" for c in own)
+        joined = predicate is not head and names[-1] in keys
+        return replace(predicate, types=names, kinds=None if joined else predicate.kinds)
+
+    return PartialBias(typed(head), tuple(map(typed, body)))
 
 
 def _implied(tables: Tables, path: Path) -> str:
@@ -53,10 +86,8 @@ def _implied(tables: Tables, path: Path) -> str:
     return name if len(tables) > 1 else atom_for(table.header[-1])
 
 
-def _take(tables: Tables, name: str, path: Path) -> DataTable:
-    """Remove the examples from `tables`: a whole table, or a column along with its table's key."""
-    if name in tables and len(tables) > 1:
-        return tables.pop(name)
+def _take_column(tables: Tables, name: str, path: Path) -> DataTable:
+    """Remove a column from `tables`, and return it along with its table's key."""
     columns = {
         (own, at): (atom_for(title), f"{own}_{atom_for(title)}")
         for own, table in tables.items()
@@ -89,8 +120,8 @@ def _parted(table: DataTable) -> tuple[list[Any], list[Any]]:
     return [row[:-1] for row, true in pairs if true], [row[:-1] for row, true in pairs if not true]
 
 
-def _usable(program: Program, name: str, table: DataTable) -> list[Predicate]:
-    """Add a table, and return the predicates to learn with: its views, if it has any.
+def _usable(program: Program, name: str, table: DataTable) -> dict[Predicate, list[Any]]:
+    """Add a table, and return the predicates to learn with, its views if any, and their columns.
 
     Here a view is stored as facts, which the learner reads at once and takes its entities from.
     """
@@ -98,8 +129,10 @@ def _usable(program: Program, name: str, table: DataTable) -> list[Predicate]:
     views = {view: _filled(table.select([0, at])) for view, at in views_of(name, table).items()}
     for view, rows in views.items():
         add_rows(program, view, rows)
-    filled = [Predicate(view, 2) for view, rows in views.items() if rows.lines]
-    return filled if views else [Predicate(name, len(table.header))]
+    if not views:
+        return {Predicate(name, len(table.header)): table.columns}
+    filled = {view: rows for view, rows in views.items() if rows.lines}
+    return {Predicate(v, 2, kinds=(INPUT, OUTPUT)): rows.columns for v, rows in filled.items()}
 
 
 def _filled(table: DataTable) -> DataTable:
