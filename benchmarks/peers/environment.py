@@ -21,6 +21,7 @@ PYTHON = FOLDER / "bin" / "python"
 INSTALLS = [
     [f"torch=={version('torch').split('+')[0]}", "scikit-learn", "termcolor", "tqdm", "zoopt"],
     ["problog==2.3.0", "pysdd"],
+    ["wittgenstein==0.3.5"],
     ["--no-deps", "ablkit==1.0.0", "green-tsetlin==1.1.0", "deepproblog==2.1.0"],  # no torchvision
 ]
 

@@ -92,9 +92,12 @@ def without_ids(columns: list[Column]) -> tuple[list[Column], list[str]]:
 
 
 def _names_rows(column: Column) -> bool:
-    """Whether most of the filled cells hold a text that no other row has."""
+    """Whether most filled cells, or many among numbers, hold a text that no other row has."""
     counts = column.counts()[[word != MISSING for word in column.words]]
-    return column.kind == "text" and 2 * (counts == 1).sum() > counts.sum()
+    lone = int((counts == 1).sum())
+    if column.kind == "number":  # such as tickets, of which some have letters
+        return lone > 5 + len(column) / 20
+    return column.kind == "text" and 2 * lone > counts.sum()
 
 
 def _numbers_rows(column: Column, first: bool) -> bool:
