@@ -30,7 +30,7 @@ from nesy.inference.requests import ALL, FIRST
 from nesy.inference.results import ApproximationWarning, Probability
 from nesy.inference.sampling import Samples, drawn, guided
 from nesy.perception.sources import IMPOSSIBLE
-from nesy.terms import Term
+from nesy.terms import Term, split_indicator
 
 _RISK = 0.001
 ENOUGH = 30  # worlds that satisfy a goal; the standard error is then under a fifth
@@ -95,7 +95,11 @@ class Estimator:
 
     def circuit(self) -> Circuit:
         """Some worlds, weighed so that their total is the estimate, and so is its gradient."""
-        worlds, _ = self.refined(*self.sample())
+        by_function = split_indicator(self.oversized.culprit) in self.compiler.program.functions
+        if by_function and not self.thorough and self.wanted != ALL:
+            worlds = self._distinct_sample(limits.SAMPLES // 16)
+        else:
+            worlds, _ = self.refined(*self.sample())
         kept = np.argsort(-worlds.masses, kind="stable")[:_KEPT]
         labels, masses = worlds.labels[kept], worlds.masses[kept]
         if len(kept):
@@ -162,6 +166,28 @@ class Estimator:
         worlds, count = self._explore("sample", [count, 2 * inferences, self.seed])
         return replace(worlds, masses=np.full(len(worlds.answers), -math.log(count))), count
 
+    def _distinct_sample(self, count: int) -> Worlds:
+        """A world that is drawn again is run only once, so networks that are sure cost little.
+
+        If few are, the worlds that a search could reach weigh next to nothing, and it is left out.
+        """
+        generator = np.random.default_rng(self.seed)
+        slots, _, _ = self.run(self.goal, [], np.zeros((1, 0), int), generator)
+        labels = drawn(self.weights(slots), count, generator)
+        times = Counter(map(tuple, labels.tolist()))
+        labels = np.array([*times], int).reshape(len(times), len(slots))
+        masses = np.log(np.array([*times.values()]) / count)
+        worlds = self._satisfying(slots, labels, masses, generator)
+        return worlds if worlds.answers or len(times) > count / 2 else self._search()[0]
+
+    def _satisfying(
+        self, slots: list[Any], labels: np.ndarray, masses: np.ndarray, generator: Any
+    ) -> Worlds:
+        slots, labels, outcomes = self.run(self.goal, slots, labels, generator)
+        kept = [at for at, outcome in enumerate(outcomes) if outcome and outcome != "forbidden"]
+        answers: list[Any] = [outcomes[at][0] if self.wanted == FIRST else [] for at in kept]
+        return Worlds(slots, labels[kept], answers, masses[kept])
+
     def _search(self) -> tuple[Worlds, bool]:
         share, slack = (1, 20.0) if self.thorough else (10, 5.0)
         budget = [limits.SEARCH_WORLDS // share, limits.COMPILE_INFERENCES // (4 * share), slack]
@@ -205,10 +231,7 @@ class Estimator:
         generator = np.random.default_rng(self.seed)
         budget = _GUIDED_EDGES // (1 if self.thorough else 16)
         slots, labels, masses = guided(relaxed, self.weights, budget, generator, self.deadline)
-        slots, labels, outcomes = self.run(self.goal, slots, labels, generator)
-        kept = [at for at, outcome in enumerate(outcomes) if outcome and outcome != "forbidden"]
-        answers: list[Any] = [outcomes[at][0] if self.wanted == FIRST else [] for at in kept]
-        return Worlds(slots, labels[kept], answers, masses[kept])
+        return self._satisfying(slots, labels, masses, generator)
 
     def run(
         self, goal: Goal, slots: list[Any], labels: np.ndarray, generator: "np.random.Generator"

@@ -181,6 +181,12 @@ class Layer(nn.Module):
             test = Term(";", holds, Term("\\+", term))
             term = _for_each([int(each) for each in truths], Var("_Out"), test)
         elif self._given is not None:
+            sizes = {len(each) if isinstance(each, list | tuple) else 1 for each in self._given}
+            if len(outputs) > 1 and sizes != {len(outputs)}:
+                raise NesyError(
+                    f"{goal.pattern.indicator} is given no batch for its last {len(outputs)} "
+                    "arguments. Give more batches, or outputs that are tuples of that many."
+                )
             hidden = [Var(f"_{each.name}") for each in outputs]
             names = dict(zip(outputs, hidden, strict=True))
             term = substitute(term, lambda part: names[part] if type(part) is Var else part)

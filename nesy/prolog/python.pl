@@ -21,6 +21,9 @@ declare_function(KB, Name/Arity, Inputs) :-
         owner(Home, KB),
         ( Home \== KB ; nth_clause(KB:Head, 1, _) )
     ->  throw(error(nesy(has_clauses(Name/Arity)), _))
+    ;   current_predicate(system:Name/Arity),
+        predicate_property(system:Head, iso)
+    ->  throw(error(nesy(built_in(Name/Arity)), _))
     ;   '$c_current_predicate'(_, KB:Head),
         '$get_predicate_attribute'(KB:Head, imported, _)
     ->  system:abolish(KB:Name/Arity)   % a library's, which was called before
@@ -63,5 +66,7 @@ answer(raised(Formal, Detail), Indicator, _) :-
 
 :- multifile prolog:error_message//1.
 
+prolog:error_message(nesy(built_in(Indicator))) -->
+    [ '~q is built into Prolog. Give the function another name.'-[Indicator] ].
 prolog:error_message(nesy(has_clauses(Indicator))) -->
     [ 'The program defines ~q already. Give the function another name.'-[Indicator] ].

@@ -84,7 +84,7 @@ def test_faults_name_the_predicate(kb_of):
         list(kb.define("odd/1", lambda: object()).query("odd(X)"))
     for predicate, function, message in [
         ("own/2", abs, "defines own/2 already"),
-        ("is/2", abs, "No permission"),
+        ("is/2", abs, "built into Prolog"),
         ("f", abs, "name/arity"),
         ("f/4", lambda x: x, "must take 3"),
         ("f/2", 3, "needs a plain function"),
@@ -190,6 +190,11 @@ def test_a_function_with_too_many_inputs_is_estimated(kb_of, monkeypatch):
         found = kb.probability("result(X, 5)", X=images)
     assert found.approximate and "forward/2" in found.method
     assert found.bounds[0] < brute_force(images, lambda d: [sum(d)])["5"] < found.bounds[1]
+    monkeypatch.setattr(nesy.limits, "SAMPLES", 64_000)
+    with pytest.warns(nesy.ApproximationWarning):
+        both = kb.log_probability("result", [(images, 5), (images, 3)]).exp().tolist()
+    exact = brute_force(images, lambda d: [sum(d)])
+    assert both == pytest.approx([exact["5"], exact["3"]], abs=0.025)
 
 
 def test_a_time_limit_stops_a_table(kb_of):

@@ -111,6 +111,7 @@ def test_outputs_are_found_once(kb):
         (lambda: layer(x), "first inputs could not give"),
         (lambda: kb.layer("near")(x[:, 0], x[:, 1]), "give outputs="),
         (lambda: kb.layer("add")(x[:, 0], x[:1, 1]), "different sizes"),
+        (lambda: kb.layer("add", range(5))(x[:, 0]), "no batch for its last 2"),
         (lambda: kb.layer("ad"), "Did you mean"),
         (lambda: kb.layer("add", outputs=19), "a list or a range"),
         (lambda: kb.layer("beats", range(3))(x[:, 0], x[:, 1]), "only be False and True"),
