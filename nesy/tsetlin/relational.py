@@ -11,7 +11,10 @@ Array = np.ndarray
 
 
 class RelationalMachine:
-    """The options are those of `Machine`, and `words` and `widths` those of `Rows`."""
+    """The options are those of `Machine`, and `words` and `widths` those of `Rows`.
+
+    Weights are learned if they are `signed`, and `start` is half the `depth`.
+    """
 
     def __init__(
         self,
@@ -23,7 +26,6 @@ class RelationalMachine:
         specificity: Array,
         signed: bool,
         depth: int,
-        start: float,
         stride: float = 16.0,
         seed: int,
     ) -> None:
@@ -32,7 +34,7 @@ class RelationalMachine:
         self._forget = 1 / specificity.astype(np.float32)
         self._words, self._widths, self._starts = words, widths, widths.cumsum() - widths
         # [clauses, literals + 1]. The last literal marks the rows that exist, and stays included.
-        self.states = -start * self.rng.random((len(specificity), words.shape[1]), np.float32)
+        self.states = -depth / 2 * self.rng.random((len(specificity), words.shape[1]), np.float32)
         self.states[:, -1] = 1
         self.weights = 1 - 2 * signed * (np.arange(len(specificity)) % 2)
 

@@ -43,8 +43,14 @@ def cost_of(literals: Iterable[Literal]) -> float:
     needs, cost = 0, 1.0
     for literal in literals:
         needs |= literal.needs
-        cost += literal.cost
+        cost += literal.cost + _tie_break(literal)
     return cost + needs.bit_count()
+
+
+def _tie_break(literal: Literal) -> float:
+    """Of two equal rules, prefer what the modes spell out, with no `_`, and then the shallower."""
+    doubts = (not literal.plain) + any(None in atom.args for atom in literal.atoms)
+    return doubts / 100 + (literal.needs.bit_count() + len(literal.atoms) - 1) / 1000
 
 
 def union(rules: Iterable[Rule]) -> int:
@@ -90,6 +96,10 @@ class Pool:
             self.strict = self._best(exact, rules, lambda errors: _STRICT * errors)
             starts.append(self.strict.rules)
         self.best = self._best(starts, rules, self.exceptions)
+
+    def rivals(self) -> bool:
+        """Whether the strict cover may lead to a better one, or only lists noise."""
+        return self.strict.length < 2 * self.best.length
 
     def exceptions(self, errors: int) -> float:
         """What it takes to name that many of the examples, in atoms."""

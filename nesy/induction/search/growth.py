@@ -1,6 +1,5 @@
 """One run: grow the template while the theory gains, and weigh the rules against a vote."""
 
-from math import inf
 from typing import Any
 
 import numpy as np
@@ -12,29 +11,25 @@ from nesy.induction.encoding.template import Template
 from nesy.induction.modes import Bias
 from nesy.induction.search.cover import Pool
 from nesy.induction.search.distil import Distiller, Restart
-from nesy.induction.search.vote import Vote, mirrored, train_vote
+from nesy.induction.search.vote import Vote, Voting, mirrored, standard_error
 
 _STAGES = ((0, 1), (3, 48), (6, 320))
 """The branching steps of each template, and its bindings for a mean example."""
 _MOST_ROWS = 3_000_000
 _GAIN = 0.97  # a description must shrink to this share to count as progress
 _CLEARLY = 0.025  # what a vote must gain in accuracy, at least
+_AMPLY = 8  # examples of the rarer class for each atom: such rules do not fit by luck
 _FEW = 40  # examples of the rarer class: too few to tell noise from an exception, or to validate
-_MOST_RUNS = 40
 _RESTARTS = (
-    Restart(0, 3),
-    Restart(0, 10, plain=False),
-    Restart(inf, 10, plain=False),
-    Restart(1, 2),
-    Restart(1, 2, strict=True),
-    Restart(0, 10),
-    Restart(2, 3, strict=True),
-    Restart(0, 2),
-    Restart(1, 3, plain=False),
-    Restart(3, 6, strict=True),
+    Restart(plain=True, relearns=False),
+    Restart(plain=False, relearns=False),
+    Restart(plain=False, relearns=True),
+    Restart(plain=True, relearns=True, strict=True),
+    Restart(plain=True, relearns=True),
+    Restart(plain=True, relearns=False, strict=True),
 )
-_PATIENCE = 3, 4, 3
-"""The restarts without gain that each template gets. The last gets them all while errors remain."""
+_PATIENCE, _LAST_PATIENCE = 4, 12
+"""The restarts without gain that a template gets, and the last one while errors remain."""
 
 
 class Search:
@@ -54,6 +49,7 @@ class Search:
         self.encoding: HerbrandEncoding | None = None
         """The largest so far."""
         self.vote: Vote | None = None
+        self._voting: Voting | None = None
         self.symmetry: str | None = None
         self._rarer = int(min(labels.sum(), (~labels).sum()))
         self.pool = Pool(labels, self.constraints, bias.trusted and self._rarer < _FEW)
@@ -65,7 +61,7 @@ class Search:
             before, useful = pool.best.length, self._useful()
             self.encoding = self._encode(self.codes, self.labels, stage, useful)
             last = stage == len(_STAGES) - 1 or not self.encoding.template.branchable
-            self._distil(self.encoding, _PATIENCE[stage], last)
+            self._distil(self.encoding, last)
             gained = not stage or pool.best.length < _GAIN**3 * before
             if gained:
                 self._unvoted = self.encoding, stage, useful
@@ -76,16 +72,21 @@ class Search:
             if not gained and (self.winner() or (not pool.best.errors and self._supported(1))):
                 break
         self._try_vote()
+        if self._voting and (vote := self.winner()):
+            self.vote = self._voting.finish(vote)
 
     def winner(self) -> Vote | None:
         """The vote, if it was asked for or is clearly better than the rules."""
         if self.vote is None or self.form == "vote":
             return self.vote
+        return self.vote if self.vote.error < self._to_beat() else None
+
+    def _to_beat(self) -> float:
+        """The error to expect of the rules, less what a vote may gain on them by luck."""
         best, n = self.pool.best, len(self.labels)
-        expected = min((best.errors + best.cost) / n, 0.5)  # each atom may fit one example by luck
-        luck = 1.5 * np.sqrt(expected * (1 - expected) / self.vote.held_out)
-        to_beat = min(expected - luck, best.errors / n - _CLEARLY)
-        return self.vote if self.vote.error < to_beat else None
+        lucky = 0 if self._supported(_AMPLY) else best.cost  # each atom may fit one example by luck
+        expected = min((best.errors + lucky) / n, 0.5)
+        return max(0, expected - max(_CLEARLY, standard_error(expected, n)))
 
     def _encode(
         self, codes: Array, labels: Array, stage: int, useful: set[Any]
@@ -109,18 +110,16 @@ class Search:
 
     def _settled(self) -> bool:
         """Whether the rules are right on far more examples than they could fit by chance."""
-        return not self.pool.best.errors and self._supported(8)
+        return not self.pool.best.errors and self._supported(_AMPLY)
 
-    def _distil(self, encoding: HerbrandEncoding, patience: int, last: bool) -> None:
+    def _distil(self, encoding: HerbrandEncoding, last: bool) -> None:
         """Go through the restarts, from the top after a gain, and further on the last template."""
         distiller, pool, idle = Distiller(encoding, self.pool, self.rng, self.device), self.pool, 0
-        distiller.run(Restart(inf, 8))
-        for _ in range(_MOST_RUNS):
+        distiller.run(_RESTARTS[0], self.labels)
+        while idle < (_LAST_PATIENCE if last and pool.best.errors else _PATIENCE):
             before = pool.best.length
-            distiller.run(_RESTARTS[idle])
+            distiller.run(_RESTARTS[idle % len(_RESTARTS)])
             idle = 0 if pool.best.length < _GAIN * before else idle + 1
-            if idle >= (len(_RESTARTS) if last and pool.best.errors else patience):
-                break
 
     def _try_vote(self) -> None:
         worthwhile = self._rarer >= _FEW and self.pool.best.errors > _CLEARLY * len(self.labels)
@@ -133,5 +132,7 @@ class Search:
             codes, labels, self.symmetry = doubled
             encoding = self._encode(codes, labels, stage, useful)
         if encoding.literals:
-            vote = train_vote(encoding, len(self.labels), self.rng, self.device, self.constraints)
-            self.vote = vote if self.vote is None or vote.error < self.vote.error else self.vote
+            voting = Voting(encoding, len(self.labels), self.rng, self.device, self.constraints)
+            vote = voting.validate(self._to_beat())
+            if self.vote is None or vote.error < self.vote.error:
+                self.vote, self._voting = vote, voting

@@ -26,6 +26,7 @@ class DeviceMachine:
             n_clauses=len(specificity),
             specificity=specificity,
             weighted=options["signed"],
+            start=options["depth"] / 2,
             device=device,
             **options,
         )
@@ -56,18 +57,17 @@ def check_device(device: Any) -> None:
 def visit(
     encoding: HerbrandEncoding,
     literals: Sequence[Literal],
-    examples: Array,
     batches: Array,
     snapshots: int,
     device: Any,
     **options: Any,
 ) -> Iterator[Conjunction]:
-    """Train a new machine on `batches`, [steps, size] places in `examples`, and yield its clauses.
+    """Train a new machine on `batches`, [steps, size] numbers of examples, and yield its clauses.
 
     The options are those of `RelationalMachine`.
     """
     used, places = np.unique(batches, return_inverse=True)
-    data = *encoding.words(literals, examples[used]), encoding.labels[examples[used]]
+    data = *encoding.words(literals, used), encoding.labels[used]
     machine: RelationalMachine | DeviceMachine
     if str(device) == "cpu":
         machine = RelationalMachine(*data, **options)

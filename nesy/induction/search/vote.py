@@ -5,8 +5,8 @@ measured 3 to 5 points above the machine's own counts on held-out examples.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +17,10 @@ from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Lite
 from nesy.induction.search.distil import relevance
 from nesy.induction.search.machines import visit
 
-_MACHINES = ((1.5, 1.5, 10), (2.5, 4, 40))  # T for each clause, the least s and the largest s
 _CLAUSES, _INPUTS = 400, 1500
-_STEPS, _BATCH = 120, 32
-_SIZES = (400, 100, 25)
-_PENALTIES = (10, 2, 0.4, 0.08)
-_HELD_OUT = 0.25
+_STEPS, _BATCH = 240, 24
+_PENALTY = 2
+_FOLDS = 5
 _MOST_EXAMPLES = 20_000
 _UNITS = 20  # integer weights are in this fraction of a unit of log odds
 
@@ -32,16 +30,8 @@ class Vote:
     encoding: HerbrandEncoding
     clauses: list[tuple[Conjunction, int]]
     threshold: int
-    error: float
-    """On the held-out examples, before the final training."""
-    held_out: int
-
-
-class Fit(NamedTuple):
-    loss: float
-    error: float
-    penalty: float
-    size: int
+    error: float = 0
+    """Of such a vote on the examples that it was not trained on."""
 
 
 def mirrored(codes: Array, labels: Array) -> tuple[Array, Array, str] | None:
@@ -59,136 +49,98 @@ def mirrored(codes: Array, labels: Array) -> tuple[Array, Array, str] | None:
     return None
 
 
-def train_vote(
-    encoding: HerbrandEncoding,
-    n_given: int,
-    rng: np.random.Generator,
-    device: Any,
-    constraints: Constraints,
-) -> Vote:
-    """Choose the machine, the penalty and the size on held-out examples, then train on all.
+def standard_error(rate: float, examples: int) -> float:
+    return float(np.sqrt(rate * (1 - rate) / examples))
+
+
+class Voting:
+    """Trains votes over one encoding.
 
     Examples past `n_given` are converses. Each is trained on only when its original is.
     """
-    order = rng.permutation(n_given)[:_MOST_EXAMPLES]
-    held = order[: max(1, int(_HELD_OUT * len(order)))]
-    rest, everything = (_with_converses(encoding, n_given, e) for e in (order[len(held) :], order))
-    literals = _inputs(encoding, rest)
-    trials = [
-        _Trial(encoding, literals, setting, rng, device, constraints) for setting in _MACHINES
-    ]
-    for trial in trials:
-        trial.train(rest)
-    fit, trial = min(((trial.validate(rest, held), trial) for trial in trials), key=lambda t: t[0])
-    trial.train(everything)
-    clauses, fired = trial.candidates(everything)
-    truth = encoding.labels[everything]
-    kept = _strongest(fired, truth)[: fit.size + 1]
-    weights = np.rint(_UNITS * logistic(fired[:, kept], truth, fit.penalty)).astype(int).tolist()
-    weighted = [(clauses[k], w) for k, w in zip(kept[1:], weights[1:], strict=True) if w]
-    weighted.sort(key=lambda pair: -pair[1])
-    return Vote(encoding, weighted, -weights[0], fit.error, len(held))
-
-
-def _with_converses(encoding: HerbrandEncoding, n_given: int, chosen: Array) -> Array:
-    codes = encoding.template.examples
-    if len(codes) == n_given:
-        return chosen
-    return np.append(chosen, n_given + chosen[~among(codes[n_given + chosen], codes[chosen])])
-
-
-def _inputs(encoding: HerbrandEncoding, training: Array) -> list[Literal]:
-    flags = np.zeros_like(encoding.labels)
-    flags[training] = True
-    sides = encoding.guards(flags & encoding.labels), encoding.guards(flags & ~encoding.labels)
-    scores = np.abs(relevance(encoding, encoding.literals, *sides)[0])
-    scores *= [0.5 if literal.negated else 1 for literal in encoding.literals]
-    return [encoding.literals[i] for i in np.sort(np.argsort(-scores, kind="stable")[:_INPUTS])]
-
-
-class _Trial:
-    """One machine, and every clause that it has visited."""
 
     def __init__(
         self,
         encoding: HerbrandEncoding,
-        literals: list[Literal],
-        setting: tuple[float, float, float],
+        n_given: int,
         rng: np.random.Generator,
         device: Any,
         constraints: Constraints,
     ) -> None:
-        self.encoding, self.literals, self.rng = encoding, literals, rng
-        self.setting, self.device, self.constraints = setting, device, constraints
-        self._clauses: dict[int, Conjunction] = {encoding.covered(encoding.every_row): ()}
+        self.encoding, self.n_given, self.rng = encoding, n_given, rng
+        self.device, self.constraints = device, constraints
+        self._order = rng.permutation(n_given)[:_MOST_EXAMPLES]
 
-    def train(self, training: Array) -> None:
-        labels = self.encoding.labels[training]
+    def validate(self, rival: float) -> Vote:
+        """A vote with its error, on as many folds as it takes to tell that from `rival`."""
+        encoding, wrong = self.encoding, np.empty(0, dtype=bool)
+        for held in np.array_split(self._order, min(_FOLDS, len(self._order))):
+            vote = self._train(np.setdiff1d(self._order, held))
+            total = sum(w * self._fired(clause)[held] for clause, w in vote.clauses)
+            wrong = np.append(wrong, (total > vote.threshold) != encoding.labels[held])
+            if abs(wrong.mean() - rival) > 3 * standard_error(rival, len(wrong)):
+                break
+        return replace(vote, error=float(wrong.mean()))
+
+    def finish(self, validated: Vote) -> Vote:
+        """The vote of all examples."""
+        return replace(self._train(self._order), error=validated.error)
+
+    def _train(self, chosen: Array) -> Vote:
+        encoding, codes = self.encoding, self.encoding.template.examples
+        if len(codes) > self.n_given:
+            converses = self.n_given + chosen
+            chosen = np.append(chosen, converses[~among(codes[converses], codes[chosen])])
+        literals, truth = self._inputs(chosen), encoding.labels[chosen]
+        filed: dict[int, Conjunction] = {encoding.covered(encoding.every_row): ()}
+        size = min(_CLAUSES, 2 + len(chosen) // 2)
+        for clause in (*((one,) for one in literals), *self._visit(literals, chosen, size)):
+            self._file(clause, filed)
+        clauses = list(filed.values())
+        fired = np.array([encoding.examples(guards)[chosen] for guards in filed], np.float32).T
+        kept = _strongest(fired, truth)[: 1 + size]
+        weights = np.rint(_UNITS * logistic(fired[:, kept], truth)).astype(int).tolist()
+        weighted = [(clauses[k], w) for k, w in zip(kept[1:], weights[1:], strict=True) if w]
+        return Vote(encoding, sorted(weighted, key=lambda pair: -pair[1]), -weights[0])
+
+    def _inputs(self, chosen: Array) -> list[Literal]:
+        encoding, flags = self.encoding, np.zeros_like(self.encoding.labels)
+        flags[chosen] = True
+        sides = (encoding.guards(flags & side) for side in (encoding.labels, ~encoding.labels))
+        scores = np.abs(relevance(encoding, encoding.literals, *sides)[0])
+        scores *= [0.5 if literal.negated else 1 for literal in encoding.literals]
+        return [encoding.literals[i] for i in np.sort(np.argsort(-scores, kind="stable")[:_INPUTS])]
+
+    def _visit(self, literals: list[Literal], chosen: Array, size: int) -> Iterable[Conjunction]:
+        labels = self.encoding.labels[chosen]
         chances = np.bincount(labels)[labels.astype(int)] ** -0.5
-        batches = self.rng.choice(len(training), (_STEPS, _BATCH), p=chances / chances.sum())
-        n_clauses = int(np.clip(len(self.encoding.labels) // 4, 40, _CLAUSES))
-        for clause in visit(
+        return visit(
             self.encoding,
-            self.literals,
-            training,
-            batches,
+            literals,
+            self.rng.choice(chosen, (_STEPS, _BATCH), p=chances / chances.sum()),
             2,
             self.device,
-            threshold=self.setting[0] * n_clauses,
-            specificity=np.geomspace(*self.setting[1:], n_clauses),
+            threshold=1.5 * size,
+            specificity=np.geomspace(1.5, 10, size),
             signed=True,
             depth=32,
-            start=16,
             seed=int(self.rng.integers(2**31)),
-        ):
-            self._add(clause)
+        )
 
-    def _add(self, literals: Iterable[Literal]) -> None:
-        """File a clause without its redundant literals, and the most selective literal alone."""
-        encoding, rows, kept = self.encoding, self.encoding.every_row, []
+    def _file(self, literals: Conjunction, filed: dict[int, Conjunction]) -> None:
+        """File a clause by the examples that it covers, without its redundant literals."""
+        encoding, rows, kept = self.encoding, 0, []
         narrowed = [(literal.rows, literal) for literal in literals]
         while narrowed:
             rows, literal = min(narrowed, key=lambda pair: pair[0].bit_count())
             kept.append(literal)
             narrowed = [(both, other) for own, other in narrowed if (both := own & rows) != rows]
-            if (
-                rows
-                and (len(kept) == 1 or not narrowed)
-                and self.constraints.admits(encoding, tuple(kept))
-            ):
-                self._clauses.setdefault(encoding.covered(rows), tuple(kept))
+        guards = encoding.covered(rows)
+        if guards and guards not in filed and self.constraints.admits(encoding, tuple(kept)):
+            filed[guards] = tuple(kept)
 
-    def candidates(self, chosen: Array) -> tuple[list[Conjunction], Array]:
-        """The clauses, the empty one first, and where they fire: float [examples, clauses]."""
-        fired = np.array([self.encoding.examples(guards)[chosen] for guards in self._clauses])
-        return list(self._clauses.values()), fired.T.astype(np.float32)
-
-    def validate(self, training: Array, held: Array) -> Fit:
-        """The best penalty, with the fewest clauses that do about as well as any."""
-        chosen = np.concatenate([training, held])
-        fired, unseen = np.split(self.candidates(chosen)[1], [len(training)])
-        truth, wanted = np.split(self.encoding.labels[chosen], [len(training)])
-        order = _strongest(fired, truth)
-
-        def fit(penalty: float, size: int, start: Array | None) -> tuple[Fit, Array]:
-            self.encoding.template.background.deadline.left()
-            weights = logistic(fired[:, order[: size + 1]], truth, penalty, start)
-            margins = unseen[:, order[: size + 1]] @ weights * np.where(wanted, 1, -1)
-            loss = np.logaddexp(0, -margins).mean()
-            return Fit(float(loss), float((margins <= 0).mean()), penalty, size), weights
-
-        best, weights = fit(_PENALTIES[0], _SIZES[0], None)
-        for penalty in _PENALTIES[1:]:
-            other, weights = fit(penalty, best.size, weights)
-            if other.loss > best.loss:
-                break
-            best = other
-        for size in _SIZES[1:]:
-            other = fit(best.penalty, size, None)[0]
-            if other.loss > best.loss or other.error > best.error:
-                break
-            best = other
-        return best
+    def _fired(self, clause: Conjunction) -> Array:
+        return self.encoding.examples(self.encoding.covered(self.encoding.satisfying(clause)))
 
 
 def _strongest(fired: Array, truth: Array) -> Array:
@@ -206,14 +158,13 @@ def _strongest(fired: Array, truth: Array) -> Array:
     return np.append(0, 1 + np.argsort(-sway[1:], kind="stable"))
 
 
-def logistic(fired: Array, truth: Array, penalty: float, start: Array | None = None) -> Array:
+def logistic(fired: Array, truth: Array) -> Array:
     """Ridge logistic regression by Newton's method. The first column is the intercept.
 
-    scikit-learn's takes 0.65 s to import. All the fits of noisy-alzheimer_amine take 0.07 s here,
-    of 3.6 s for `nesy learn`.
+    Importing scikit-learn's takes several times as long as all the fits of a run.
     """
-    weights = np.zeros(fired.shape[1], dtype=np.float32) if start is None else start
-    ridge = np.full_like(weights, penalty)
+    weights = np.zeros(fired.shape[1], dtype=np.float32)
+    ridge = np.full_like(weights, _PENALTY)
     ridge[0] = 0.01
     for _ in range(8):
         chance = (1 + np.tanh(fired @ weights / 2)) / 2
