@@ -12,6 +12,9 @@ BINDINGS = 20_000_000
 INFERENCES = 20_000_000
 """The inferences of one call of a background predicate during rule learning."""
 
+SYNTHESIS = 250_000_000
+"""The inferences of one search for a recursive program. Past it, the best so far is kept."""
+
 SENTENCE_WORDS = 400
 """The words and punctuation marks of one sentence. A longer one is reported as unread."""
 

@@ -1,5 +1,6 @@
 """`nesy learn`: rules from examples."""
 
+from argparse import BooleanOptionalAction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     argument("--columns", "A,B", "the only columns to learn from", type=options.names),
     argument("--form", "auto|rules|vote", "a few rules, or a weighted vote", default="auto"),
     flag("--ground", "use constants in place of new variables"),
+    ("--recursion", {"action": BooleanOptionalAction, "help": "let clauses call the target"}),
+    ("--invention", {"action": BooleanOptionalAction, "help": "let them call new predicates"}),
 )
 def learn(
     task: Path,

@@ -12,7 +12,8 @@ from nesy.prolog.runtime import Service
 from nesy.prolog.toplevel import toplevel
 from nesy.terms import String, Term, Var, substitute
 
-_LEARN_OPTIONS = ("pos", "neg", "modes", "form", "ground", "seed", "time_limit")
+_LEARN_OPTIONS = ["pos", "neg", "modes", "form", "ground", "seed", "time_limit"]
+_LEARN_OPTIONS += ["recursion", "invention"]
 
 
 def repl(kb: KnowledgeBase) -> None:

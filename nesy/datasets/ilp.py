@@ -14,17 +14,21 @@ HOME = (
 )
 
 
-def ilp_task(name: str) -> Path:
-    """The folder of a task such as "trains1": bk.pl, bias.pl, exs.pl and, if split, test.pl."""
-    tasks = {path.parent.name: path.parent for path in _unpacked().rglob("bias.pl")}
+def ilp_task(name: str, archive: str = "tasks") -> Path:
+    """The folder of a task such as "trains1": bk.pl, bias.pl, exs.pl and, if split, test.pl.
+
+    The `archive` "recursive" has those that need recursion or an invented predicate.
+    """
+    folder = _unpacked(archive)
+    tasks = {path.parent.name: path.parent for path in folder.rglob("bias.pl")}
     if name not in tasks:
         hint = suggestion(name, tasks) or f" Choose from {', '.join(sorted(tasks))}."
         raise LoadError(f"There is no rule-learning task {name!r}.{hint}")
     return tasks[name]
 
 
-def _unpacked() -> Path:
-    archive = data_file("ilp/tasks.tar.gz", home=HOME)
+def _unpacked(name: str) -> Path:
+    archive = data_file(f"ilp/{name}.tar.gz", home=HOME)
     folder = cache_folder() / "ilp" / hashlib.sha256(archive.read_bytes()).hexdigest()[:16]
     if folder.is_dir():
         return folder

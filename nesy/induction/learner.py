@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,22 @@ from nesy.induction.modes import CONSTANT, OUTPUT, Bias, arguments
 from nesy.induction.search.diagnosis import diagnosis
 from nesy.induction.search.growth import Search
 from nesy.induction.search.machines import check_device
+from nesy.induction.synthesis.choice import chosen
+from nesy.induction.synthesis.directions import Request
 from nesy.induction.theory import Score, Theory, check_form
 from nesy.induction.theory.export import exported
 from nesy.prolog import Program
 
 _REPAIRS = 6
+_SAMPLED = (
+    "No negative examples were given, so {:,} were sampled under the closed-world assumption: "
+    "whatever is not a positive example is false."
+)
+_POSITIVES_ALONE = (
+    "No negative examples were given, so this is the shortest program that proves the positives "
+    "and gives few other answers."
+)
+_INTERRUPTED = "The time limit of {:g} s was reached; this is the best theory so far."
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,10 @@ class Problem:
     bias: Bias
     pos: Array
     neg: Array
+    sampled: bool
+    """Whether the negatives are only assumed."""
+    allowed: frozenset[str]
+    """Which of "recursion" and "invention" the theory may use."""
 
 
 def learn(
@@ -43,6 +59,8 @@ def learn(
     form: str = "auto",
     ground: bool = False,
     negation: bool = True,
+    recursion: bool | None = None,
+    invention: bool | None = None,
     seed: int = 0,
     time_limit: float | None = None,
     device: Any = "cpu",
@@ -54,11 +72,15 @@ def learn(
     `form` is "rules", "vote", or "auto" for rules unless a vote validates clearly better.
     `ground` asks for clauses with constants in place of new variables.
     Without `negation`, no clause holds a negated goal or an inequality of terms.
+    `recursion` and `invention` let clauses call the target, and new predicates. By default each is
+    used if the modes ask for it, and tried if there are no modes.
     `device` is the torch device that the Tsetlin machine trains on.
     If no clause is found, the target keeps those that it had.
     """
     deadline, rng = Deadline(time_limit), _generator(seed, form, device)
-    problem = _problem(program, target, rng, pos, neg, modes, ground, negation)
+    problem = _problem(
+        program, target, rng, pos, neg, modes, ground, negation, recursion, invention
+    )
     theory = _within_constraints(problem, form, rng, deadline, device)
     if not theory.clauses:
         program.make_dynamic(problem.bias.head.goal)
@@ -123,6 +145,8 @@ def _problem(
     modes: Any = None,
     ground: bool = False,
     negation: bool = True,
+    recursion: bool | None = None,
+    invention: bool | None = None,
 ) -> Problem:
     target = target or implied_target(program)
     background, notes = Background(program), unfollowed(program)
@@ -141,19 +165,20 @@ def _problem(
     bias = bias_for(background, target, modes, np.concatenate([positives, negatives]))
     certain = len(negatives) or bias.head.positions(OUTPUT, CONSTANT)
     bias = replace(bias, trusted=bool(certain) and trusts_labels(program))
-    if not len(negatives):
+    if sampled := not len(negatives):
         negatives = closed_world(background, bias, positives, rng)
         if not len(negatives):
             raise NesyError(
                 f"There is no negative example of {target}, and the background names nothing "
                 "else to take for one. Give neg, or write neg/1 facts."
             )
-        notes.append(
-            f"No negative examples were given, so {len(negatives):,} were sampled under the "
-            "closed-world assumption: whatever is not a positive example is false."
-        )
-    bias = replace(bias, notes=(*bias.notes, *notes), negation=negation)
-    return Problem(background, grounded(bias) if ground else bias, positives, negatives)
+    wishes = {"recursion": recursion, "invention": invention}
+    enabled = frozenset(name for name, wish in wishes.items() if wish is None) & bias.enabled
+    enabled |= {name for name, wish in wishes.items() if wish}
+    allowed = enabled | {name for name, wish in wishes.items() if wish is None and bias.inferred}
+    bias = replace(bias, notes=(*bias.notes, *notes), negation=negation, enabled=enabled)
+    bias = grounded(bias) if ground else bias
+    return Problem(background, bias, positives, negatives, sampled, allowed)
 
 
 def _within_constraints(problem: Problem, *how: Any) -> Theory:
@@ -177,18 +202,41 @@ def _solve(
     problem: Problem, form: str, rng: np.random.Generator, deadline: Deadline, device: Any
 ) -> Theory:
     background, bias = problem.background, problem.bias
+    notes = [*bias.notes, *[_SAMPLED.format(len(problem.neg))] * problem.sampled]
+    flat = partial(_flat, problem, form, rng, deadline, device, notes)
+    if form == "vote" or bias.ground:
+        return flat()[0]
+    pos, neg = decode(background, problem.pos), decode(background, problem.neg)
+    request = Request(background, bias, pos, neg, problem.sampled, problem.allowed, deadline)
+    found = chosen(request, flat, rng.spawn(1)[0])
+    if isinstance(found, Theory):
+        return found
+    theory = found.theory
+    if problem.sampled and found.generates:
+        notes[-1], theory = _POSITIVES_ALONE, theory.rescored(pos, [])
+    theory.notes[:0] = notes + [_INTERRUPTED.format(deadline.seconds or 0)] * found.interrupted
+    return theory
+
+
+def _flat(
+    problem: Problem,
+    form: str,
+    rng: np.random.Generator,
+    deadline: Deadline,
+    device: Any,
+    notes: list[str],
+) -> tuple[Theory, float]:
+    """The machine's theory, and its size in atoms."""
+    background, bias = problem.background, problem.bias
     codes = np.concatenate([problem.pos, problem.neg])
     labels = np.arange(len(codes)) < len(problem.pos)
     search = Search(background, bias, codes, labels, form, rng, device)
-    notes = list(bias.notes)
     background.deadline = deadline
     try:
         search.run()
     except TimeLimitError:
-        notes.append(
-            f"The time limit of {deadline.seconds:g} s was reached; this is the best theory so far."
-        )
+        notes = [*notes, _INTERRUPTED.format(deadline.seconds)]
     else:
-        notes += diagnosis(search)
+        notes = notes + diagnosis(search)
     background.deadline = Deadline()
-    return exported(search, notes + background.refusals())
+    return exported(search, notes + background.refusals()), search.pool.best.cost

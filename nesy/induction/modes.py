@@ -89,6 +89,10 @@ class Bias:
     """No label is taken to be wrong, so no clause may cover a negative."""
     recursive: tuple[Mode, ...] = ()
     """The body modes that were declared for the target itself."""
+    enabled: frozenset[str] = frozenset()
+    """Which of "recursion" and "invention" the task asks for."""
+    inferred: bool = False
+    """Whether no body mode was given."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,7 @@ class PartialBias:
     body: tuple[Predicate, ...]
     notes: tuple[str, ...] = ()
     closed_types: frozenset[str] = frozenset()
+    enabled: frozenset[str] = frozenset()
 
 
 @cache

@@ -10,6 +10,7 @@
             make_dynamic/2              % +KB, +Clause
           ]).
 :- set_module(base(system)).
+:- autoload(library(solution_sequences), [distinct/2]).
 :- use_module(directives, [directive/4, given_predicate/3, note_rules/1, problog/1, source/6]).
 :- autoload('problog/meaning', [use_problog/1]).
 :- autoload('problog/translation', [as_pattern/1]).
@@ -342,12 +343,18 @@ define(KB, Indicator, Head, Text, Replaced) :-
     exclude(erased, Refs0, Refs1),
     list_to_set(Refs1, Old),
     with_output_to(string(Replaced), forall(member(Ref, Old), write_clause(KB, Ref))),
+    forall(learned_table(KB, Indicator, Tabled), KB:untable(Tabled)),
     forall(member((:- Directive), Directives), run_theory_directive(Directive, KB)),
     add_clauses(KB, Clauses, New),
     maplist(erase, Old),
     note_rules(KB),
     retractall(learned(KB, Indicator, _)),
     forall(member(Ref, New), assertz(learned(KB, Indicator, Ref))).
+
+learned_table(KB, Indicator, Name/Arity) :-
+    distinct(Name/Arity, ( learned(KB, Indicator, Ref), clause_property(Ref, predicate(_:Name/Arity)) )),
+    functor(Head, Name, Arity),
+    predicate_property(KB:Head, tabled).
 
 erased(Ref) :-
     clause_property(Ref, erased).

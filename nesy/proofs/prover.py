@@ -15,7 +15,7 @@ from nesy.percepts import Percept, is_raw_percept
 from nesy.prolog import Program, library, write
 from nesy.prolog.runtime import Host, Service
 from nesy.proofs.proof import Perception, Proof, ProofStep
-from nesy.terms import String, Term, Var, bare, split_indicator, substitute, subterms, variables
+from nesy.terms import String, Term, Var, bare, substitute, subterms, variables
 
 if TYPE_CHECKING:
     from nesy.induction import Theory
@@ -160,11 +160,8 @@ class _Prover:
         return replace(step, place=f"{Path(detail[0]).name}:{detail[1]}") if detail else step
 
     def _learned_clause(self, target: str, name: str, number: int) -> Any:
-        """In a vote, the weighted clauses are those of a helper; the target's only sums them."""
         theory = self._theories.get(target)
-        if theory is None or (theory.form == "vote") == (split_indicator(target)[0] == name):
-            return None
-        return theory.clauses[number - 1] if number <= len(theory.clauses) else None
+        return theory.clause(name, number) if theory else None
 
 
 def _verdict(verdict: str, content: Any) -> str:

@@ -97,16 +97,25 @@ thrown(Goal, error(Formal, _)) :-
 %!  predicates(+M, -Predicates) is det.
 %
 %   Predicates are the Name/Arity that the program defines and M can call.
+%   The helpers of a theory are left out, as they go when it is replaced.
 
 predicates(M, Predicates) :-
     findall(Name/Arity,
             ( own_predicate(M, Home:Head),
               functor(Head, Name, Arity),
               \+ sub_atom(Name, _, _, 0, ' tabled'),
-              definition(M:Head, Home:_)
+              definition(M:Head, Home:_),
+              \+ helper(M, Home:Head, Name/Arity)
             ),
             Found),
     sort(Found, Predicates).
+
+helper(M, Head, Name/Arity) :-
+    predicate_property(Head, dynamic),
+    nth_clause(Head, 1, Ref),
+    learned(M, Target, Ref),
+    \+ atomic_list_concat([Name, /, Arity], Target),
+    \+ term_to_atom(Name/Arity, Target).
 
 %!  reaches(+M, +Name, +Arity, -Reached) is det.
 %

@@ -28,7 +28,6 @@ from nesy.induction.modes import (
 )
 from nesy.terms import Term
 
-RECURSION = "nesy learns clauses without recursion"
 _PERCEPT, _LABEL = Term("+", "percept"), Term("-", "label")
 _NOT_BACKGROUND = {
     "pos/1",
@@ -51,7 +50,7 @@ def bias_for(background: Background, target: str, modes: Any, examples: Array) -
         kinds = tuple(place.kind for place in head.places) if head else None
         own, inferred = _own(background, target, determined)
         found = PartialBias(Predicate(name, arity, kinds=kinds), own, (*notes, *inferred))
-        return _completed(background, found, examples)
+        return replace(_completed(background, found, examples), inferred=True)
     recursive = tuple(mode for mode in body if mode.indicator == target)
     undefined = [m for m in body if m.indicator != target and background.kind(m) == "undefined"]
     for mode in {mode.indicator: mode for mode in undefined}.values():
@@ -63,7 +62,8 @@ def bias_for(background: Background, target: str, modes: Any, examples: Array) -
         head = _head_among(background, name, body, examples)
         notes.append(f"No modeh for {target} was given, so {head} was assumed.")
     notes += circular + _unreachable(head, [*body, *recursive])
-    return Bias(head, tuple(body), notes=tuple(notes), recursive=recursive)
+    enabled = frozenset(["recursion"] if recursive else [])
+    return Bias(head, tuple(body), notes=tuple(notes), recursive=recursive, enabled=enabled)
 
 
 def _unreachable(head: Mode, body: list[Mode]) -> list[str]:
@@ -104,12 +104,7 @@ def _without_target(
     """The modes that cannot call the target, whose old theory would otherwise leak in."""
     indicators = dict.fromkeys(mode.indicator for mode in body)
     circular = [p for p in indicators if target in (p, *background.predicates(p))]
-    notes = [
-        f"The body mode for {p} was ignored: {RECURSION}."
-        if p == target
-        else f"{p} calls {target}, so it was not used: {RECURSION}."
-        for p in circular
-    ]
+    notes = [f"{p} calls {target}, so it was not used." for p in circular if p != target]
     return [mode for mode in body if mode.indicator not in circular], notes
 
 
@@ -170,7 +165,9 @@ def _completed(background: Background, partial: PartialBias, examples: Array) ->
         for mode in _directed(background, predicate, types[predicate])
         for variant in _with_constants(mode, constant_types)
     ]
-    return Bias(head_mode, tuple(modes), partial.closed_types, constant_types, (*notes, *circular))
+    bias = Bias(head_mode, tuple(modes), partial.closed_types, constant_types, (*notes, *circular))
+    recursive = any(predicate.indicator == head.indicator for predicate in partial.body)
+    return replace(bias, enabled=partial.enabled.union(["recursion"] * recursive))
 
 
 def _with_classes(head: Mode, taken: set[str], examples: Array, background: Background) -> Mode:

@@ -16,7 +16,7 @@ from nesy.files import read_text
 from nesy.induction.modes import INPUT, OUTPUT, PartialBias, Predicate
 
 _KINDS = {"in": INPUT, "out": OUTPUT}
-_NEEDS = {"enable_recursion": "recursion", "enable_pi": "invented predicates"}
+_NEEDS = {"enable_recursion": "recursion", "enable_pi": "invention"}
 _NAME = re.compile(
     r"""(?P<kept> %\*(?s:.*?)\*% | %.* | "(?:\\.|[^"\\\n])*" )
     | (?<![\w'])'(?P<quoted> (?:''|\\.|[^'\\\n])* )'
@@ -47,12 +47,7 @@ def read_bias(path: Path) -> PartialBias:
         return Predicate(name, arity, types.get((name, arity)), kinds, str(path))
 
     body = tuple(map(declared, facts.pop("body_pred", [])))
-    notes = [
-        f"This task asks for {need}. nesy learns non-recursive clauses over the given "
-        "predicates only, so the theory may miss what the task intends."
-        for flag, need in _NEEDS.items()
-        if facts.pop(flag, None)
-    ]
+    enabled = frozenset(need for flag, need in _NEEDS.items() if facts.pop(flag, None))
     closed = {s: match[1] for s in others if (match := _ONE_VARIABLE.fullmatch(str(s)))}
     used = " ".join(
         str(goal) for rule in rules if rule.ast_type == ast.ASTType.Rule for goal in rule.body
@@ -70,9 +65,8 @@ def read_bias(path: Path) -> PartialBias:
         for name, arity in found
         if (name, arity) not in arities and name in dict(arities)
     ]
-    if ignored:
-        notes.append(f"Ignored in {path.name}: {', '.join(ignored)}.")
-    return PartialBias(declared(heads[0]), body, tuple(notes), frozenset(closed.values()))
+    notes = (f"Ignored in {path.name}: {', '.join(ignored)}.",) if ignored else ()
+    return PartialBias(declared(heads[0]), body, notes, frozenset(closed.values()), enabled)
 
 
 def _statements(path: Path) -> tuple[list[Any], list[Any]]:

@@ -13,7 +13,7 @@ from typing import Any
 from nesy.errors import LoadError, NesyError
 from nesy.files import PathLike, write_text
 from nesy.induction.examples import Tuples, as_tuples, split_target
-from nesy.prolog import Program, library
+from nesy.prolog import Program, library, write
 
 
 @dataclass(frozen=True)
@@ -120,8 +120,21 @@ class Theory:
         proved = proofs(self.program, self.target, self.text, [], pos + neg)[0]
         return Score.of(proved, len(pos), len(neg))
 
+    def rescored(self, pos: Tuples, neg: Tuples) -> "Theory":
+        """These rules, with other examples as their training set."""
+        return scored(
+            self.program, self.target, self.text, [c.text for c in self.clauses], pos, neg
+        )
+
+    def clause(self, name: str, number: int) -> Clause | None:
+        """By its predicate's name and its number there, from 1. A vote's sum is not among them."""
+        own = [each for each in self.clauses if each.text.startswith(f"{write(name)}(")]
+        if self.form == "vote":
+            own = [] if name == split_target(self.target)[0] else self.clauses
+        return own[number - 1] if number <= len(own) else None
+
     def fired(self, example: Any) -> list[Clause]:
-        """The clauses that fire for one example."""
+        """The clauses that fire for one example, or that its proof cannot do without."""
         texts, examples = [c.text for c in self.clauses], as_tuples(self.target, [example])
         proved = proofs(self.program, self.target, self.text, texts, examples)[1:]
         return [clause for clause, numbers in zip(self.clauses, proved, strict=True) if numbers]
@@ -160,7 +173,10 @@ class Theory:
     def __str__(self) -> str:
         clauses = [comment(clause.summary()) + clause.text + "\n" for clause in self.clauses]
         notes = [comment(f"Note: {note}") for note in self.notes]
-        return "".join([comment(self._heading()), *clauses, *notes]).rstrip("\n")
+        tables = [
+            line for line in self.text.splitlines(keepends=True) if line.startswith(":- table")
+        ]
+        return "".join([comment(self._heading()), *tables, *clauses, *notes]).rstrip("\n")
 
     def __repr__(self) -> str:
         return f"<Theory {self._heading()}>"
@@ -182,6 +198,17 @@ class Theory:
 def check_form(form: str) -> None:
     if form not in ("auto", "rules", "vote"):
         raise NesyError(f"form must be one of auto, rules, vote, not {form!r}.")
+
+
+def scored(
+    program: Program, target: str, text: str, clauses: list[str], pos: Tuples, neg: Tuples
+) -> Theory:
+    """The theory that `text` is, with the figures of its `clauses` on the training examples."""
+    proved = proofs(program, target, text, clauses, pos + neg)
+    training, *scores = (Score.of(numbers, len(pos), len(neg)) for numbers in proved)
+    pairs = zip(clauses, scores, strict=True)
+    listed = [Clause(each, score.true_positives, score.false_positives) for each, score in pairs]
+    return Theory(program, target, text, listed, training)
 
 
 def proofs(

@@ -1,5 +1,6 @@
 """The Prolog text of what was learned, scored by running it."""
 
+from dataclasses import replace
 from itertools import count
 
 from nesy.induction.encoding.background import Background
@@ -7,7 +8,7 @@ from nesy.induction.encoding.codes import decode
 from nesy.induction.modes import Mode, arguments, name_of
 from nesy.induction.search.growth import Search
 from nesy.induction.search.vote import Vote
-from nesy.induction.theory import Clause, Score, Theory, proofs, texts
+from nesy.induction.theory import Theory, scored, texts
 from nesy.induction.theory.horn import ClauseWriter, conjunction
 from nesy.induction.theory.inputs import Inputs
 from nesy.terms import Term, Var
@@ -28,21 +29,15 @@ def exported(search: Search, notes: list[str]) -> Theory:
     text = "".join(f"{source}\n" for source in texts(background.program, program))
     sources, tuples = texts(background.program, clauses), decode(background, search.codes)
     n_pos = int(search.labels.sum())
-    proved = proofs(background.program, head.indicator, text, sources, tuples)
-    training, *scores = (Score.of(numbers, n_pos, len(tuples) - n_pos) for numbers in proved)
+    examples = tuples[:n_pos], tuples[n_pos:]
+    theory = scored(background.program, head.indicator, text, sources, *examples)
     encoding = vote.encoding if vote else search.encoding
-    return Theory(
-        background.program,
-        head.indicator,
-        text,
-        [
-            Clause(source, score.true_positives, score.false_positives, weight)
-            for source, score, weight in zip(sources, scores, weights, strict=True)
-        ],
-        training,
-        notes,
-        vote.threshold if vote else None,
-        Inputs(encoding) if encoding else None,
+    return replace(
+        theory,
+        clauses=[replace(c, weight=w) for c, w in zip(theory.clauses, weights, strict=True)],
+        notes=notes,
+        threshold=vote.threshold if vote else None,
+        encoding=Inputs(encoding) if encoding else None,
     )
 
 

@@ -11,6 +11,8 @@ result is that of the exported file whatever the program has installed.
 :- use_module(library(listing)).
 :- use_module(library(lists)).
 :- use_module(library(modules)).
+:- use_module(library(ordsets)).
+:- use_module(library(prolog_code)).
 
 %!  texts(+M, +Clauses, -Texts) is det.
 %
@@ -26,26 +28,62 @@ clause_text(Clause, Text) :-
 %
 %   Arguments joins the arguments of some examples. Proved holds a list of
 %   example numbers, from 0, for the predicate Name of the text Source, and
-%   then one for each text of Clauses, alone.
+%   then one for each text of Clauses: the examples that it fires on. Where
+%   the clauses call one another, so are those that need it for their proof.
 
-proofs(M, Source, Name, Arity, Clauses, Arguments, Proved) :-
-    in_temporary_module(Scratch,
-                        add_import_module(Scratch, M, start),
-                        proofs_in(Scratch, Source, Name, Arity, Clauses, Arguments, Proved)).
-
-proofs_in(M, Source, Name, Arity, Texts, Arguments, Proved) :-
-    setup_call_cleanup(open_string(Source, Stream), assert_all(Stream, M), close(Stream)),
+proofs(M, Source, Name, Arity, Texts, Arguments, [Proved|Covered]) :-
+    setup_call_cleanup(open_string(Source, Stream), read_all(Stream, Terms), close(Stream)),
     examples(Arguments, Name, Arity, 0, Examples),
     maplist(term_to_atom, Clauses, Texts),
     functor(Head, Name, Arity),
-    maplist(proved(M, Examples), [(Head :- Head)|Clauses], Proved).
+    running(M, Terms, Examples, [(Head :- Head)|Clauses], [Proved|Fired]),
+    (   layered(Clauses)
+    ->  maplist(needed(M, Terms, Examples, Head-Proved), Clauses, Fired, Covered)
+    ;   Covered = Fired
+    ).
 
-assert_all(Stream, M) :-
-    read_term(Stream, Clause, []),
-    (   Clause == end_of_file
+running(M, Terms, Examples, Clauses, Proved) :-
+    in_temporary_module(Scratch,
+                        add_import_module(Scratch, M, start),
+                        running_in(Scratch, Terms, Examples, Clauses, Proved)).
+
+running_in(M, Terms, Examples, Clauses, Proved) :-
+    findall(M:Tabled, member((:- table(Tabled)), Terms), Tables),
+    forall(( member(Term, Terms), Term \= (:- _) ), assertz(M:Term)),
+    setup_call_cleanup(maplist(table, Tables),
+                       maplist(proved(M, Examples), Clauses, Proved),
+                       maplist(untable, Tables)).
+
+layered(Clauses) :-
+    member((_ :- Body), Clauses),
+    comma_list(Body, Goals),
+    member(Goal, Goals),
+    member(Clause, Clauses),
+    parts(Clause, Head, _),
+    functor(Head, Name, Arity),
+    functor(Goal, Name, Arity),
+    !.
+
+needed(M, Terms, Examples, Target-Proved, Clause, Fired, Covered) :-
+    parts(Clause, Head, _),
+    exclude(=@=(Clause), Terms, Others),
+    running(M, [(Head :- fail)|Others], Examples, [(Target :- Target)], [Still]),
+    ord_subtract(Proved, Still, Lost),
+    ord_union(Fired, Lost, Covered).
+
+read_all(Stream, Terms) :-
+    read_term(Stream, Term, []),
+    (   Term == end_of_file
+    ->  Terms = []
+    ;   Terms = [Term|Rest],
+        read_all(Stream, Rest)
+    ).
+
+parts(Clause, Head, Body) :-
+    (   Clause = (Head :- Body)
     ->  true
-    ;   assertz(M:Clause),
-        assert_all(Stream, M)
+    ;   Head = Clause,
+        Body = true
     ).
 
 examples([], _, _, _, []).
@@ -57,9 +95,5 @@ examples([First|Rest0], Name, Arity, Number, [Number-Example|Examples]) :-
     examples(Rest, Name, Arity, Next, Examples).
 
 proved(M, Examples, Clause, Numbers) :-
-    (   Clause = (Head :- Body)
-    ->  true
-    ;   Head = Clause,
-        Body = true
-    ),
+    parts(Clause, Head, Body),
     findall(Number, ( member(Number-Head, Examples), \+ \+ M:Body ), Numbers).

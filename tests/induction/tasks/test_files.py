@@ -55,10 +55,10 @@ def test_other_ways_to_write_the_folder(folder, texts):
 
 
 @pytest.mark.parametrize(
-    ("flag", "need"), [("enable_recursion", "recursion"), ("enable_pi", "invented predicates")]
+    ("flag", "need"), [("enable_recursion", "recursion"), ("enable_pi", "invention")]
 )
-def test_a_task_beyond_scope_says_so(folder, flag, need):
-    assert f"asks for {need}" in read_task(folder(bias=f"{BIAS}{flag}.")).modes.notes[0]
+def test_a_task_may_ask_for_more_than_flat_clauses(folder, flag, need):
+    assert read_task(folder(bias=f"{BIAS}{flag}.")).modes.enabled == {need}
 
 
 def test_popper_clauses_name_no_entity(folder):

@@ -1,0 +1,76 @@
+"""When a program is synthesised beside the machine's flat theory, and which of the two is kept."""
+
+from collections.abc import Callable
+from functools import partial
+from math import log2
+
+import numpy as np
+
+from nesy import limits
+from nesy.induction.encoding.background import BackgroundError
+from nesy.induction.modes import CONSTANT, INPUT, OUTPUT, fits
+from nesy.induction.synthesis.coding import Coding
+from nesy.induction.synthesis.directions import Request, Synthesised, synthesise
+from nesy.induction.theory import Score, Theory
+from nesy.terms import Term
+
+_GLANCE = 10  # times less work, where the flat theory fits, or the examples are only names
+
+
+def chosen(
+    request: Request, flat: Callable[[], tuple[Theory, float]], rng: np.random.Generator
+) -> Theory | Synthesised:
+    """`flat` learns the machine's theory, and gives its size in atoms."""
+    found = synthesise(request, limits.SYNTHESIS, rng) if request.bias.enabled else None
+    if found and found.layered and not _errors(request, found):
+        return found
+    try:
+        theory, size = flat()
+    except BackgroundError:  # such as a division by zero, which the program's guards avoid
+        if found is None:
+            raise
+        return found
+    if not request.bias.enabled and (work := _deserved(request, theory)):
+        found = synthesise(request, work, rng)
+    if found is None:
+        return theory
+    ours, theirs = found.theory.training, theory.training
+    length = partial(_length, request, generates=found.generates)
+    shorter = length(found.size, ours) < length(size, theirs)
+    fit_enough = ours.errors < theirs.errors or (found.layered and theory.form == "rules")
+    return found if shorter and fit_enough else theory
+
+
+def _errors(request: Request, found: Synthesised) -> int:
+    score = found.theory.training
+    return score.false_negatives if request.sampled and found.generates else score.errors
+
+
+def _deserved(request: Request, flat: Theory) -> int:
+    """The work for a task that asks for no program. Most need none, and get none."""
+    head, body = request.bias.head, request.bias.body
+    output = (head.positions(OUTPUT, CONSTANT) or (-1,))[0]
+    row, errors = request.pos[0], flat.training.errors
+    structured = any(isinstance(arg, Term | list) for arg in row)
+    computed = len(row) > 1 and isinstance(row[output], int | float | Term | list)
+    chains = any(
+        fits(mode.places[one].type, mode.places[other].type)
+        and any(fits(mode.places[other].type, place.type) for place in head.places)
+        for mode in body
+        for one in mode.positions(INPUT)
+        for other in mode.positions(OUTPUT)
+    )
+    if request.allowed:
+        wanted = (chains or structured) and (errors or len(flat.clauses) > 1 or structured)
+    else:
+        wanted = chains and computed and errors
+    needy = errors and (structured or computed) and flat.training.recall < 0.9
+    return limits.SYNTHESIS // (1 if needy else _GLANCE) if wanted else 0
+
+
+def _length(request: Request, size: float, score: Score, generates: bool) -> float:
+    right, wrong, surplus = score.true_positives, score.false_positives, 0.0
+    if request.sampled:  # it may be true, and only left out of the examples
+        wrong, surplus = 0, right and right * log2(1 + wrong / right)
+    coding = Coding.of(request.pos, request.bias.head.positions(OUTPUT) or (-1,) * generates)
+    return coding.length(size, score.examples, score.false_negatives, wrong, surplus)

@@ -1,0 +1,141 @@
+"""One synthesis: the head's directions take turns, until more work is unlikely to gain."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nesy.deadline import Deadline
+from nesy.errors import TimeLimitError
+from nesy.induction.constraints import Constraints
+from nesy.induction.encoding.background import Background
+from nesy.induction.examples import Tuples
+from nesy.induction.modes import CONSTANT, OUTPUT, Bias
+from nesy.induction.synthesis.language import Candidate, inventions, size_of, steps_of
+from nesy.induction.synthesis.operations import operations
+from nesy.induction.synthesis.runner import Tally
+from nesy.induction.synthesis.search import Direction, Synthesis
+from nesy.induction.synthesis.writing import Writer
+from nesy.induction.theory import Theory
+
+_AFTER_EXACT, _AFTER_GOOD = 4_000_000, 15_000_000  # inferences, beside twice those so far
+
+
+class Synthesised(NamedTuple):
+    theory: Theory
+    size: float
+    layered: bool
+    """Whether it has recursion or an invented predicate."""
+    generates: bool
+    """Whether it finds outputs. Sampled negatives then had no part in choosing it."""
+    interrupted: bool
+
+
+@dataclass(frozen=True)
+class Request:
+    background: Background
+    bias: Bias
+    pos: Tuples
+    neg: Tuples
+    sampled: bool
+    """Whether the negatives are only assumed."""
+    allowed: frozenset[str]
+    """Which of "recursion" and "invention" the program may use."""
+    deadline: Deadline
+
+    @property
+    def recursion(self) -> bool:
+        return "recursion" in self.allowed
+
+    @property
+    def invention(self) -> bool:
+        return "invention" in self.allowed
+
+
+def synthesise(request: Request, work: int, rng: np.random.Generator) -> Synthesised | None:
+    """The best program that `work` inferences find, or None if none beats having no program."""
+    background, bias = request.background, request.bias
+    types = [] if any(mode.guessed for mode in bias.body) else [p.type for p in bias.head.places]
+    searches: list[Synthesis] = []
+    constraints = Constraints(background)
+
+    def writer(search: Synthesis, candidate: Candidate) -> Writer:
+        return Writer(background, bias.head.indicator, search, candidate, request.invention)
+
+    def admits(search: Synthesis, candidate: Candidate, tally: Tally) -> bool:
+        clauses = writer(search, candidate).clauses() if constraints.on_clauses else []
+        return all(constraints.allows(clause, tally.right, tally.wrong) for clause in clauses)
+
+    with ExitStack() as stack:
+        interrupted, background.deadline = True, request.deadline
+        with suppress(TimeLimitError):
+            usable = operations(background, bias, request.pos, request.allowed)
+            for direction in _directions(request):
+                examples = request.pos, [] if request.sampled and direction.outputs else request.neg
+                searches.append(Synthesis(background, usable, direction, examples, admits, rng))
+                stack.enter_context(closing(searches[-1].runner))
+            turns = {s: s.turns(types, request.recursion, bias.negation) for s in searches}
+            _take_turns(turns, work)
+            interrupted = False
+        winner, background.deadline = _winner(searches), Deadline()
+        if winner is None or winner.best is None:
+            return None
+        candidate, direction = winner.best.candidate, winner.direction
+        theory = writer(winner, candidate).theory(request.pos, request.neg)
+    layered = bool(steps_of(candidate) or (request.invention and inventions(candidate)))
+    return Synthesised(theory, size_of(candidate), layered, bool(direction.outputs), interrupted)
+
+
+def _directions(request: Request) -> Iterator[Direction]:
+    """The declared one. Failing that, the last argument is the output, or the first, or none is."""
+    head = request.bias.head
+    every = range(len(head.places))
+    choices = [head.positions(OUTPUT, CONSTANT) or (every[-1],)]
+    if not head.positions(OUTPUT):
+        choices += [(), (0,)] if request.recursion else []
+    found = [
+        Direction(inputs, outputs)
+        for outputs in dict.fromkeys(choices)
+        if (inputs := tuple(at for at in every if at not in outputs))
+    ]
+    yield from found
+    if request.invention and request.recursion and found and len(found[0].outputs) == 1:
+        output = request.pos[0][found[0].outputs[0]]
+        if isinstance(output, list | int):
+            yield Direction(found[0].inputs, found[0].outputs, (type(output)(),))
+
+
+def _take_turns(turns: dict[Synthesis, Iterator[None]], work: int) -> None:
+    """The leading direction gets twice the work of each other."""
+    searches, enough, leader, winner = list(turns), work, None, None
+    while turns and (done := sum(search.runner.work for search in searches)) < enough:
+        search = min(turns, key=lambda s: s.runner.work * (1 if s is winner else 2))
+        if next(turns[search], True):
+            del turns[search]
+        winner = _winner(searches)
+        if winner is None or (best := winner.best) is None:
+            continue
+        if best is not leader:
+            leader, enough = best, work
+            if not best.errors and not (best.surplus and winner.coding.functional):
+                enough = min(work, 2 * done + _AFTER_EXACT)
+            elif (
+                winner.scales
+                and steps_of(best.candidate)
+                and best.errors < 0.6 * winner.nothing.errors
+            ):
+                enough = min(work, 2 * done + _AFTER_GOOD * (1 + 3 * best.surplus))
+        if winner is searches[0] and best.length < winner.level + 2:  # no later one is as short
+            return
+
+
+def _winner(searches: list[Synthesis]) -> Synthesis | None:
+    """A later direction must make clearly fewer errors, since it answers fewer kinds of goal."""
+    winner, least = None, 2.0
+    for search in searches:
+        best = search.best
+        if best and best.length < search.nothing.length and best.errors < 0.75 * least:
+            winner, least = search, best.errors
+    return winner

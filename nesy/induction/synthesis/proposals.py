@@ -1,0 +1,238 @@
+"""The candidates to try: whole small programs by level, and small changes to a good one.
+
+A program's level is about the number of distinct applications in it. No part of a recursive
+program is right alone, so each of these schemas is filled whole:
+
+    base
+    base, step
+    base, step if guard
+    base, step if guard, other step or base if not
+    base, tail call, other tail call
+    base, other base, step with two calls
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import combinations, islice, permutations, product
+from typing import Any, TypeVar
+
+from nesy.induction.synthesis.language import (
+    NO_RECURSION,
+    Candidate,
+    Case,
+    Guard,
+    Recursion,
+    Skeleton,
+    Value,
+    needs_of,
+    results_of,
+)
+from nesy.induction.synthesis.runner import Tally
+from nesy.induction.synthesis.skeletons import Skeletons
+from nesy.induction.synthesis.vocabulary import Vocabulary
+
+Part = TypeVar("Part")
+_LARGEST = 4  # applications in a guard, a guarded base case or a step's outputs
+_DELAY = 2  # levels, for a base case that is mostly wrong on the examples themselves
+
+
+class Proposals:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        skeletons: Skeletons | None,
+        tallies: Callable[[list[Candidate], bool], dict[Candidate, Tally]],
+        tail_only: bool,
+    ) -> None:
+        """`tallies` tries candidates on a few examples: positives alone, or else a mixture."""
+        self._vocabulary, self._skeletons = vocabulary, skeletons
+        self._tallies, self._tail_only = tallies, tail_only
+        self._steps, self._bases = cache(self._step_sets), cache(self._base_cases)
+        self._sound, self._ends = cache(self._sound_bases), cache(self._ending_bases)
+
+    def programs(self, level: int) -> Iterator[Candidate]:
+        if not self._tail_only:
+            yield from (frozenset([case]) for case in self._flat(level))
+        if self._skeletons is None:
+            return
+        single, double = self._skeletons.single, self._skeletons.double
+        for at_step in range(level):  # steps multiply fastest, so the largest come last
+            rest = level - at_step
+            for size in range(1, rest + 1):
+                for skeleton in (*single(size), *double(size)):
+                    yield from self._recursions(skeleton, rest - size, at_step)
+        for size in range(2, level + 1):
+            for one, other in _pairs(single, size):
+                either = _tail_call(one.calls[0], one), _tail_call(other.calls[0], other)
+                yield from (frozenset([*either, b]) for b in self._bases(one.needs, level - size))
+
+    def _flat(self, level: int) -> list[Case]:
+        """Long chains come late if there are skeletons to try."""
+        sizes = _sizes(level) if self._skeletons and self._skeletons.single(1) else [level]
+        chains = [outputs for n in sizes for outputs in self._vocabulary.outputs(0, n)]
+        guarded = [case for n in sizes if n <= _LARGEST for case in self._vocabulary.bases(n)]
+        return list(
+            dict.fromkeys([*(Case(NO_RECURSION, frozenset(), c) for c in chains), *guarded])
+        )
+
+    def _recursions(self, skeleton: Skeleton, at_base: int, at_step: int) -> Iterator[Candidate]:
+        """A lone tail call may be half right. Any other step needs a base for most examples."""
+        bases = self._bases(skeleton.needs, at_base)
+        if at_step or len(skeleton.calls) > 1:
+            bases = self._ends(skeleton, at_base)
+        for step in self._steps(skeleton, at_step) if bases else []:
+            yield from (frozenset([*step, base]) for base in bases)
+        if len(skeleton.calls) > 1:
+            for pair in _pairs(lambda n: self._ends(skeleton, n), at_base):
+                yield from (frozenset([*pair, *s]) for s in self._steps(skeleton, at_step, False))
+
+    def _sound_bases(self, size: int) -> set[Case]:
+        """Those that are not mostly wrong where they apply to an example."""
+        alone = [frozenset([case]) for case in self._vocabulary.bases(size)]
+        found = self._tallies(alone, False).items()
+        return {
+            case for (case,), tally in found if tally.wrong + tally.answered <= 2 * tally.right + 1
+        }
+
+    def _ending_bases(self, skeleton: Skeleton, level: int) -> list[Case]:
+        """Those that the skeleton leads to from most positives."""
+        calls = [_tail_call(call, skeleton) for call in skeleton.calls]
+        levels = {0: [], 1: [1, 0]}.get(level, [level])  # a base with no guard is no likelier
+        bases = [base for n in levels for base in self._bases(skeleton.needs, n)]
+        programs = {frozenset([*calls, base]): base for base in bases}
+        found = self._tallies(list(programs), True).items()
+        most = max((tally.answered for _, tally in found), default=0) or 1
+        return [programs[each] for each, tally in found if tally.answered >= 0.6 * most]
+
+    def wider(self, parent: Candidate, level: int, most: int) -> Iterator[Candidate]:
+        """With one case more, or one guard fewer."""
+        sizes = range(min(level, _LARGEST) + 1)
+        bases = (case for n in sizes for case in self._bases(0, n))
+        yield from (parent | {case} for case in islice(bases, most))
+        if self._skeletons:
+            steps = (
+                step
+                for total in sizes
+                for size in range(total + 1)
+                for skeleton in self._skeletons.single(size)
+                for step in self._steps(skeleton, total - size, False)
+            )
+            yield from (parent.union(step) for step in islice(steps, most // 2))
+        for case in _in_order(parent):
+            for guard in _in_order(case.guards):
+                yield parent - {case} | {Case(case.skeleton, case.guards - {guard}, case.outputs)}
+
+    def narrower(self, parent: Candidate, level: int, most: int) -> Iterator[Candidate]:
+        """With one guard more."""
+        for case in _in_order(parent):
+            guards = islice(self._every_guard(case.skeleton, level), most)
+            yield from (parent - {case} | {case.guarded(guard)} for guard in guards)
+
+    def simpler(self, parent: Candidate, level: int, most: int) -> Iterator[Candidate]:
+        """With one case fewer, or with another base case or guard that is no larger."""
+        for case in _in_order(parent):
+            rest, largest = parent - {case}, min(case.needs.bit_count(), level, _LARGEST)
+            yield from [rest] * bool(rest)
+            if not case.skeleton.calls:
+                bases = (base for n in range(largest + 1) for base in self._bases(0, n))
+                yield from (rest | {base} for base in islice(bases, most // 2))
+            for old in _in_order(case.guards):
+                bare = Case(case.skeleton, case.guards - {old}, case.outputs)
+                others = self._every_guard(case.skeleton, min(old.needs.bit_count(), level))
+                yield rest | {bare}
+                yield from (rest | {bare.guarded(new)} for new in islice(others, most // 2))
+
+    def _base_cases(self, shared: int, level: int) -> list[Case]:
+        def sized(size: int) -> list[Case]:
+            found = []
+            for n, sound in ((size, True), (size - _DELAY, False)):
+                if 0 <= n <= _LARGEST:
+                    found += [
+                        c for c in self._vocabulary.bases(n) if (c in self._sound(n)) == sound
+                    ]
+            return found
+
+        return _priced(sized, lambda case: case.needs, shared, level)
+
+    def _step_sets(
+        self, skeleton: Skeleton, level: int, guarded: bool = True
+    ) -> list[tuple[Case, ...]]:
+        found: list[tuple[Case, ...]] = []
+        for n in range(level + 1) if guarded else [level]:
+            for outputs in self._outputs(skeleton, n):
+                if results_of(outputs) == skeleton.results:
+                    step = Case(skeleton, frozenset(), outputs)
+                    guards = self._guards(skeleton, step.needs, level - n)
+                    if self._vocabulary.negation:
+                        guards += [~g for g in self._guards(skeleton, step.needs, level - n - 1)]
+                    found += [(step.guarded(g),) for g in guards] if n < level else [(step,)]
+        return found + list(self._branches(skeleton, level)) if guarded else found
+
+    def _branches(self, skeleton: Skeleton, level: int) -> Iterator[tuple[Case, ...]]:
+        def case(guard: Guard, outputs: tuple[Value, ...]) -> Case:
+            recursive = guard.results or results_of(outputs)
+            return Case(skeleton if recursive else NO_RECURSION, frozenset([guard]), outputs)
+
+        for n in range(level * self._vocabulary.negation):
+            for pair in _pairs(lambda size: self._outputs(skeleton, size), n):
+                used = results_of(pair[0]) | results_of(pair[1])
+                needs = skeleton.needs | needs_of(pair[0]) | needs_of(pair[1])
+                guards = (
+                    self._guards(skeleton, needs, level - n) if used == skeleton.results else []
+                )
+                for guard, (yes, no) in product(guards, permutations(pair)):
+                    yield case(guard, yes), case(~guard, no)
+
+    def _outputs(self, skeleton: Skeleton, level: int) -> list[tuple[Value, ...]]:
+        if self._tail_only:
+            return [skeleton.calls[0].outputs] * (level == 0)
+
+        def sized(level: int) -> list[tuple[Value, ...]]:
+            sizes = [level] if len(skeleton.calls) > 1 and level <= 3 else _sizes(level)
+            sizes = [n for n in sizes if n <= _LARGEST - (len(skeleton.calls) > 1)]
+            return [each for n in sizes for each in self._vocabulary.outputs(skeleton.results, n)]
+
+        return _priced(sized, needs_of, skeleton.needs, level)
+
+    def _guards(self, skeleton: Skeleton, shared: int, level: int) -> list[Guard]:
+        def sized(size: int) -> list[Guard]:
+            masks = {0, 0 if self._tail_only else skeleton.results} if size <= _LARGEST else ()
+            return [guard for mask in masks for guard in self._vocabulary.guards(mask, size)]
+
+        return _priced(sized, lambda guard: guard.needs, shared, level) if level > 0 else []
+
+    def _every_guard(self, skeleton: Skeleton, level: int) -> Iterator[Guard]:
+        for size in range(1, level + 1):
+            for guard in self._guards(skeleton, 0, size):
+                yield from (guard, ~guard) if self._vocabulary.negation else (guard,)
+
+
+def _priced(
+    sized: Callable[[int], list[Part]], needs: Callable[[Part], int], shared: int, level: int
+) -> list[Part]:
+    """The parts of a level. One that uses a `shared` application comes a level sooner."""
+    own = [part for part in sized(level) if not needs(part) & shared]
+    return own + [part for part in sized(level + 1) if needs(part) & shared] if shared else own
+
+
+def _pairs(sized: Callable[[int], Sequence[Part]], total: int) -> Iterator[tuple[Part, Part]]:
+    for size in range(total // 2 + 1):
+        if smaller := sized(size):
+            equal = 2 * size == total
+            yield from combinations(smaller, 2) if equal else product(smaller, sized(total - size))
+
+
+def _sizes(level: int) -> list[int]:
+    """The sizes of the outputs at a level. Each application past the second takes two levels."""
+    return [level] if level <= 2 else [level // 2 + 1] * (level % 2 == 0)
+
+
+def _tail_call(call: Recursion, skeleton: Skeleton) -> Case:
+    alone = skeleton if len(skeleton.calls) == 1 else replace(skeleton, calls=(call,))
+    return Case(alone, frozenset(), call.outputs)
+
+
+def _in_order(parts: Iterable[Any]) -> list[Any]:
+    """A set's own order differs between runs."""
+    return sorted(parts, key=lambda part: part.order)

@@ -1,0 +1,233 @@
+"""The search for the shortest description, with the head's arguments in one direction."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from heapq import nsmallest
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nesy.induction.encoding.background import Background, identity
+from nesy.induction.examples import Tuples
+from nesy.induction.modes import ANY
+from nesy.induction.synthesis.coding import Coding
+from nesy.induction.synthesis.language import Candidate, Case, Operation, Value, size_of
+from nesy.induction.synthesis.operations import BUILT_IN
+from nesy.induction.synthesis.proposals import Proposals
+from nesy.induction.synthesis.runner import Query, Runner, Tally
+from nesy.induction.synthesis.skeletons import Skeletons
+from nesy.induction.synthesis.vocabulary import STATES, Vocabulary
+from nesy.percepts import Percept
+from nesy.terms import subterms
+
+_QUERIES = 150  # with a positive, and as many without
+_LEVELS = 10
+_BATCH = 3000  # candidates in one race
+_HEATS = (12, 16), (60, 4)  # the queries of each heat, and how many go on by each of two ranks
+_PROBES = 4
+_BEAM = 3  # candidates that are changed part by part
+_CLIMBING = 0.35  # the share of the work that goes to that
+_PROBE_LIMIT, _LIMIT = 100_000, 1_000_000  # inferences for one query
+
+
+@dataclass(frozen=True)
+class Direction:
+    """Which arguments of the head are given, and which the program finds."""
+
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+    start: tuple[Any, ...] = ()
+    """The first value of an accumulator, which an invented predicate takes as a further input."""
+
+
+class Fit(NamedTuple):
+    length: float
+    """Of the description, in atoms: the program, its errors, and its surplus answers."""
+    candidate: Candidate
+    errors: float
+    """As a share of the examples."""
+    surplus: bool
+    """Whether it gives answers that are not among the positives."""
+
+
+class Synthesis:
+    def __init__(
+        self,
+        background: Background,
+        operations: list[Operation],
+        direction: Direction,
+        examples: tuple[Tuples, Tuples],
+        admits: Callable[["Synthesis", Candidate, Tally], bool],
+        rng: np.random.Generator,
+    ) -> None:
+        self.direction, self.level, self._admits = direction, 0, admits
+        self.best: Fit | None = None
+        self.scales = False
+        """Whether the best proves most of the larger positives, so that its errors may be noise."""
+        self._operations, self._queries = operations, _queries(direction, *examples, rng)
+        self.runner = Runner(background, [*operations, *BUILT_IN], self._queries)
+        by_size = sorted(range(len(self._queries)), key=lambda q: _extent(self._queries[q].inputs))
+        self._positive = [q for q in by_size if self._queries[q].right]
+        negative = [q for q in by_size if not self._queries[q].right]
+        self._order = _alternating(_spread(self._positive), _spread(negative))
+        seen = any(isinstance(part, Percept) for part in subterms(self._queries[0].inputs))
+        self._probing = _PROBES * (3 if seen else 1)  # a network misreads many examples
+        self._probes = _spread(self._positive)[: self._probing]
+        """A whole program is tried further only if it proves one of these."""
+        self._climbed: dict[Candidate, int] = {}
+        self._promising: list[Fit] = []
+        self._raced = 0
+        self.coding = Coding.of(examples[0], direction.outputs)
+        self._total = sum(counts := self._examples(self._order))
+        self.nothing = self._fit(frozenset(), Tally(0, 0, 0, 0), counts)
+        """The fit of no program at all."""
+
+    def turns(self, types: list[str], recursion: bool, negation: bool) -> Iterator[None]:
+        """Search, pausing after each race. `types` are those of the head's arguments."""
+        self._proposals = self._language(types, recursion, negation)
+        climbing = 0
+        for self.level in range(_LEVELS + 1):
+            programs, batch = self._proposals.programs(self.level), [frozenset[Case]()]
+            while batch:
+                if batch := list(islice(programs, _BATCH)):
+                    self._race(batch, self._probes, self._order)
+                yield
+                while climbing < _CLIMBING * self.runner.work and (parent := self._parent()):
+                    before = self.runner.work
+                    yield from self._climb(parent)
+                    climbing += self.runner.work - before
+
+    def _language(self, types: list[str], recursion: bool, negation: bool) -> Proposals:
+        direction, runner = self.direction, self.runner
+        rows = [(self._queries[q].inputs, self._queries[q].right) for q in self._order]
+        inputs = [list(column) for column in zip(*(given for given, _ in rows), strict=True)]
+        outputs = [list(c) for c in zip(*(out for _, right in rows for out in right), strict=True)]
+        outputs = [column[: 2 * _QUERIES] for column in outputs]
+        if direction.start:
+            inputs[-1] = outputs[0]
+        calls = 2 if len(outputs) <= 1 and not direction.start else 1
+        shapes = runner.make_states(inputs + outputs * calls, STATES)
+        places = [*direction.inputs, *direction.outputs * (calls + len(direction.start))]
+        variables = [
+            Value(f"H{n}", types[at] if types else ANY, shapes[n]) for n, at in enumerate(places)
+        ]
+        runner.inputs, results = variables[: len(inputs)], variables[len(inputs) :]
+        for n, variable in enumerate(runner.inputs):
+            variable.inputs = 1 << n
+        for n, variable in enumerate(results):
+            variable.results = 1 << n
+        each = [tuple(results[n * len(outputs) :][: len(outputs)]) for n in range(calls)]
+        vocabulary = Vocabulary(runner, self._operations, variables, [*each[0]], negation)
+        skeletons = None
+        if recursion:
+            queries = list(dict.fromkeys([*self._order[:8], *self._positive[-4:]]))
+            reach = min(max(_extent(self._queries[q].inputs) for q in queries), 5000)
+            skeletons = Skeletons(runner, vocabulary, each, queries, reach, bool(direction.start))
+        return Proposals(vocabulary, skeletons, self._tallies, tail_only=bool(direction.start))
+
+    def _tallies(self, candidates: list[Candidate], positive: bool) -> dict[Candidate, Tally]:
+        queries = _spread(self._positive)[:8] if positive else self._order[:24]
+        return dict(self.runner.outcomes(candidates, [], queries, _PROBE_LIMIT))
+
+    def _race(self, batch: list[Candidate], probes: list[int], order: list[int]) -> None:
+        """Try the candidates on more and more examples, and fewer and fewer of them."""
+        self._raced += len(batch)
+        fits, limit = [], _PROBE_LIMIT
+        for count, going_on in (*(heat for heat in _HEATS if heat[0] < len(order)), (None, 1)):
+            queries = order[:count]
+            if count and not self.direction.outputs:  # an example then tells one bit at most
+                going_on *= 4
+            found = self.runner.outcomes(batch, probes, queries, limit)
+            examples = self._examples(queries)
+            found = found if count else [pair for pair in found if self._admits(self, *pair)]
+            fits = [self._fit(candidate, tally, examples) for candidate, tally in found]
+            shortest = nsmallest(going_on, fits, key=lambda fit: fit.length)
+            fits = list(dict.fromkeys(shortest + nsmallest(going_on, fits, key=_promise)))
+            batch, probes, limit = [fit.candidate for fit in fits], [], _LIMIT
+        if fits and (self.best is None or fits[0].length < self.best.length):
+            self.best = fits[0]
+            missed = self._missed(self.runner.tallies(self.best.candidate))
+            larger = self._positive[len(self._positive) // 2 :]
+            self.scales = 2 * len({*missed}.intersection(larger)) <= len(larger)
+            open_ = missed if len(missed) >= _PROBES else self._positive
+            self._probes = _spread(open_)[: self._probing]
+        self._promising = nsmallest(_BEAM, dict.fromkeys(self._promising + fits), key=_promise)
+
+    def _parent(self) -> Candidate | None:
+        """The best candidate that has not been changed yet with the parts of this level."""
+        fits = [*filter(None, [self.best]), *self._promising]
+        fresh = (f.candidate for f in fits if self._climbed.get(f.candidate, -1) < self.level)
+        return next(fresh, None)
+
+    def _climb(self, parent: Candidate) -> Iterator[None]:
+        """Race the candidates that differ from it in one part, first on what it gets wrong."""
+        self._climbed[parent] = self.level
+        tallies = self.runner.tallies(parent)
+        if not tallies:
+            return
+        missed = self._missed(tallies)
+        proved = [q for q in self._positive if tallies[q].right][:2]
+        faulty = [q for q in self._order if tallies[q].wrong or tallies[q].surplus]
+        for changes, probes, focus in (
+            (self._proposals.narrower, proved, faulty),
+            (self._proposals.wider, _spread(missed)[:_PROBES], missed),
+            (self._proposals.simpler, proved, self._order),
+        ):
+            if focus:
+                batch = list(dict.fromkeys(changes(parent, self.level, 200 + self._raced // 50)))
+                self._race(batch, probes, list(dict.fromkeys([*focus[:4], *self._order])))
+                yield
+
+    def _missed(self, tallies: list[Tally]) -> list[int]:
+        return [
+            q for q in self._positive if tallies and tallies[q].right < len(self._queries[q].right)
+        ]
+
+    def _examples(self, queries: Iterable[int]) -> tuple[int, int]:
+        chosen = [self._queries[q] for q in queries]
+        return sum(len(q.right) for q in chosen), sum(len(q.wrong) for q in chosen)
+
+    def _fit(self, candidate: Candidate, tally: Tally, examples: tuple[int, int]) -> Fit:
+        """On some of the examples, scaled to all."""
+        missed, share = examples[0] - tally.right, sum(examples) / self._total
+        counts = (missed / share, tally.wrong / share, tally.surplus / share)
+        size = size_of(candidate) + 2 * len(self.direction.start)
+        length = self.coding.length(size, self._total, *counts)
+        return Fit(length, candidate, (missed + tally.wrong) / sum(examples), tally.surplus > 0)
+
+
+def _promise(fit: Fit) -> float:
+    """Half of a program may be longer than no program, and still be the way to the whole."""
+    return fit.length - 0.75 * size_of(fit.candidate)
+
+
+def _queries(
+    direction: Direction, pos: Tuples, neg: Tuples, rng: np.random.Generator
+) -> list[Query]:
+    grouped: dict[Any, Query] = {}
+    for side, rows in enumerate((pos, neg), 1):
+        for row in rows:
+            inputs = [*(row[at] for at in direction.inputs), *direction.start]
+            query = grouped.setdefault(identity(inputs), Query(inputs, [], []))
+            query[side].append([row[at] for at in direction.outputs])
+    every = list(grouped.values())
+    shuffled = [every[at] for at in rng.permutation(len(every))]
+    sides = [query for query in shuffled if query.right], [q for q in shuffled if not q.right]
+    return [query for side in sides for query in side[:_QUERIES]]
+
+
+def _extent(inputs: list[Any]) -> int:
+    """About how many steps a recursion on them may take."""
+    parts = [part for each in inputs for part in subterms(each)]
+    return len(parts) + sum(abs(each) for each in inputs if type(each) is int)
+
+
+def _spread(by_size: list[int]) -> list[int]:
+    """First some small queries, which are quick to answer, and then the rest."""
+    first = [by_size[len(by_size) * eighths // 8] for eighths in (1, 2, 3, 4, 0) if by_size]
+    return list(dict.fromkeys([*first, *sorted(by_size)]))  # queries are numbered at random
+
+
+def _alternating(one: list[int], other: list[int]) -> list[int]:
+    return [each for _, each in sorted([*enumerate(one), *enumerate(other)])]

@@ -1,0 +1,174 @@
+import random
+import shutil
+import subprocess
+
+import networkx as nx
+import pytest
+
+import nesy
+from nesy.induction import cross_validate, learn
+
+LISTS = "head([H|_], H).  tail([_|T], T).  empty([]).  zero(0).  add(A, B, C) :- C is A + B.\n"
+LIST_MODES = [
+    "modeh(1, total(+list, -int))",
+    "modeb(1, head(+list, -int))",
+    "modeb(1, tail(+list, -list))",
+    "modeb(1, empty(+list))",
+    "modeb(1, zero(-int))",
+    "modeb(1, add(+int, +int, -int))",
+]
+
+
+def lists(count, longest, seed=0):
+    rng = random.Random(seed)
+    return [rng.choices(range(10), k=rng.randint(1, longest)) for _ in range(count)]
+
+
+def sums(count=12, longest=5, seed=0):
+    return [(each, sum(each)) for each in lists(count, longest, seed)]
+
+
+def family(people=16, seed=0):
+    """Facts of mother/2 and father/2, and the graph from parents to children."""
+    rng = random.Random(seed)
+    edges = [
+        (2 * rng.randrange(max(child // 2 - 3, 0), child // 2) + sex, child)
+        for child in range(4, people)
+        for sex in (0, 1)
+    ]
+    facts = sorted(f"{('mother', 'father')[a % 2]}(p{a}, p{b}).\n" for a, b in edges)
+    return "".join(facts), nx.DiGraph((f"p{a}", f"p{b}") for a, b in edges)
+
+
+def closure(graph):
+    return sorted(nx.transitive_closure(graph).edges)
+
+
+def answers(program, name):
+    return sorted((found["A"], found["B"]) for found in program.query(f"{name}(A, B)"))
+
+
+def kb_of(tmp_path, text):
+    (tmp_path / "background.pl").write_text(text)
+    return nesy.load_kb(tmp_path / "background.pl")
+
+
+def test_a_body_mode_for_the_target_switches_recursion_on(program_of):
+    modes = [*LIST_MODES, "modeb(1, total(+list, -int))"]
+    theory = learn(program_of(LISTS), "total/2", pos=sums(), modes=modes)
+    assert theory.score(sums(20, 50, seed=1)).errors == 0
+    assert [clause.positives for clause in theory.clauses] == [12, 12]
+    assert len(theory.fired(([1, 2], 3))) == 2
+    assert ":- table" not in theory.text
+
+
+def test_modes_that_do_not_ask_for_recursion_get_none(program_of, monkeypatch):
+    monkeypatch.setattr(nesy.limits, "SYNTHESIS", 2_000_000)
+    theory = learn(program_of(LISTS), "total/2", pos=sums(6), modes=LIST_MODES[:3])
+    assert all("total(" not in clause.text[1:] for clause in theory.clauses)
+
+
+def test_with_no_modes_and_no_background_a_list_is_taken_apart(program_of):
+    pos = [(each, each[-1]) for each in lists(12, 6)]
+    program = program_of("")
+    learn(program, "final/2", pos=pos)
+    assert list(program.query("final([a, b, c, d, e, f, g, h, i], X)")) == [{"X": "i"}]
+
+
+@pytest.mark.parametrize("share", [1, 0.4])
+def test_ancestors_are_learned_from_positives_alone(program_of, share):
+    facts, graph = family()
+    pos = random.Random(0).sample(closure(graph), round(share * len(closure(graph))))
+    program = program_of(facts)
+    theory = learn(program, "ancestor/2", pos=pos, recursion=True, invention=False)
+    assert answers(program, "ancestor") == closure(graph)
+    assert len(theory.clauses) == 4 and theory.training.errors == 0
+
+
+@pytest.mark.skipif(not shutil.which("swipl"), reason="needs swipl on the path")
+def test_reachability_survives_cycles_and_wrong_labels(program_of, tmp_path):
+    rng, graph = random.Random(0), nx.gnm_random_graph(20, 26, seed=2, directed=True)
+    assert not nx.is_directed_acyclic_graph(graph)
+    facts, true = "".join(f"edge({a}, {b}).\n" for a, b in graph.edges), closure(graph)
+    labels = {(a, b): ((a, b) in true) != (rng.random() < 0.1) for a in graph for b in graph}
+    pos, neg = ([pair for pair in labels if labels[pair] == side] for side in (True, False))
+    modes = ["modeh(*, reach(+node, -node))", "modeb(*, edge(+node, -node))"]
+    theory = learn(program_of(facts), "reach/2", pos=pos, neg=neg, modes=modes, recursion=True)
+    theory.save(tmp_path / "rules.pl")
+    (tmp_path / "edges.pl").write_text(facts)
+    goal = "findall([A, B], reach(A, B), All), msort(All, Sorted), print(Sorted)"
+    command = ["swipl", "-g", goal, "-t", "halt", "edges.pl", "rules.pl"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert done.stdout == str(list(map(list, true))).replace(" ", ""), done.stderr
+
+
+def test_a_count_downwards_is_bounded(program_of):
+    program = program_of("less(A, B) :- B is A - 1.  times(A, B, C) :- C is A * B.")
+    modes = ["modeh(1, f(+n, -n))", "modeb(1, less(+n, -n))", "modeb(1, times(+n, +n, -n))"]
+    pos = list(enumerate([1, 1, 2, 6, 24, 120, 720]))
+    learn(program, "f/2", pos=pos, modes=modes, recursion=True)
+    assert list(program.query("f(10, X)")) == [{"X": 3628800}]
+    assert list(program.query("f(-3, X)", time_limit=20)) == []
+
+
+def test_a_chain_of_arithmetic_needs_no_recursion(program_of):
+    program = program_of("times(A, B, C) :- C is A * B.")
+    modes = ["modeh(1, f(+n, -n))", "modeb(1, succ(+n, -n))", "modeb(1, times(+n, +n, -n))"]
+    learn(program, "f/2", pos=[(x, (x + 2) ** 2 + 1) for x in range(3, 12)], modes=modes)
+    assert list(program.query("f(98, X)")) == [{"X": 10001}]
+
+
+def test_an_accumulator_is_invented(program_of):
+    program = program_of("head([H|_], H).  tail([_|T], T).  cons(H, T, [H|T]).")
+    modes = [
+        "modeh(1, total(+list, -list))",
+        *LIST_MODES[1:3],
+        "modeb(1, cons(+int, +list, -list))",
+    ]
+    pos = [(each, each[::-1]) for each in lists(10, 5)]
+    learn(program, "total/2", pos=pos, modes=modes, recursion=True, invention=True)
+    assert list(program.query("total([a, b, c, d, e, f, g], X)")) == [{"X": [*"gfedcba"]}]
+
+
+def test_prune_is_obeyed(program_of, monkeypatch):
+    monkeypatch.setattr(nesy.limits, "SYNTHESIS", 5_000_000)
+    program = program_of(
+        LISTS + "prune((_ :- Body)) :- sub_term(Goal, Body), nonvar(Goal), Goal = zero(_)."
+    )
+    theory = learn(program, "total/2", pos=sums(), modes=LIST_MODES, recursion=True)
+    assert "zero(" not in theory.text
+
+
+def test_folds_leave_the_program_as_it_was(program_of):
+    program = program_of(LISTS)
+    scores = cross_validate(
+        program, "total/2", folds=2, pos=sums(), modes=LIST_MODES, recursion=True
+    )
+    assert [score.recall for score in scores] == [1, 1]
+    assert ("total", 2) not in program.predicates()
+
+
+def test_an_invented_predicate_is_explained_saved_reported_and_replaced(tmp_path):
+    facts, graph = family()
+    kb = kb_of(tmp_path, facts)
+    theory = kb.learn("ancestor/2", pos=closure(graph))
+    assert len(theory.clauses) == 4 and "ancestor_1(" in theory.text
+    assert ":- table ancestor/2." in str(theory)
+
+    old, young = max(closure(graph), key=lambda pair: nx.shortest_path_length(graph, *pair))
+    proof = str(kb.explain(f"ancestor({old}, {young})"))
+    assert proof.count("ancestor_1(") >= nx.shortest_path_length(graph, old, young) > 2
+    assert "ancestor_1(A, B)" in kb.report(tmp_path / "report.html").read_text()
+
+    kb.save(tmp_path / "model")
+    again = nesy.load_kb(tmp_path / "model")
+    again.add([nesy.Term("father", young, old)])  # a cycle, which the examples did not have
+    assert answers(again.program, "ancestor") == closure(nx.DiGraph([*graph.edges, (young, old)]))
+    assert str(again.theories["ancestor/2"]) == str(theory)
+
+    assert kb.learn("ancestor/2", pos=closure(graph)).text == theory.text
+    assert answers(kb.program, "ancestor") == closure(graph)
+    mothers = [(a, b) for a, b in graph.edges if int(a[1:]) % 2 == 0]
+    assert len(kb.learn("ancestor/2", pos=mothers).clauses) == 1
+    assert answers(kb.program, "ancestor") == sorted(mothers)
+    assert not list(kb.query("predicate_property(ancestor(_, _), tabled)"))
