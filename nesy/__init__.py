@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from nesy import datasets as datasets
     from nesy import limits as limits
     from nesy.errors import NesyError as NesyError
+    from nesy.induction.encoder import HerbrandEncoder as HerbrandEncoder
     from nesy.induction.tabular.classifier import RuleClassifier as RuleClassifier
     from nesy.inference.goals import Example as Example
     from nesy.inference.results import ApproximationWarning as ApproximationWarning
@@ -45,6 +46,7 @@ _MODULES = {
     ],
     "files": ["bundled"],
     "induction": ["Theory"],
+    "induction.encoder": ["HerbrandEncoder"],
     "induction.tabular.classifier": ["RuleClassifier"],
     "knowledge_base": ["KnowledgeBase", "load_kb"],
     "proofs": ["Proof"],

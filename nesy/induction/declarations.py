@@ -61,6 +61,11 @@ def trusts_labels(program: Program) -> bool:
     return is_aleph(program) and not chosen.get("noise") and "minacc" not in chosen
 
 
+def is_sample(program: Program) -> bool:
+    """Whether the positives are said to be only some of the true atoms."""
+    return settings(program).get("evalfn") == "posonly"
+
+
 def unfollowed(program: Program) -> list[str]:
     """Notes on what the program asks of Aleph, and nesy does not do."""
     chosen = {name: write(value) for name, value in settings(program).items()}
@@ -70,6 +75,7 @@ def unfollowed(program: Program) -> list[str]:
         if (need := _LACKING.get((name, value)))
     ]
     followed = {"train_pos", "train_neg", *["noise"] * trusts_labels(program)}
+    followed |= {"evalfn"} if is_sample(program) else set()
     ignored = [f"set({name}, {value})" for name, value in chosen.items() if name not in followed]
     ignored += [write(term) for name in _IGNORED for term, _ in program.declarations(name)]
     return notes + [f"Ignored: {', '.join(ignored)}."] * bool(ignored)

@@ -1,5 +1,5 @@
 :- module(nesy_aleph,
-          [ begin_source/3,             % +KB, +Module, +Name
+          [ begin_source/2,             % +KB, +Name
             aleph_term/3                % +KB, +Term, -Clauses
           ]).
 :- set_module(base(system)).
@@ -12,19 +12,18 @@ A program is Aleph's if it has a file that ends in `.b`, or says `:- aleph.` as 
 of the SWI-Prolog pack does. Either is noted as the declaration `aleph`.
 */
 
-%!  begin_source(+KB, +Module, +Name) is det.
+%!  begin_source(+KB, +Name) is det.
 %
-%   Get ready to load the file Name into Module.
+%   Get ready to load the file Name.
 
-begin_source(KB, Module, Name) :-
+begin_source(KB, Name) :-
     (   file_name_extension(_, Extension, Name),
         downcase_atom(Extension, b)
-    ->  begin_aleph(KB, Module, Name)
+    ->  begin_aleph(KB, Name)
     ;   true
     ).
 
-begin_aleph(KB, Module, Place) :-
-    op(900, fy, Module:not),
+begin_aleph(KB, Place) :-
     assertz(nesy_directives:declared(KB, aleph, Place)).
 
 %!  aleph_term(+KB, +Term, -Clauses) is semidet.
@@ -43,8 +42,8 @@ aleph_term(KB, (:- Directive), Clauses) :-
 
 command(use_module(Library), _, _, _, []) :-
     Library == library(aleph).
-command(aleph, KB, Module, Place, []) :-
-    begin_aleph(KB, Module, Place).
+command(aleph, KB, _, Place, []) :-
+    begin_aleph(KB, Place).
 command((First, Rest), KB, Module, Place, Clauses) :-
     callable(First),
     functor(First, Name, 2),

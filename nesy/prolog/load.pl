@@ -13,7 +13,7 @@
 :- use_module(stores, [use_triples/1]).
 :- use_module(messages, [message_text/3, place/1]).
 :- use_module(directives, [directive/4, given_predicate/3, problog/1]).
-:- use_module(aleph, [aleph_term/3, begin_source/3]).
+:- use_module(aleph, [aleph_term/3, begin_source/2]).
 :- autoload('problog/meaning', [problog_source/4]).
 
 /** <module> Loading source files into a knowledge base
@@ -80,7 +80,7 @@ load_path(KB, Module, Path, Options) :-
 load_source(KB, Module, Name, Text, Options) :-
     source_id(KB, Name, Id),
     claim_source(KB, Id),
-    begin_source(KB, Module, Name),
+    begin_source(KB, Name),
     allow_more_clauses(KB, Module),
     setup_call_cleanup(open_source(KB, Module, Name, Text, In),
                        load_files(Module:Id, [stream(In), silent(true)|Options]),

@@ -52,8 +52,16 @@ class RelationalMachine:
         n_clauses, n_literals = self.states.shape
         included = np.flatnonzero(self.states > 0)
         firsts = np.searchsorted(included, np.arange(n_clauses) * n_literals)
-        matches = np.bitwise_and.reduceat(words.T.take(included % n_literals, 0), firsts)
-        fired = np.logical_or.reduceat(matches != 0, starts, axis=1)  # [clauses, examples]
+        single = len(batch) <= 64 and (words[:, -1] == 1).all()  # each example is its one row
+        if single:  # so the whole batch fits in a word
+            places = np.arange(len(batch))
+            columns = np.bitwise_or.reduce(words << places[:, None])
+            matches = np.bitwise_and.reduceat(columns[included % n_literals], firsts)
+            fired = matches[:, None] >> places & 1 == 1
+        else:
+            columns = np.ascontiguousarray(words.T)
+            matches = np.bitwise_and.reduceat(columns.take(included % n_literals, 0), firsts)
+            fired = np.logical_or.reduceat(matches != 0, starts, axis=1)  # [clauses, examples]
 
         margin = np.clip(self.weights @ fired / self.threshold, -1, 1)
         push = self.targets[batch] - (1 + margin) / 2
@@ -65,17 +73,19 @@ class RelationalMachine:
 
         slope = np.where(type_1, 1 + self._forget[:, None], np.float32(-1)) * drawn
         constant = np.where(type_1, -self._forget[:, None], np.float32(1)) * drawn
-        self.states += self._moves(words, matches, starts, slope)
-        self.states += (constant.sum(1) - forgetting * pace).astype(np.float32)[:, None]
+        slope, rows = (slope, words) if single else self._witnesses(words, matches, starts, slope)
+        shift = (constant.sum(1) - forgetting * pace).astype(np.float32)
+        rows = np.vstack([rows, np.ones(n_literals, rows.dtype)]).astype(np.float32)
+        self.states += np.column_stack([slope, shift]) @ rows
         np.clip(self.states, -self.depth, self.depth, out=self.states)
         self.states[:, -1] = 1
         if self.signed:
             self.weights += drawn @ np.where(push > 0, 1, -1)
 
-    def _moves(self, words: Array, matches: Array, starts: Array, slope: Array) -> Array:
-        """The sum of each clause's witnesses, each times its slope: [clauses, literals + 1]."""
-        if (words[:, -1] == 1).all():  # each example is its one row
-            return slope @ words.astype(np.float32)
+    def _witnesses(
+        self, words: Array, matches: Array, starts: Array, slope: Array
+    ) -> tuple[Array, Array]:
+        """Draw a witness for each slope: the slopes [clauses, rows], and the rows' literals."""
         clause, example = slope.nonzero()
         rows = np.flatnonzero(np.unpackbits(matches.view(np.uint8), bitorder="little").view(bool))
         bounds = 64 * (clause * len(words) + np.append(starts, len(words))[[example, example + 1]])
@@ -86,4 +96,4 @@ class RelationalMachine:
         literals = octets >> (row % 8).astype(np.uint8)[:, None] & 1
         slopes = np.zeros((len(slope), len(row)), np.float32)
         np.add.at(slopes, (clause, witness), slope[clause, example])
-        return slopes @ literals.astype(np.float32)
+        return slopes, literals

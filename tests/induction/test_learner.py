@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 import torch
+from accelerator import accelerator
 
 from nesy import limits
 from nesy.errors import LimitError, LoadError, NesyError, PrologError
 from nesy.induction import Theory, cross_validate, learn
 from nesy.prolog import write
 from nesy.terms import Term
+from nesy.tsetlin import Machine
 
 BLOCKS = """
 :- modeh(1, f(+scene)).
@@ -379,3 +381,50 @@ def test_without_modes_nothing_with_an_effect_is_called(program_of, tmp_path, mo
     assert f"examples: {', '.join(f'act{n}/1' for n in range(len(acts)))}." in theory.notes[1]
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
     assert capfd.readouterr() == ("", "")
+
+
+def test_learning_nothing_keeps_facts_and_an_earlier_theory(kb_of):
+    kb = kb_of("f(a). f(b). p(a). p(c). q(w). q(x). q(y). q(z).")
+    assert not kb.learn("f/1", pos=["a", "b"], neg=["c", "d"]).clauses
+    assert answers(kb.program, "f(X)") == {("a",), ("b",)}
+    first = kb.learn("f/1", pos=[*"wxyz"], neg=[*"abcd"])
+    assert not kb.learn("f/1", pos=["a", "b"], neg=["c", "d"]).clauses
+    assert kb.theories["f/1"] is first and len(answers(kb.program, "f(X)")) == 4
+
+
+def test_a_rule_is_not_confined_to_the_values_of_its_examples(program_of):
+    program = program_of("half(A, B) :- B is A // 2.")
+    neg = [(n, n // 2 + slip) for n in range(4, 16) for slip in (-1, 1, 2)]
+    learn(program, "f/2", pos=[(n, n // 2) for n in range(4, 16)], neg=neg)
+    assert answers(program, "f(1000, 500), \\+ f(1000, 3)")
+
+
+@pytest.mark.parametrize(
+    "modes", [None, ["modeb(1, in(+p, -n))", "modeb(1, lit(+n))", "modeb(1, dry(+n))"]]
+)
+def test_integers_that_facts_describe_get_no_threshold(program_of, modes):
+    facts = "".join(f"in(p{n}, {n % 5}).\n" for n in range(40))
+    program = program_of(facts + "lit(0). lit(1). lit(2). dry(0). dry(1). dry(3).")
+    pos, neg = ([f"p{n}" for n in range(40) if (n % 5 < 2) == side] for side in (True, False))
+    text = learn(program, "f/1", pos=pos, neg=neg, modes=modes).text
+    assert "lit(" in text and "dry(" in text
+
+
+@pytest.mark.parametrize("form", ["rules", "vote"])
+def test_the_machine_trains_on_a_device(program_of, form, monkeypatch):
+    for name, value in {"vote._STEPS": 2, "distil._STEPS": 8, "growth._PATIENCE": 0}.items():
+        monkeypatch.setattr(f"nesy.induction.search.{name}", value)
+    program = program_of("p(a). p(b). p(c). p(d). q(a). q(e).")
+    devices, step = set(), Machine.step
+    monkeypatch.setattr(Machine, "step", lambda m, *a: devices.add(m.states.device) or step(m, *a))
+    with accelerator() as device:
+        theory = learn(program, "f/1", pos=[*"abcd"], neg=[*"efgh"], form=form, device=device)
+    assert (devices, theory.training.errors) == ({device}, 0)
+    with pytest.raises(NesyError, match="cannot use the device 'gpu'"):
+        learn(program, "f/1", device="gpu")
+
+
+def test_learning_on_the_cpu_needs_no_torch():
+    script = "import sys, nesy; nesy.load_kb(nesy.bundled('kb/trains.pl')).learn(); "
+    command = [sys.executable, "-c", script + "print('torch' in sys.modules)"]
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "False\n"

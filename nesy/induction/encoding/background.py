@@ -253,8 +253,8 @@ class Relation:
 class Background:
     """The relations of one program, over one table of symbols."""
 
-    def __init__(self, program: Program) -> None:
-        self.program, self.deadline, self.symbols = program, Deadline(), Symbols()
+    def __init__(self, program: Program, symbols: Symbols | None = None) -> None:
+        self.program, self.deadline, self.symbols = program, Deadline(), symbols or Symbols()
         self._relations: dict[str, Relation] = {}
         self._samples: dict[Relation, Array | None] = {}
         self._kinds: dict[str, str] = {}

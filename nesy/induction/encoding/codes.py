@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nesy.errors import NesyError
+from nesy.induction.declarations import is_sample
 from nesy.induction.encoding.background import Array, Background, distinct, row_keys
 from nesy.induction.examples import as_tuples, split_target
 from nesy.induction.modes import EITHER, INPUT, Bias, Mode, goal_of
@@ -21,6 +22,10 @@ _NEGATIVES_EACH, _FEWEST_NEGATIVES = 4, 1000
 
 def encode(background: Background, target: str, given: Iterable[Any]) -> Array:
     """The distinct examples as codes, [examples, arity], in their given order."""
+    return distinct(encode_each(background, target, given))
+
+
+def encode_each(background: Background, target: str, given: Iterable[Any]) -> Array:
     symbols, examples = background.symbols, as_tuples(target, given)
     percepts: list[Percept] = []
     arguments = codec.decode(codec.encode(list(chain.from_iterable(examples)), percepts))
@@ -31,7 +36,7 @@ def encode(background: Background, target: str, given: Iterable[Any]) -> Array:
             raise NesyError(
                 f"The example {shown} holds a variable. Quote an atom that starts with a capital."
             )
-    return distinct(codes)
+    return codes
 
 
 def among(examples: Array, others: Array) -> Array:
@@ -78,6 +83,9 @@ def closed_world(background: Background, bias: Bias, pos: Array, rng: np.random.
         for position, domain in enumerate(domains):
             near[changed == position, position] = rng.choice(domain, (changed == position).sum())
         drawn = np.concatenate([near, _tuples(domains, wanted, rng)])
+        if is_sample(background.program):  # many of these are true, so they must not outweigh
+            drawn = rng.permutation(drawn[len(near) :])
+            drawn = drawn[~among(drawn, pos)][: len(pos)]
     return distinct(drawn[~among(drawn, pos)])
 
 
@@ -93,6 +101,11 @@ def _domain(background: Background, bias: Bias, pos: Array, position: int) -> Ar
     type_ = bias.head.places[position].type
     types = {type_, *type_.split(EITHER)}
     tables = [(bias.head, pos), *((m, background.relation(m).facts) for m in bias.body)]
+
+    if is_sample(background.program):  # Aleph draws from the type's own predicate
+        named = Mode.flat(type_, [bias.head.places[position]])
+        if background.kind(named) != "undefined":
+            tables.append((named, background.sample(named)))
 
     def values(tables: Iterable[tuple[Mode, Array | None]]) -> list[Array]:
         return [

@@ -6,7 +6,7 @@ in `has_car(T, Local), long(Local)`, and asks whether any answer of the step pas
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, islice, product
 from math import log2
@@ -70,6 +70,7 @@ class HerbrandBase:
     def __init__(self, template: Template) -> None:
         self.template, self.symbols = template, template.background.symbols
         self._extended: dict[Any, tuple[Bindings, Array]] = {}
+        self._own_steps: dict[JoinStep, JoinStep] = {}
         body, head = template.bias.body, template.bias.head
         self._key_types = {mode.places[p].type for mode in body for p in mode.positions(INPUT)}
         self._head_types = {place.type for place in head.places}
@@ -183,6 +184,31 @@ class HerbrandBase:
                 bindings.columns |= {LOCAL + i: answers[:, p] for i, p in enumerate(step.outputs)}
             self._extended[key] = bindings, origin
         return self._extended[key]
+
+    def holds(self, schema: Schema, atom: Atom) -> Array:
+        """Whether an atom of a schema holds for each binding of its variables.
+
+        The schema may be that of a template with the same steps, over another background.
+        """
+        background, step = self.template.background, schema.step
+        if step and step not in self._own_steps:
+            self._own_steps[step] = replace(step, relation=background.relation(step.mode))
+        bindings, origin = self.joined(step and self._own_steps[step], schema.outer)
+        columns = {
+            p: bindings.columns[arg] if arg >= 0 else np.full(bindings.rows, ~arg)
+            for p, arg in enumerate(atom.args)
+            if arg is not None
+        }
+        if isinstance(schema.about, Mode):
+            relation, values = background.relation(schema.about), list(columns.values())
+            true = relation.find(tuple(columns), values, bindings.rows, False)[2] > 0
+        elif atom.relation is EQUALS:
+            true = columns[0] == columns[1]
+        else:
+            left, right = map(self.symbols.numbers, columns.values())
+            true = left < right if atom.relation.operator == "<" else left >= right
+        count = self.template.bindings.project(schema.outer)[0].rows
+        return np.bincount(origin[true], minlength=count) > 0
 
     def extensions(self, schema: Schema, bindings: Bindings) -> list[Extension]:
         about, args = schema.about, schema.args

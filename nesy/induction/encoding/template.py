@@ -7,7 +7,7 @@ bindings  one row each; a variable whose step has no answer is ABSENT in that ro
 
 import heapq
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice, product
 from typing import Any, NamedTuple
 
@@ -36,6 +36,7 @@ _HEAD_ROOM, _BRANCH_ROOM = 48, 6  # determinate steps taken after each
 _COPIES = 3
 _RARE = 0.02  # the share of rows where a step must have an answer to deserve a variable
 _GUESSED_FAN_OUT = 40
+_FEW_ROWS, _ROWS, _MOST_ROWS = 48, 320, 3_000_000  # for a mean example, and for all
 
 
 class Atom(NamedTuple):
@@ -119,6 +120,7 @@ class Template:
         """Steps that a literal may take for itself."""
         self.branchable = False
         """Whether a branching step was left out."""
+        self._steps: list[JoinStep] = []
         self._untried: list[tuple[int, int, JoinStep]] = []
         self._branching: list[tuple[int, float, int, JoinStep]] = []
         self._ranks = [0] * len(self.places)
@@ -156,6 +158,13 @@ class Template:
                 self._branching.append((rank + 1, reach, copy + 1, step))
             branches -= 1
         self.branchable |= bool(self._branching)
+
+    def over(self, background: Background, examples: Array) -> "Template":
+        """The same variables, bound for other examples."""
+        other = Template(background, self.bias, examples)
+        for step in self._steps:
+            other._take(replace(step, relation=background.relation(step.mode)), 0)
+        return other
 
     def variables_for(self, type_: str) -> list[int]:
         return [v for v, place in enumerate(self.places) if fits(place.type, type_)]
@@ -279,7 +288,17 @@ class Template:
             self._ranks.append(rank)
             self.origins.append(step)
         self.atoms.append(step.atom(first))
+        self._steps.append(step)
         self._offer(range(first, len(self.places)))
 
     def introducing(self, needs: int) -> Iterator[Atom]:
         return (atom for i, atom in enumerate(self.atoms) if needs >> i & 1)
+
+
+def grown(
+    background: Background, bias: Bias, examples: Array, branches: int, useful: Collection[Any]
+) -> Template:
+    """A template with up to so many branching steps, and as many rows as its size allows."""
+    template, rows = Template(background, bias, examples), _FEW_ROWS if branches <= 3 else _ROWS
+    template.grow(branches, min(rows, max(16, _MOST_ROWS / len(examples))), useful)
+    return template

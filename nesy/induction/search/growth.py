@@ -7,15 +7,13 @@ import numpy as np
 from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Array, Background
 from nesy.induction.encoding.literals import HerbrandEncoding
-from nesy.induction.encoding.template import Template
+from nesy.induction.encoding.template import grown
 from nesy.induction.modes import Bias
 from nesy.induction.search.cover import Pool
 from nesy.induction.search.distil import Distiller, Restart
 from nesy.induction.search.vote import Vote, Voting, mirrored, standard_error
 
-_STAGES = ((0, 1), (3, 48), (6, 320))
-"""The branching steps of each template, and its bindings for a mean example."""
-_MOST_ROWS = 3_000_000
+_BRANCHES = 0, 3, 6  # the branching steps of each template
 _GAIN = 0.97  # a description must shrink to this share to count as progress
 _CLEARLY = 0.025  # what a vote must gain in accuracy, at least
 _AMPLY = 8  # examples of the rarer class for each atom: such rules do not fit by luck
@@ -57,10 +55,10 @@ class Search:
 
     def run(self) -> None:
         pool = self.pool
-        for stage in range(len(_STAGES)):
+        for stage in range(len(_BRANCHES)):
             before, useful = pool.best.length, self._useful()
             self.encoding = self._encode(self.codes, self.labels, stage, useful)
-            last = stage == len(_STAGES) - 1 or not self.encoding.template.branchable
+            last = stage == len(_BRANCHES) - 1 or not self.encoding.template.branchable
             self._distil(self.encoding, last)
             gained = not stage or pool.best.length < _GAIN**3 * before
             if gained:
@@ -91,9 +89,7 @@ class Search:
     def _encode(
         self, codes: Array, labels: Array, stage: int, useful: set[Any]
     ) -> HerbrandEncoding:
-        branches, rows = _STAGES[stage]
-        template = Template(self.background, self.bias, codes)
-        template.grow(branches, min(rows, max(16, _MOST_ROWS / len(codes))), useful)
+        template = grown(self.background, self.bias, codes, _BRANCHES[stage], useful)
         return HerbrandEncoding(template, labels, self.constraints.keeps)
 
     def _useful(self) -> set[Any]:

@@ -74,7 +74,7 @@ class ExampleFile:
                 raise LoadError(
                     f"{self.path}:{run.line}: expected {expected}, and found {run.indicator}."
                 )
-        self._ignored += [f"{count:,} examples of {name}" for name, count in others.items()]
+        self._ignored += [f"{n:,} example{'s' * (n > 1)} of {name}" for name, n in others.items()]
         return found["pos"], found["neg"]
 
 

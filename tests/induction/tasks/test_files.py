@@ -119,3 +119,26 @@ def test_a_prolog_file_and_a_test_file(tmp_path):
     score = theory.score(*read_examples(task.program, tmp_path / "test.pl", theory.target))
     assert theory.text == RULE
     assert (score.true_positives, score.false_negatives, score.true_negatives) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("name", ["'dark-red'", "'it''s'", "größe", "'50%'"])
+def test_names_that_clingo_lacks(folder, name):
+    bias = f"% don't\nhead_pred(f,1). body_pred(has,2). body_pred({name},1). type({name},(b,))."
+    task = read_task(folder(bk=BACKGROUND.replace("red", name), bias=bias))
+    assert task.learn().training.errors == 0
+
+
+def test_a_bias_that_cannot_be_followed_is_named(folder):
+    more = "type(has,(scene,)). type(f,(other,)). {body_pred(x,1)}. body_pred(big,1)."
+    theory = read_task(folder(bk=BACKGROUND + "big(X) :- X > 3.", bias=BIAS + more)).learn()
+    notes = " ".join(theory.notes)
+    for part in ("type of has, which is for 1", "type(f,(", "body_pred(x,1)", "big/1 was not used"):
+        assert part in notes
+
+
+def test_directives_among_examples_run_and_files_stay_apart(folder):
+    path = folder(exs=":- include(more).\npos(f(new)).", more=EXAMPLES, test=":- [other].")
+    (path / "other.pl").write_text("pos(f(s1)).")
+    task = read_task(path)
+    assert (len(task.pos), len(task.neg)) == (11, 10)
+    assert read_examples(task.program, path / "test.pl", "f/1") == ([("s1",)], [])
