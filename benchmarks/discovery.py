@@ -1,26 +1,21 @@
 """Rules over perception, and both learned at once. Needs NESY_DATA.
 
-parity: digits are learned from sums, then "same parity" from 500 pairs of images.
-cifar, lenet, convnet: five labelled images a class and 2,000 trains whose rule is unknown, as in
-the example; shown as CIFAR-10 to the frozen encoder, or as MNIST to that network.
-A rule counts as the intended one if, given the true digits, it agrees with it on every input.
+python benchmarks/discovery.py [--seeds N] [--tasks NAME...]
+
+In `parity`, digits are learned from sums, then "same parity" from 500 pairs of images. The other
+tasks are those of discovery_tasks.py, with the default `kb.discover`.
+A rule counts as the intended one if, given the true labels, it agrees with it on every input.
 """
 
 import argparse
 import itertools
-import random
-import sys
 import time
-from functools import partial
-from pathlib import Path
 
 import torch
+from discovery_tasks import TASKS
 
 import nesy
-from nesy import Term, datasets
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "examples"))
-from discover_trains import eastbound, few_labels, trains
+from nesy import datasets
 
 PARITY = """
 even(X) :- digit(X, D), D mod 2 =:= 0.
@@ -35,11 +30,8 @@ prime(X) :- digit(X, D), memberchk(D, [2, 3, 5, 7]).
 PERFECT = 50 * torch.eye(10)
 
 
-def accuracy(kb, images, labels):
-    return (torch.tensor(kb.predict("digit", images)) == labels).double().mean().item()
-
-
 def parity(seed):
+    torch.manual_seed(seed)
     images, labels = datasets.mnist()
     kb = nesy.load_kb(nesy.bundled("kb/addition.pl"), networks={"digit": nesy.LeNet(10)})
     kb.program.load_text(PARITY, "parity.pl")
@@ -61,43 +53,29 @@ def parity(seed):
     return f"intended rule {intended}, {len(theory.clauses)} clauses, unseen pairs {unseen:.1%}"
 
 
-def seen_trains(data, network, seed):
-    rng, (images, labels), test = random.Random(seed), data(), data("test")
-    pos, neg = trains(images, labels, 1000, rng)
-    few = few_labels(images, labels, rng)
-    kb = nesy.load_kb(nesy.bundled("kb/seen_trains.pl"), networks={"digit": network(10)})
-    kb.fit("digit", few, seed=seed, progress=False)
-    alone = accuracy(kb, *test)
-    kb.bind("digit", network(10))
-    found = kb.discover(
-        "eastbound/1", pos=pos, neg=neg, labelled={"digit": few}, seed=seed, progress=False
-    )
-    together = accuracy(kb, *test)
-    kb.bind("digit", torch.nn.Identity())
-    cars = list(itertools.product(range(5), range(5, 10)))
-    inputs = [t for n in (1, 2, 3) for t in itertools.combinations_with_replacement(cars, n)]
-    rows = [([Term("car", PERFECT[a], PERFECT[b]) for a, b in train],) for train in inputs]
-    intended = kb.predict("eastbound", rows) == list(map(eastbound, inputs))
+def together(task, seed):
+    kb, pos, neg, few = task.start(seed)
+    kb.fit(task.neural, few, seed=seed, progress=False)
+    alone = task.accuracy(kb)
+    kb.bind(task.neural, task.network(10))
+    labelled = {task.neural: few}
+    found = kb.discover(task.target, pos=pos, neg=neg, labelled=labelled, seed=seed, progress=False)
+    accuracy, intended = task.accuracy(kb), task.intended(kb)
     if not intended:
         print(found)
-    return f"intended rule {intended}, images {together:.1%}, from the labels alone {alone:.1%}"
+    return f"intended rule {intended}, percepts {accuracy:.1%}, from the labels alone {alone:.1%}"
 
 
 def main():
-    tasks = {
-        "parity": parity,
-        "cifar": partial(seen_trains, datasets.cifar10, nesy.ImageEncoder),
-        "lenet": partial(seen_trains, datasets.mnist, nesy.LeNet),
-        "convnet": partial(seen_trains, datasets.mnist, nesy.ConvNet),
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
+    names = ["parity", *TASKS]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--tasks", nargs="+", default=list(tasks), choices=list(tasks))
+    parser.add_argument("--tasks", nargs="+", default=names, choices=names)
     options = parser.parse_args()
+    torch.set_num_threads(1)
     for name, seed in itertools.product(options.tasks, range(options.seeds)):
-        torch.manual_seed(seed)
         started = time.process_time()
-        result = tasks[name](seed)
+        result = parity(seed) if name == "parity" else together(TASKS[name], seed)
         seconds = time.process_time() - started
         print(f"{name}, seed {seed}: {result}, {seconds:.0f} CPU s", flush=True)
 

@@ -325,6 +325,7 @@ class KnowledgeBase:
         found = discover(
             Parts(self.program, self.reasoner, self.learn, self._fit), target, **options
         )
+        self.theories[found.theory.target] = found.theory
         self._review_briefly()
         return found
 

@@ -1,26 +1,36 @@
 """Learning a rule and the perception beneath it together, by turns.
 
-A network can be bent to fit a wrong rule on the examples that it trains on, which would confirm
-that rule. So the examples are split: networks train on one part, and rules are learned and scored
-on the other.
+A network can be bent to fit a wrong rule, which would confirm that rule. So each proposed rule gets
+a trial from the same networks, which no rule has touched, and is scored on examples that are held
+out. Of the rules that do about as well as the best, the simplest wins.
 """
 
-import copy
 import math
+import operator
+import re
 import sys
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from nesy.discovery.pseudo_labels import Rows, as_examples, pseudo_labels
-from nesy.discovery.split import split_examples
+import numpy as np
+
+from nesy.discovery.readings import Readings, Rows, as_examples
+from nesy.discovery.split import Sides, split_examples
+from nesy.discovery.states import restore, state_of
 from nesy.errors import NesyError
 from nesy.induction import Theory
+from nesy.induction.theory import Score, proofs
 from nesy.inference.goals import Example
 from nesy.inference.reasoner import Reasoner
-from nesy.perception.sources import Sources
 from nesy.prolog import Program
 from nesy.terms import split_indicator
+
+_SELF_TRAINING = 0.2, 0.4, 0.6, 0.8  # the shares of the readings that are taken as labels, in turn
+_ANCHORS = 0.25  # the share that keeps each label's meaning during a trial
+_SUREST = 1, 0.5, 0.25  # shares of the rarer class that rules are learned from
+_BRIEF = 12_000  # examples that a brief fit sees
+_NEGATION = re.compile(r"\\[+=]")
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,7 @@ class Discovery:
 
     theory: Theory
     rounds: list[dict[str, Any]]
-    """For each round, its `theory` as text and its `validation` accuracy after abduction."""
+    """For each round, its best `theory` as text and its `validation` accuracy after abduction."""
 
     def __str__(self) -> str:
         return str(self.theory)
@@ -53,17 +63,16 @@ def discover(
     labelled: Mapping[str, Rows] = {},
     validation: float = 0.4,
     rounds: int = 8,
-    patience: int = 2,
+    patience: int = 1,
     epochs: int | None = None,
     seed: int = 0,
     progress: bool = True,
-    negation: bool = True,
     **learning: Any,
 ) -> Discovery:
-    """Alternate rule learning and abduction until the held-out examples stop gaining.
+    """Alternate rule learning and abduction until no better rule is proposed.
 
     The networks start from the `labelled` rows of each neural predicate. Each round learns rules
-    over what they now see, then trains them to agree with those rules. `learning` goes to `learn`.
+    over what the best networks so far see, and tries each of them. `learning` goes to `learn`.
     """
     if not (rounds > 0 and patience > 0 and 0 < validation < 1):
         raise NesyError("rounds and patience are 1 or more, and validation is between 0 and 1.")
@@ -72,102 +81,154 @@ def discover(
     for note in split.notes if progress else ():
         print(note, file=sys.stderr)
     fitting = {"seed": seed, "progress": False, "labelled": labelled, "epochs": epochs}
-    learning = {"seed": seed, "form": "rules"} | learning
-    turns = _Rounds(parts, target, split.seen, split.held, fitting, learning)
-    if labelled:
-        parts.fit(given, seed=seed, progress=False)
+    search = _Search(parts, target, split, fitting, {"seed": seed, "form": "rules"} | learning)
+    search.self_train(given)
 
-    best = _Outcome(-1.0, 0.0, False, _state(parts.reasoner.sources))
-    # Negation lets a rule spell out a network's confusions, so it has to gain clearly.
-    for negating in (False, True) if negation else (False,):
-        stale = 0
-        for _ in range(rounds):
-            if (outcome := turns.take(negating, progress)) is None:
-                break
-            on_trial = negating != best.negation
-            bar = best.accuracy + 2 * turns.standard_error(best.accuracy) * on_trial
-            stale = 0 if outcome.accuracy > bar else stale + 1
-            best = outcome if outcome[:2] > (bar, best.log_likelihood) else best
-            if stale >= (1 if on_trial else patience):
-                break
-        _restore(parts.reasoner.sources, best.state)
-
-    negating = best.negation if turns.record else negation
-    theory = parts.learn(
-        target, pos=split.held[0], neg=split.held[1], negation=negating, **learning
-    )
-    if theory.clauses:
-        turns.abduce(turns.seen + turns.held)
-    return Discovery(theory, turns.record)
+    record: list[dict[str, Any]] = []
+    best, stale = None, 0
+    while len(record) < rounds and stale < patience and (winner := search.round(len(record))):
+        best, stale = winner, stale + 1 if winner is best else 0
+        record.append({"theory": best.theory.text, "validation": float(best.correct.mean())})
+        if progress:
+            done = f"round {len(record)}  {len(best.theory.clauses)} clause(s)"
+            print(f"{done}  validation {best.correct.mean():.1%}", file=sys.stderr)
+    return Discovery(search.finish(best), record)
 
 
-class _Outcome(NamedTuple):
-    accuracy: float
-    log_likelihood: float
-    negation: bool
+@dataclass(eq=False)
+class _Trial:
+    theory: Theory
+    correct: np.ndarray  # [held-out examples], after training
     state: list[Any]
 
 
-class _Rounds:
-    """The rounds of one call. `seen` and `held` are each the positive and the negative rows."""
+class _Search:
+    """The trials of one call."""
 
     def __init__(
         self,
         parts: Parts,
         target: str,
-        seen: tuple[Rows, Rows],
-        held: tuple[Rows, Rows],
+        split: Sides,
         fitting: dict[str, Any],
         learning: dict[str, Any],
     ) -> None:
-        self.parts, self.target, self.fitting, self.learning = parts, target, fitting, learning
-        name, _ = split_indicator(target)
-        self.seen, self.held = (as_examples(name, *rows) for rows in (seen, held))
-        self.record: list[dict[str, Any]] = []
-        self._unseen = [*held[0], *seen[0]], [*held[1], *seen[1]]
-        self._held_rows = held
+        self.parts, self.target, self.split = parts, target, split
+        self.fitting, self.learning = fitting, learning
+        self.name, self.sources = split_indicator(target)[0], parts.reasoner.sources
+        self.everything = [[*seen, *held] for seen, held in zip(*split[:2], strict=True)]
+        self.readings = Readings(parts.program, parts.reasoner)
+        self.start, self.training = state_of(self.sources), as_examples(self.name, *split.seen)
+        """The networks that each trial starts from, and what it trains them on."""
+        self.trials: dict[bytes, _Trial] = {}
+        """By what the rule says of the held-out examples at the start, so that none is repeated."""
 
-    def take(self, negation: bool, progress: bool) -> _Outcome | None:
-        """Learn rules, then train the networks to agree with them. None if there is no rule."""
-        pos, neg = self._unseen
+    def self_train(self, labelled: list[Example]) -> None:
+        """Make the networks as good as they can be with no rule."""
+        if labelled:
+            self.parts.fit(labelled, seed=self.fitting["seed"], progress=False)
+        with self.readings.recording():
+            self._learn(*self.everything, negation=False)
+        for share in _SELF_TRAINING:
+            if sure := self.readings.pseudo_labels(share):
+                restore(self.sources, self.start)  # a network has nothing to learn from itself
+                self._fit_briefly(sure)
+        self.start = state_of(self.sources)
+        self.training += self.readings.pseudo_labels(_ANCHORS)
+
+    def round(self, number: int) -> _Trial | None:
+        """Try the rules that the present networks suggest, and go on from the best trial so far."""
+        for theory in sorted(self._proposals(number), key=_complexity):
+            if theory.clauses and self._promising(theory):
+                self._try(theory)
+        if best := self._best():
+            best.theory.install()
+            restore(self.sources, best.state)
+        return best
+
+    def finish(self, best: _Trial | None) -> Theory:
+        """Train through the best rule on all the examples. Its score is on the held-out ones."""
+        if best is None:
+            return self._learn(*self.split.held)
+        theory = _scored(best.theory, *self.split.held)
+        sure = self.readings.pseudo_labels(_SELF_TRAINING[-1])
+        self.parts.fit(as_examples(self.name, *self.everything) + sure, **self.fitting)
+        return theory
+
+    def _proposals(self, number: int) -> Iterator[Theory]:
+        """Rules from more and from fewer of the surest examples that no trial has trained on."""
+        unseen = self.split.held if self.trials else self.everything
+        pos, neg = self.readings.surest_first(self.name, unseen)
+        rarer = min(map(len, self.split.held))
         # With even classes, a rule that is right only half the time still beats having none.
-        count = min(len(pos), len(neg))
-        options = {"pos": pos[:count], "neg": neg[:count], "negation": negation}
-        theory = self.parts.learn(self.target, **options, **self.learning)
-        if not theory.clauses:
-            return None
-        self.abduce(self.seen)
-        self._unseen = list(self._held_rows[0]), list(self._held_rows[1])
-        reasoner = self.parts.reasoner
-        scored = reasoner.evaluate(reasoner.reader().goals(None, self.held), likelihood=True)
-        self.record.append({"theory": theory.text, "validation": scored.accuracy})
-        if progress:
-            done = f"round {len(self.record)}  {len(theory.clauses)} clause(s)"
-            print(f"{done}  validation {scored.accuracy:.1%}", file=sys.stderr)
-        return _Outcome(scored.accuracy, scored.log_likelihood, negation, _state(reasoner.sources))
+        even = [(math.ceil(share * rarer),) * 2 for share in _SUREST]
+        for positives, negatives in dict.fromkeys([(len(pos), len(neg)), *even]):
+            rows, seed = (pos[:positives], neg[:negatives]), self.learning["seed"] + number
+            yield (theory := self._learn(*rows, seed=seed))
+            if _NEGATION.search(theory.text):
+                yield self._learn(*rows, seed=seed, negation=False)
 
-    def abduce(self, examples: list[Example]) -> None:
-        """Train on `examples`, and on a share of the networks' own readings that grows."""
-        share = 1 - 0.6 ** (len(self.record) + 1)
-        sure = pseudo_labels(self.parts.program, self.parts.reasoner, examples, share)
-        self.parts.fit(examples + sure, **self.fitting)
+    def _best(self) -> _Trial | None:
+        """The simplest trial that none is clearly better than."""
+        trials = self.trials.values()
+        unbeaten = [each for each in trials if not any(_beats(other, each) for other in trials)]
+        return min(unbeaten, key=lambda t: (_complexity(t.theory), -t.correct.sum()), default=None)
 
-    def standard_error(self, accuracy: float) -> float:
-        return math.sqrt(max(accuracy * (1 - accuracy), 0) / len(self.held))
+    def _promising(self, theory: Theory) -> bool:
+        """Several negations mostly describe confusions that the best trial has already mended."""
+        best = self._best()
+        if best is None or _complexity(theory)[0] <= 1:
+            return True
+        return bool(self._correct(theory, best.state).sum() > best.correct.sum())
 
-
-def _state(sources: Sources) -> list[Any]:
-    """A copy of what each network has learned."""
-    networks = [model.network for model in sources.models]
-    learned = [
-        each.state_dict() if hasattr(each, "state_dict") else vars(each) for each in networks
-    ]
-    return copy.deepcopy(learned)
-
-
-def _restore(sources: Sources, state: list[Any]) -> None:
-    for model, learned in zip(sources.models, state, strict=True):
-        if hasattr(model.network, "state_dict"):
-            model.network.load_state_dict(learned)
+    def _try(self, theory: Theory) -> None:
+        key = self._correct(theory, self.start).tobytes()
+        if known := self.trials.get(key):
+            known.theory = min(known.theory, theory, key=_complexity)
         else:
-            vars(model.network).update(copy.deepcopy(learned))
+            self._fit_briefly(self.training)
+            state = state_of(self.sources)
+            self.trials[key] = _Trial(theory, self._correct(theory, state), state)
+
+    def _learn(self, pos: Rows, neg: Rows, **options: Any) -> Theory:
+        return self.parts.learn(self.target, pos=pos, neg=neg, **self.learning | options)
+
+    def _fit_briefly(self, examples: list[Example]) -> None:
+        epochs = self.fitting["epochs"] or min(15, math.ceil(_BRIEF / len(examples)))
+        self.parts.fit(examples, **self.fitting | {"epochs": epochs})
+
+    def _correct(self, theory: Theory, state: list[Any]) -> np.ndarray:
+        """Take up `theory` and `state`, and say which held-out examples they get right."""
+        theory.install()
+        restore(self.sources, state)
+        reasoner = self.parts.reasoner
+        goals = reasoner.reader().goals(None, as_examples(self.name, *self.split.held))
+        return np.array(reasoner.evaluate(goals, likelihood=False).correct)
+
+
+def _beats(one: _Trial, other: _Trial) -> bool:
+    """Akaike's criterion on McNemar's statistic: each further literal must add 2 to it."""
+    lead, differences = one.correct.sum() - other.correct.sum(), one.correct != other.correct
+    return bool(lead > math.sqrt(2 * _further(one.theory, other.theory) * differences.sum()))
+
+
+def _complexity(theory: Theory) -> tuple[int, int]:
+    """Negations, then literals. The former spell out a network's confusions in few words."""
+    return len(_NEGATION.findall(theory.text)), len(theory.text.splitlines())
+
+
+def _further(one: Theory, other: Theory) -> int:
+    """How many more literals or negations `one` has, and at least 1."""
+    return max(1, *map(operator.sub, _complexity(one), _complexity(other)))
+
+
+def _scored(theory: Theory, pos: Rows, neg: Rows) -> Theory:
+    """`theory`, with the figures of these examples in place of those that it was learned from."""
+    texts, rows = [clause.text for clause in theory.clauses], [*map(tuple, (*pos, *neg))]
+    found = proofs(theory.program, theory.target, theory.text, texts, rows)
+    whole, *scores = (Score.of(proved, len(pos), len(neg)) for proved in found)
+    clauses = [
+        replace(clause, positives=score.true_positives, negatives=score.false_positives)
+        for clause, score in zip(theory.clauses, scores, strict=True)
+    ]
+    return replace(theory, clauses=clauses, training=whole)

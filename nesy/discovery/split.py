@@ -4,7 +4,7 @@ import random
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
-from nesy.discovery.pseudo_labels import Rows, as_examples
+from nesy.discovery.readings import Rows, as_examples
 from nesy.errors import NesyError
 from nesy.inference.goals import Example
 from nesy.inference.reasoner import Reasoner

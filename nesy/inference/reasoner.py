@@ -117,21 +117,10 @@ class Reasoner:
         """The values of each goal's variables in its first answer in the likeliest world."""
         return first_answers(self.compiler, goals, calls)
 
-    def readings(self, goals: Sequence[Goal]) -> list[tuple[list[Any], int, float]]:
-        """Each neural slot that `goals` depend on, its likeliest label's place and its weight."""
-        calls = Calls(self.sources)
-        circuits = self._circuits(goals, calls)
-        slots = {
-            (slot[0], row): goal.fill(slot)
-            for goal, each, rows in zip(
-                goals, circuits, placed(calls, goals, circuits), strict=True
-            )
-            for slot, row in zip(each.slots, rows, strict=True)
-            if self.sources[slot[0]].weights is None
-        }
-        weights = calls.infer([row for _, row in slots])
-        best = weights.argmax(1).tolist(), np.exp(weights.max(1)).tolist()
-        return list(zip(slots.values(), *best, strict=True))
+    def slots(self, goals: Sequence[Goal]) -> list[list[list[Any]]]:
+        """The slots that each of `goals` depends on."""
+        circuits = self._circuits(goals, Calls(self.sources))
+        return [goal.fill(each.slots) for goal, each in zip(goals, circuits, strict=True)]
 
     def ranked(self, goals: Sequence[Goal], circuits: Sequence[Circuit]) -> list[Circuit]:
         """The circuit of each goal, weighed by its error if it has an error goal."""

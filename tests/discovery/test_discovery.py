@@ -4,8 +4,10 @@ import random
 
 import pytest
 import torch
+from sklearn.linear_model import LogisticRegression
 
-from nesy import Example, NesyError
+from nesy import Example, NesyError, Percept
+from nesy.discovery.readings import Readings
 from nesy.discovery.split import split_examples
 
 PROGRAM = """
@@ -61,10 +63,101 @@ def test_discover_finds_the_rule_and_improves_the_network(kb_of):
     alone = kb.evaluate("colour", unseen).accuracy
 
     kb.bind("colour", torch.nn.Linear(43, 3))
-    found = kb.discover("good/1", pos=pos, neg=neg, labelled={"colour": few}, epochs=10, rounds=3)
+    found = kb.discover("good/1", pos=pos, neg=neg, labelled={"colour": few}, epochs=5, rounds=3)
     assert kb.evaluate("colour", unseen).accuracy > max(0.93, alone + 0.03)
     assert kb.theories["good/1"] is found.theory and len(found.theory.clauses) == 1
     assert found.theory.score(*scenes(200, seed=2)).accuracy > 0.9
+
+
+def plain(colour):
+    return torch.eye(3)[colour] + 0.05 * torch.randn(3)
+
+
+def reader():
+    """A network whose logits are its percept's numbers."""
+    network = torch.nn.Linear(3, 3, bias=False)
+    network.weight.data = 4 * torch.eye(3)
+    return network
+
+
+def verdicts(kb, scenes):
+    """What the rule says of scenes that are read perfectly."""
+    kb.bind("colour", reader())
+    return kb.predict("good", [([plain(colour) for colour in scene],) for scene in scenes])
+
+
+def test_a_clause_that_spells_out_a_confusion_is_not_confirmed(kb_of):
+    """Green is good. Some greens are bluish, and outnumber the blues that they are read as."""
+    torch.manual_seed(0)
+    bluish = [0.4 * plain(1) + 0.6 * plain(2) for _ in range(90)]
+    pos = [([each],) for each in bluish + [plain(1) for _ in range(110)]]
+    neg = [([plain(colour)],) for colour in [0] * 140 + [2] * 60]
+    kb = kb_of(PROGRAM, colour=reader())
+    kb.learn("good/1", pos=pos, neg=neg, form="rules")
+    assert verdicts(kb, [[0], [1], [2]]) == [False, True, True]
+
+    found = kb.discover("good/1", pos=pos, neg=neg, progress=False)
+    assert kb.predict("colour", bluish).count("green") > 80
+    assert verdicts(kb, [[0], [1], [2]]) == [False, True, False]
+    assert found.rounds[-1]["theory"] == found.theory.text
+    # The figures are those of all the held-out examples, not of the surest.
+    assert found.theory.training.examples == 160
+    assert found.theory.clauses[0].positives == found.theory.training.true_positives > 50
+
+
+@pytest.mark.parametrize("negation", [True, False])
+def test_negation_is_used_where_it_is_needed_and_allowed(kb_of, negation):
+    torch.manual_seed(0)
+    kinds = [[0], [1], [2], [0, 1], [0, 2], [1, 2]]
+    truth = [0 in scene and 2 not in scene for scene in kinds]
+    pos, neg = (
+        [
+            ([*map(plain, s)],)
+            for s, t in zip(kinds, truth, strict=True)
+            if t is side
+            for _ in range(30)
+        ]
+        for side in (True, False)
+    )
+    kb = kb_of(PROGRAM, colour=reader())
+    found = kb.discover("good/1", pos=pos, neg=neg, negation=negation, epochs=2, progress=False)
+    assert ("\\+" in found.theory.text) is negation
+    assert (verdicts(kb, kinds) == truth) is negation
+
+
+@pytest.mark.parametrize("network", [lambda: torch.nn.LazyLinear(3), LogisticRegression])
+def test_networks_that_start_with_no_weights(kb_of, network):
+    torch.manual_seed(0)
+    pos, neg = ([([plain(colour)],) for colour in side * 20] for side in ([1, 1], [0, 2]))
+    few = {"colour": [(plain(at % 3), COLOURS[at % 3]) for at in range(6)]}
+    kb = kb_of(PROGRAM, colour=network())
+    kb.discover("good/1", pos=pos, neg=neg, labelled=few, epochs=2, progress=False)
+    assert kb.predict("colour", [*map(plain, range(3))]) == COLOURS
+    assert verdicts(kb, [[0], [1], [2]]) == [False, True, False]
+
+
+@pytest.mark.parametrize("in_facts", [False, True])
+def test_sureness_is_a_rank_within_the_label_that_is_read(kb_of, in_facts):
+    """Every green is read less surely than any red, yet the surest of each come first."""
+    kb = kb_of(
+        PROGRAM + "piece(Id, Image) :- shown(Id, Image).\n:- dynamic shown/2.", colour=reader()
+    )
+    sizes = [(0, 0.7), (0, 0.9), (0, 0.8), (1, 0.2), (1, 0.1), (1, 0.3)]
+    images = [size * torch.eye(3)[colour] for colour, size in sizes]
+    rows = [(f"s{at}",) if in_facts else ([image],) for at, image in enumerate(images)]
+    for at, image in enumerate(images if in_facts else ()):
+        kb.add("shown(Id, Image)", Id=f"s{at}", Image=image)
+    readings = Readings(kb.program, kb.reasoner)
+    with readings.recording():
+        kb.learn("good/1", pos=rows[:3], neg=rows[3:])
+    [ordered] = readings.surest_first("good", [rows])
+    places = {id(row): at for at, row in enumerate(rows)}
+    assert [places[id(row)] for row in ordered] == [1, 5, 2, 3, 0, 4]
+    labels = [each.bindings for each in readings.pseudo_labels(1 / 3)]
+    assert {(Percept(each["A0"]), each["A1"]) for each in labels} == {
+        (Percept(images[1]), "red"),
+        (Percept(images[5]), "green"),
+    }
 
 
 def test_discover_needs_both_kinds_of_example(kb_of):
