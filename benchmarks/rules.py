@@ -1,6 +1,6 @@
 """`nesy learn` on Popper's tasks, with default settings: time, size and held-out accuracy.
 
-    python benchmarks/rules.py [--seeds 5] [TASK ...]
+    python benchmarks/rules.py [--seeds 10] [TASK ...]
 
 Each run is a fresh process, so start-up counts. Accuracy is that of the exported program on
 test.pl, run by bare swipl. Popper is not on PyPI: its figures are from an earlier run of Popper
@@ -97,7 +97,7 @@ def medians(runs: list[Run]) -> Run:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", default=list(POPPER))
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=10)
     args = parser.parse_args()
     print(f"Medians of {args.seeds} seeds; the worst seed's accuracy is in brackets.")
     print(f"{'':24}{'accuracy':>14}{'clauses':>9}{'literals':>9}{'wall s':>8}{'CPU s':>7}   Popper")

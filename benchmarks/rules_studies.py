@@ -1,22 +1,31 @@
 """Rule learning beyond the fixed splits.
 
-    python benchmarks/rules_studies.py [--seeds 3] [drugs] [wordnet] [ground] [scaling]
+    python benchmarks/rules_studies.py [--seeds 3] [STUDY ...]
 
 drugs     accuracy on pairs with a drug that training never saw
 wordnet   time and memory on noisy-wn18rr1 (86,000 facts), split 70/30
 ground    clauses with variables against the ground encoding, on unseen constants
 scaling   ten times the examples, and ten times the facts
+machine   the machine's clauses against random ones in the same pipeline, for rules and for votes
+aleph     Aleph's own examples, and mutagenesis over ten folds
 """
 
 import argparse
 import random
 import re
 import tempfile
+import time
+from contextlib import ExitStack
 from pathlib import Path
+from statistics import mean
+from unittest.mock import patch
 
-from rules import Run, medians, run
+import numpy as np
+from rules import POPPER, Run, medians, run
 
-from nesy.datasets import ilp_task
+from nesy import NesyError
+from nesy.datasets.ilp import aleph_examples, ilp_task
+from nesy.induction import read_examples, read_task
 
 
 def held_out_run(files: dict[str, str], train: list[str], test: list[str], *args: object) -> Run:
@@ -130,17 +139,64 @@ def scaling(seeds: range) -> None:
         show(f"trains4, {label}", [held_out_run(background, train, test, seed) for seed in seeds])
 
 
+def random_clauses(encoding, literals, batches, snapshots, device, *, specificity, seed, **_):
+    """In place of a machine's run: as many clauses, each of one to four of the same inputs."""
+    rng = np.random.default_rng(seed)
+    for _ in range(snapshots * len(specificity)):
+        yield tuple(literals[i] for i in {*rng.integers(len(literals), size=rng.integers(1, 5))})
+
+
+def machine(seeds: range) -> None:
+    print(f"{'mean test accuracy, and the worst seed':44}{'machine':>14}{'random':>14}")
+    voted = [name for name in POPPER if "alzheimer" in name or "drug" in name]
+    for form, names in (("rules", POPPER), ("vote", voted)):
+        means = []
+        for name in names:
+            task, cells = read_task(ilp_task(name)), []
+            test = read_examples(task.program, ilp_task(name) / "test.pl", task.target)
+            for modules in ((), ("distil", "vote")):
+                with ExitStack() as stack:
+                    for module in modules:
+                        stack.enter_context(
+                            patch(f"nesy.induction.search.{module}.visit", random_clauses)
+                        )
+                    theories = (task.learn(form=form, seed=seed) for seed in seeds)
+                    cells.append([100 * theory.score(*test).accuracy for theory in theories])
+            means.append(list(map(mean, cells)))
+            shown = "".join(f"{mean(cell):6.1f} ({min(cell):5.1f})" for cell in cells)
+            print(f"{name + ', ' + form:44}{shown}", flush=True)
+        print(f"{'mean, ' + form:44}" + "".join(f"{m:6.1f}{'':8}" for m in np.mean(means, axis=0)))
+
+
+def aleph(seeds: range) -> None:
+    folder = aleph_examples()
+    for path in sorted([*folder.glob("*/*.b"), *folder.glob("pack/*.pl")]):
+        try:
+            theory = read_task(path).learn()
+            result = f"{len(theory.clauses)} clauses, {theory.training}"
+        except NesyError as error:
+            result = str(error).replace(str(folder), "").splitlines()[0]
+        print(f"{path.relative_to(folder)!s:30}{result}", flush=True)
+    task = read_task(folder / "mutagenesis/mutagenesis.b")
+    for seed in seeds:
+        start = time.process_time()
+        accuracy = mean(score.accuracy for score in task.cross_validate(10, seed=seed))
+        seconds = time.process_time() - start
+        print(f"mutagenesis, ten folds, seed {seed}: {accuracy:.1%} in {seconds:.0f} CPU s")
+
+
 def main() -> None:
-    studies = {study.__name__: study for study in (drugs, wordnet, ground, scaling)}
+    studies = {study.__name__: study for study in (drugs, wordnet, ground, scaling, machine, aleph)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("studies", nargs="*", default=list(studies))
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
-    print(f"Medians of {args.seeds} seeds.")
-    print(f"{'':44}accuracy  clauses literals  wall s  CPU s     MB")
     for name in args.studies:
+        if name not in ("machine", "aleph"):
+            title = f"medians of {args.seeds} seeds"
+            print(f"{title:44}accuracy  clauses literals  wall s  CPU s     MB")
         studies[name](range(args.seeds))
 
 

@@ -1,4 +1,5 @@
-"""Rule-learning tasks from Popper (Andrew Cropper, Rolf Morel, Céline Hocquette and colleagues)."""
+"""Rule-learning tasks from Popper (Andrew Cropper, Rolf Morel, Céline Hocquette and colleagues),
+and from Aleph."""
 
 import hashlib
 import tarfile
@@ -27,8 +28,13 @@ def ilp_task(name: str, archive: str = "tasks") -> Path:
     return tasks[name]
 
 
-def _unpacked(name: str) -> Path:
-    archive = data_file(f"ilp/{name}.tar.gz", home=HOME)
+def aleph_examples() -> Path:
+    """The folder of Ashwin Srinivasan's examples for Aleph, and of mutagenesis, a folder each."""
+    return _unpacked("aleph", "https://github.com/friguzzi/aleph, with SML-Bench's mutagenesis,")
+
+
+def _unpacked(name: str, home: str = HOME) -> Path:
+    archive = data_file(f"ilp/{name}.tar.gz", home=home)
     folder = cache_folder() / "ilp" / hashlib.sha256(archive.read_bytes()).hexdigest()[:16]
     if folder.is_dir():
         return folder

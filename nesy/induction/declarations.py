@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from nesy.errors import LoadError
 from nesy.induction.modes import (
     CONSTANT,
     EITHER,
@@ -64,6 +65,15 @@ def trusts_labels(program: Program) -> bool:
 def is_sample(program: Program) -> bool:
     """Whether the positives are said to be only some of the true atoms."""
     return settings(program).get("evalfn") == "posonly"
+
+
+def refuse_constraint_learning(program: Program) -> None:
+    for declaration, where in program.declarations("modeh"):
+        if declaration.args[1] in ("false", "aleph_false"):
+            raise LoadError(
+                f"{where}: this asks for integrity constraints (induce_constraints), a feature of "
+                "Aleph that nesy lacks. nesy learns a predicate from its examples."
+            )
 
 
 def unfollowed(program: Program) -> list[str]:

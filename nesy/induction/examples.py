@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from nesy.errors import LoadError, NesyError
-from nesy.induction.declarations import determinations
+from nesy.induction.declarations import determinations, refuse_constraint_learning
 from nesy.induction.modes import arguments, indicator, name_of, read_mode
 from nesy.prolog import Program, write
 from nesy.streams import collected
@@ -65,6 +65,7 @@ def implied_target(program: Program, exemplified: Iterable[str] = ()) -> str:
 
     Among several, it is the one with examples, and then the one with determinations.
     """
+    refuse_constraint_learning(program)
     clues = (
         [read_mode(*declared).indicator for declared in program.declarations("modeh")],
         [*exemplified, *map(indicator, _labelled(program, "pos"))],

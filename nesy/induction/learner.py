@@ -1,6 +1,7 @@
 """Learning a theory: from examples and modes to an installed Prolog program."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -181,17 +182,20 @@ def _problem(
     return Problem(background, bias, positives, negatives, sampled, allowed)
 
 
-def _within_constraints(problem: Problem, *how: Any) -> Theory:
+def _within_constraints(
+    problem: Problem, form: str, rng: np.random.Generator, deadline: Deadline, device: Any
+) -> Theory:
     """Solve, and again with the atoms that make the theory break a constraint as negatives."""
-    background, given = problem.background, len(problem.neg)
-    constraints, theory = Constraints(background), _solve(problem, *how)
-    for _ in range(_REPAIRS):
-        suspects = constraints.suspects(theory, problem.pos)
-        if not suspects:
-            break
-        problems = [replace(problem, neg=distinct(np.vstack([problem.neg, s]))) for s in suspects]
-        solved = [(each, _solve(each, *how)) for each in problems]
-        problem, theory = min(solved, key=lambda pair: constraints.faults(pair[1]))
+    solve = partial(_solve, form=form, rng=rng, deadline=deadline, device=device)
+    constraints, theory, given = Constraints(problem.background), solve(problem), len(problem.neg)
+    with suppress(TimeLimitError):
+        for _ in range(_REPAIRS):
+            if not (suspects := constraints.suspects(theory, problem.pos)):
+                break
+            negatives = (distinct(np.vstack([problem.neg, atoms])) for atoms in suspects)
+            solved = [(each := replace(problem, neg=neg), solve(each)) for neg in negatives]
+            deadline.left()  # a search that was cut short must not replace a finished one
+            problem, theory = min(solved, key=lambda pair: constraints.faults(pair[1]))
     if added := len(problem.neg) - given:
         theory.notes.append(f"The constraints (false :- ...) gave {added:,} more negatives.")
     theory.notes += constraints.notes(theory)

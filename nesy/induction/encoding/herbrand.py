@@ -226,20 +226,33 @@ class HerbrandBase:
     ) -> Iterator[Extension]:
         relation, constants = self.template.background.relation(mode), mode.positions(CONSTANT)
         bound = {p: bindings.columns[v] for p, v in enumerate(args) if v is not None}
-        tuples, starts, counts = relation.find(
-            tuple(bound), list(bound.values()), bindings.rows, mode.guessed
-        )
-        if not constants:
-            yield Extension(Atom(relation, args), 1, np.flatnonzero(counts))
-            return
-        origin, answers = join(mode, tuples, starts, counts)
-        groups = self._groups(answers[:, list(constants)], origin, bindings)
+        try:
+            found = relation.find(tuple(bound), list(bound.values()), bindings.rows, mode.guessed)
+        except BackgroundError:
+            if len(constants) != 1 or not bound or mode.guessed or mode.lazy:
+                raise
+            groups = self._candidates(mode.places[constants[0]], bound[max(bound)])
+        else:
+            if not constants:
+                yield Extension(Atom(relation, args), 1, np.flatnonzero(found[2]))
+                return
+            origin, answers = join(mode, *found)
+            groups = self._groups(answers[:, list(constants)], origin, bindings)
         if relation.facts is None:
             groups = _checked(relation, mode, bound, groups, bindings.rows)
         for codes, rows in groups:
             named = dict(zip(constants, codes, strict=True))
             filled = tuple(~named[p] if p in named else arg for p, arg in enumerate(args))
             yield Extension(Atom(relation, filled), 1 + choice(len(groups)), rows)
+
+    def _candidates(self, place: Place, inputs: Array) -> list[tuple[list[int], Array]]:
+        """Constants for a test that cannot propose any, as in `+age >= #age`, with no rows yet.
+
+        They are the facts of the type's own predicate, or else the values of an input.
+        """
+        listed = self.template.background.relation(Mode.flat(place.type, [place])).facts
+        codes = np.unique(inputs if listed is None else listed).tolist()
+        return [([code], inputs[:0]) for code in codes if self.symbols.can_be_constant(code)]
 
     def _groups(
         self, values: Array, rows: Array, bindings: Bindings

@@ -92,7 +92,7 @@ class Pool:
         rules = self._shortlist()
         starts = [self.best.rules, self._greedy(rules, 1, 1), self._greedy(rules, 1, 0)]
         if self.best.errors <= min(_FEW_ERRORS, 20 + self.n_examples / 8):
-            exact = [self.strict.rules, *(self._greedy(rules, self.n_examples, t) for t in (0, 1))]
+            exact = [self.strict.rules, self._greedy(rules, self.n_examples, 1)]
             self.strict = self._best(exact, rules, lambda errors: _STRICT * errors)
             starts.append(self.strict.rules)
         self.best = self._best(starts, rules, self.exceptions)
@@ -119,7 +119,7 @@ class Pool:
         for context in sorted(contexts):
             right, wrong = self.positive & ~context, self.negative & ~context
             gains = [
-                (r.covers & right).bit_count() - 2 * (r.covers & wrong).bit_count() - r.cost / 2
+                (r.covers & right).bit_count() - (r.covers & wrong).bit_count() - r.cost
                 for r in rules
             ]
             order = sorted(range(len(rules)), key=gains.__getitem__, reverse=True)

@@ -108,7 +108,6 @@ class Voting:
         flags[chosen] = True
         sides = (encoding.guards(flags & side) for side in (encoding.labels, ~encoding.labels))
         scores = np.abs(relevance(encoding, encoding.literals, *sides)[0])
-        scores *= [0.5 if literal.negated else 1 for literal in encoding.literals]
         return [encoding.literals[i] for i in np.sort(np.argsort(-scores, kind="stable")[:_INPUTS])]
 
     def _visit(self, literals: list[Literal], chosen: Array, size: int) -> Iterable[Conjunction]:
@@ -144,7 +143,7 @@ class Voting:
 
 
 def _strongest(fired: Array, truth: Array) -> Array:
-    """The empty clause, then the others by their sway in a rough least-squares vote."""
+    """The empty clause, then the others by their weight in a rough least-squares vote."""
     rate = fired.mean(axis=0)
     weights = np.zeros_like(rate)
     direction = residual = fired.T @ (truth - truth.mean()).astype(np.float32)
@@ -154,8 +153,7 @@ def _strongest(fired: Array, truth: Array) -> Array:
         step = length / (direction @ curved + 1e-9)
         weights, residual = weights + step * direction, residual - step * curved
         direction = residual + residual @ residual / length * direction
-    sway = np.abs(weights) * (rate * (1 - rate)) ** 0.25
-    return np.append(0, 1 + np.argsort(-sway[1:], kind="stable"))
+    return np.append(0, 1 + np.argsort(-np.abs(weights[1:]), kind="stable"))
 
 
 def logistic(fired: Array, truth: Array) -> Array:

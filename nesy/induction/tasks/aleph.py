@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from nesy.errors import LoadError
-from nesy.induction.declarations import settings
+from nesy.induction.declarations import refuse_constraint_learning, settings
 from nesy.induction.examples import implied_target
 from nesy.induction.tasks.examples import ExampleFile
 from nesy.induction.tasks.task import Task, beside
@@ -13,11 +12,7 @@ from nesy.prolog import Program
 
 def aleph_task(program: Program, path: Path, target: str | None) -> Task:
     """The task of a program that was loaded from the .b file at `path`."""
-    if any(term.args[1] in ("false", "aleph_false") for term, _ in program.declarations("modeh")):
-        raise LoadError(
-            f"{path} asks for integrity constraints (induce_constraints), a feature of Aleph that "
-            "nesy lacks. nesy learns a predicate from its examples."
-        )
+    refuse_constraint_learning(program)
     chosen = settings(program)
     positives = _named(path, chosen.get("train_pos")) or [beside(path.with_suffix(".f"))]
     usual = filter(Path.exists, [beside(path.with_suffix(".n"))])

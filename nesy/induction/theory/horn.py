@@ -188,7 +188,7 @@ class ClauseWriter:
                 generate([min(outputs - bound)])
                 continue
             if not goal.binds:
-                generate(goal.waits_for - mentioned)
+                generate(goal.waits_for - mentioned, tested=not goal.negated)
             goals.remove(goal)
             body.append(self._negation(goal.atoms) if goal.negated else self.atom(goal.atoms[0]))
             if goal.binds:

@@ -203,3 +203,23 @@ def test_a_program_that_is_not_alephs_keeps_its_words(kb_of):
 def test_integrity_constraints_are_not_learned(task):
     with pytest.raises(LoadError, match="induce_constraints"):
         task(":- modeh(1, false).", None)
+
+
+def test_prune_holds_for_recursive_clauses_too(task):
+    modes = ":- mode(*, has(+e, +list)), mode(1, +list = [-e|-list]).\n"
+    modes += ":- determination(has/2, has/2), determination(has/2, (=)/2).\n"
+    lists = ["[a]", "[b,a]", "[c,b,a]", "[d,c,b,a]", "[a,b]", "[b,c,a,d]", "[e,d,c,b,a]"]
+    pos = facts("has", (f"a, {each}" for each in lists))
+    neg = facts("has", ["a, []", "a, [b]", *(f"z, {each}" for each in lists)])
+    assert any(text.count("has(") == 2 for text in flat(task(modes, pos, neg).learn()))
+    prune = "prune((_ :- Body)) :- sub_term(G, Body), subsumes_term(has(_, _), G)."
+    assert all(text.count("has(") == 1 for text in flat(task(modes + prune, pos, neg).learn()))
+
+
+@pytest.mark.parametrize(("listed", "cut"), [("", 60), ("limit(10). limit(59). limit(80).", 59)])
+def test_a_built_in_test_gets_its_constants(task, listed, cut):
+    modes = ":- modeh(1, old(+n)), modeb(1, +n >= #limit).\n"
+    theory = task(
+        modes + listed, facts("old", range(60, 90, 3)), facts("old", range(0, 60, 3))
+    ).learn()
+    assert flat(theory) == [f"old(A) :- A>={cut}."]
