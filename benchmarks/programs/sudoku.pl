@@ -1,6 +1,7 @@
 % A board of images is a solved Sudoku if no two cells that see each other are alike.
 
 :- neural(small/2, between(1, 4)).
+:- neural(large/2, between(1, 9)).
 
 valid(Box, Board) :-
     \+ ( cell(Board, Row1, Column1, Digit),
@@ -16,4 +17,7 @@ valid(Box, Board) :-
 cell(Board, Row, Column, Digit) :-
     nth0(Row, Board, Images),
     nth0(Column, Images, Image),
-    small(Image, Digit).
+    (   length(Board, 4)
+    ->  small(Image, Digit)
+    ;   large(Image, Digit)
+    ).

@@ -1,0 +1,86 @@
+"""Default training on the suite of unlike tasks, beside a plain loop, on one thread.
+
+python benchmarks/convergence.py [WAY...] [--tasks NAME...] [--seeds N] [--held-out]
+
+A way is `default`, `plain`, or the default with something taken away or changed; `--help` lists
+them. Each line has the accuracy per test percept of each seed, the most CPU seconds of all of
+`kb.fit`, compiling included, and the most before its first step.
+"""
+
+import argparse
+import random
+import time
+import warnings
+from contextlib import ExitStack
+from pathlib import Path
+from unittest.mock import patch
+
+import torch
+from suite import PROGRAMS, TASKS
+
+WAYS = {
+    "default": {},
+    "plain": {},
+    "no-clusters": {"convergence.TEACHING_STEPS": 0},
+    "no-balancing": {"balancing.BLIND_SHARE": 0},
+    "no-smoothing": {"schedule.Schedule.smoothing": lambda *_: 0},
+    "no-mending": {"convergence._MOST_MENDS": 0},
+    "one-cycle": {"convergence._FITTED": 1e9, "convergence._MOST_MENDS": 0},
+}
+
+
+def plain(kb, network, predicate, examples, seed):
+    """Adam over the likelihood: six epochs, one cycle up to 0.002, and 8 or 16 examples a step."""
+    size = 16 if len(examples) > 3_000 else 8
+    optimiser, starts = torch.optim.Adam(network.parameters()), range(0, len(examples), size)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=6 * len(starts))
+    for epoch in range(6):
+        order = random.Random(f"{seed} {epoch}").sample(examples, len(examples))
+        for start in starts:
+            batch = order[start : start + size]
+            optimiser.zero_grad()
+            (-kb.log_probability(*filter(None, [predicate, batch])).mean()).backward()
+            optimiser.step()
+            schedule.step()
+
+
+def run(task, way, seed, options):
+    training, scored = task.split(options.held_out)
+    predicate, examples = task.deal(*training, seed=seed)
+    started, steps, remarks = time.process_time(), [], ""
+    kb = task.load(options.programs)
+    network = task.bind(kb, seed)
+    with ExitStack() as stack, warnings.catch_warnings(action="ignore"):
+        for name, value in (WAYS[way] if way in WAYS else eval(way)).items():
+            stack.enter_context(patch(f"nesy.training.{name}", value))
+        if way == "plain":
+            plain(kb, network, predicate, examples, seed)
+        else:
+            given = filter(None, [predicate, examples])
+            note = [lambda _: steps or steps.append(time.process_time() - started)]
+            history = kb.fit(*given, seed=seed, callbacks=note, progress=False)
+            remarks = f"{len(history)}" + "!" * len(history.problems)
+    seconds = time.process_time() - started
+    return 100 * task.accuracy(network, *scored), seconds, min(steps, default=0), remarks
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("ways", nargs="*", default=["default", "plain"], help=", ".join(WAYS))
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--held-out", action="store_true", help="score part of the training data")
+    parser.add_argument("--programs", type=Path, default=PROGRAMS, help="a folder to look in first")
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    for name in options.tasks:
+        for way in options.ways:
+            seeds = range(options.first_seed, options.first_seed + options.seeds)
+            runs = [run(TASKS[name], way, seed, options) for seed in seeds]
+            accuracies, seconds, firsts, epochs = zip(*runs, strict=True)
+            print(
+                f"{name:<10} {way:<14} {' '.join(f'{each:5.2f}' for each in accuracies)}  "
+                f"{max(seconds):5.1f} s  first {max(firsts):4.1f} s  epochs {' '.join(epochs)}",
+                flush=True,
+            )
