@@ -7,7 +7,7 @@ from the root to node 0 is an explanation. The root's edges, which label nothing
 slots one after another. A label that cannot be has `IMPOSSIBLE`, which keeps sums free of NaN.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ import numpy as np
 from nesy.perception.sources import IMPOSSIBLE
 
 NODE, SLOT, LABEL, CHILD, HEIGHT = range(5)
+_WIDE = 1_000  # edges of a layer
 
 
 @dataclass(eq=False, slots=True)
@@ -29,6 +30,8 @@ class Circuit:
     """For each edge of the root, the values of the goal's variables."""
     approximate: bool = False
     bonuses: np.ndarray | None = None  # [answers]: a log weight for each
+    abreast: np.ndarray | None = None
+    """For factors in series, the same as `edges` of a root that multiplies, and so is shallow."""
 
     @classmethod
     def rooted(
@@ -56,14 +59,20 @@ class Circuit:
     def in_series(cls, factors: Sequence["Circuit"]) -> "Circuit":
         """The product of circuits with one answer each, as if they had no slot in common."""
         slots: list[list[Any]] = []
-        parts, top, nodes, height = [], 0, 0, 0
+        parts, apart, top, nodes, height = [], [], 0, 0, 0
         for factor in factors:
-            edges = factor.edges + np.array([[nodes], [len(slots)], [0], [nodes], [height]])
+            edges = factor.edges + np.array([[nodes], [len(slots)], [0], [nodes], [0]])
+            edges[CHILD, factor.edges[CHILD] == 0] = 0
+            apart.append(edges.copy())
             edges[CHILD, factor.edges[CHILD] == 0] = top
+            edges[HEIGHT] += height
             parts.append(edges[:, :-1])
             top, nodes, height = edges[CHILD, -1], edges[NODE, -1] - 1, edges[HEIGHT, -1] - 1
             slots += factor.slots
-        return cls.rooted(slots, np.concatenate(parts, 1), [top], [[]])
+        circuit = cls.rooted(slots, np.concatenate(parts, 1), [top], [[]])
+        below = np.concatenate([edges[:, :-1] for edges in apart], 1)
+        circuit.abreast = cls.rooted(slots, below, [e[CHILD, -1] for e in apart], []).edges
+        return circuit
 
 
 class Paths(NamedTuple):
@@ -77,17 +86,20 @@ class Layers:
     """Circuits side by side, with their edges sorted by height so that each layer is one step.
 
     NumPy does this for networks on any device: a layer is far too small to be worth a kernel.
+    With factors laid `abreast`, they serve `expect` alone.
     """
 
-    def __init__(self, circuits: Sequence[Circuit], width: int) -> None:
+    def __init__(self, circuits: Sequence[Circuit], width: int, *, abreast: bool = False) -> None:
         self.circuits, self.width = circuits, width
+        parts = [c.abreast if abreast and c.abreast is not None else c.edges for c in circuits]
+        self._products = [at for at, c in enumerate(circuits) if parts[at] is not c.edges]
         self.sizes, counts, nodes = np.array(
-            [(len(each.slots), each.edges.shape[1], each.nodes) for each in circuits]
+            [(len(c.slots), own.shape[1], c.nodes) for c, own in zip(circuits, parts, strict=True)]
         ).T
         self.starts = self.sizes.cumsum() - self.sizes
         """Where each goal's slots begin."""
         self._roots, self._ends = nodes.cumsum(), counts.cumsum()
-        edges = np.concatenate([each.edges for each in circuits], 1, dtype=np.int64)
+        edges = np.concatenate(parts, 1, dtype=np.int64)
         shifts = (self._roots - nodes).repeat(counts)
         cells = (edges[SLOT] + self.starts.repeat(counts)) * width + edges[LABEL] + 1
         self._order = order = edges[HEIGHT].argsort(kind="stable")
@@ -113,19 +125,23 @@ class Layers:
 
     def totals(self, weights: np.ndarray) -> np.ndarray:
         """The log probability of each goal, [goals]."""
-        return _possible(self._upwards(weights, np.logaddexp)[0][self._roots])
+        return _possible(self._upwards(weights, _log_sums)[0][self._roots])
 
     def answers(self, weights: np.ndarray) -> list[np.ndarray]:
         """The log probability of each answer of each goal."""
         scores = np.empty(len(self._order))
-        scores[self._order] = self._upwards(weights, np.logaddexp)[1]
+        scores[self._order] = self._upwards(weights, _log_sums)[1]
         pairs = zip(self.circuits, self._ends, strict=True)
         return [_possible(scores[end - len(each.answers) : end]) for each, end in pairs]
 
     def expect(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`totals`, and given each goal the chance that a slot is asked and has each label."""
-        values, scores = self._upwards(weights, np.logaddexp)
+        values, scores = self._upwards(weights, _log_sums)
         flows = np.exp(scores - np.maximum(values, IMPOSSIBLE / 2)[self._heads])
+        for root in self._roots[self._products]:
+            factors = np.flatnonzero(self._heads == root)
+            values[root] = scores[factors].sum()
+            flows[factors] = values[root] > IMPOSSIBLE / 2
         through = np.zeros(len(values))
         through[self._roots] = 1
         for edges, _, _ in reversed(self._layers):
@@ -136,14 +152,14 @@ class Layers:
 
     def best(self, weights: np.ndarray, count: int) -> list[Paths]:
         """Up to `count` explanations of each goal, the likeliest first."""
-        scores = self._upwards(weights, np.maximum)[1]
+        scores = self._upwards(weights, np.maximum.reduceat)[1]
         return self._downwards(self._own(weights), scores, count)
 
     def draw(
         self, weights: np.ndarray, generator: "np.random.Generator", count: int = 1
     ) -> list[Paths]:
         """`count` explanations of each goal that has any, each drawn by its probability."""
-        values, scores = self._upwards(weights, np.logaddexp)
+        values, scores = self._upwards(weights, _log_sums)
         chances = np.exp(scores - np.maximum(values, IMPOSSIBLE / 2)[self._heads])
         bounds = np.append(0, chances.cumsum())
         starts, ends = np.zeros((2, len(values)), int)
@@ -166,14 +182,16 @@ class Layers:
         own = np.append(0.0, weights)[self._cells]
         return own if self._bonuses is None else own + self._bonuses
 
-    def _upwards(self, weights: np.ndarray, join: np.ufunc) -> tuple[np.ndarray, np.ndarray]:
+    def _upwards(
+        self, weights: np.ndarray, join: Callable[..., np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The log value of each node, and of each edge."""
         values, scores = np.full(self._roots[-1] + 1, -np.inf), self._own(weights)
         values[0] = 0
         for edges, firsts, nodes in self._layers:
             layer = scores[edges]
             layer += values[self._children[edges]]
-            values[nodes] = join.reduceat(layer, firsts)
+            values[nodes] = join(layer, firsts)
         return values, scores
 
     def _downwards(self, own: np.ndarray, ahead: np.ndarray, count: int) -> list[Paths]:
@@ -231,6 +249,16 @@ def best_first(circuit: Circuit, weights: np.ndarray) -> Iterator[tuple[np.ndarr
         if len(paths.answers) < count:
             return
         count *= 8
+
+
+def _log_sums(scores: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """The log of the sum of each run of `scores`. On many, `logaddexp` is three times slower."""
+    if len(scores) < _WIDE:
+        return np.logaddexp.reduceat(scores, firsts)
+    peaks = np.maximum.reduceat(scores, firsts).clip(min=-1e300)
+    shares = np.exp(scores - peaks.repeat(np.diff(firsts, append=len(scores))))
+    with np.errstate(divide="ignore"):
+        return peaks + np.log(np.add.reduceat(shares, firsts))
 
 
 def _changes(values: np.ndarray) -> np.ndarray:
