@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from nesy.terms import Term as Term
     from nesy.terms import Var as Var
     from nesy.text import parse as parse
+    from nesy.training.history import ConvergenceWarning as ConvergenceWarning
     from nesy.tsetlin.classifier import TsetlinClassifier as TsetlinClassifier
 
 __version__ = "0.1.0"
@@ -35,7 +36,7 @@ __version__ = "0.1.0"
 _MODULES = {
     "inference.goals": ["Example"],
     "inference.results": ["ApproximationWarning", "Evaluation", "Explanation"],
-    "training.history": ["History"],
+    "training.history": ["ConvergenceWarning", "History"],
     "errors": [
         "LimitError",
         "LoadError",

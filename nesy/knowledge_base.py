@@ -355,12 +355,14 @@ class KnowledgeBase:
         return self._reasoner
 
     def _fit(self, predicate: Any, examples: Any = None, **options: Any) -> "History":
+        from nesy.inference.loaders import rows_or_loader
         from nesy.training.options import Options
         from nesy.training.trainer import fit
 
         reasoner = self.reasoner
         name, examples = _named(predicate, examples)
-        history = fit(reasoner, reasoner.reader(), name, examples, Options.given(options))
+        settings = Options.given(options)
+        history, examples = fit(reasoner, name, rows_or_loader(reasoner, name, examples), settings)
         self._learned.history, self._learned.sample = history, None
         self._trained_on = name, examples
         return history
@@ -390,7 +392,10 @@ class KnowledgeBase:
         return all(p.is_file() and read_text(p) == text for p, text in program.sources.items())
 
     def _goals(self, predicate: Any, examples: Any) -> list[Goal]:
-        goals = self.reasoner.reader().goals(*_named(predicate, examples))
+        from nesy.inference.loaders import as_rows
+
+        name, examples = _named(predicate, examples)
+        goals = self.reasoner.reader().goals(name, as_rows(self.reasoner, name, examples))
         if not goals:
             raise NesyError("There are no examples.")
         return goals
@@ -446,7 +451,7 @@ def _named(predicate: Any, examples: Any) -> tuple[str | None, Any]:
         predicate, examples = None, [predicate] if isinstance(predicate, Example) else predicate
     if not hasattr(examples, "__getitem__") and not isinstance(examples, Iterable):
         raise NesyError(f"The examples are a list or a data set, not {type(examples).__name__}.")
-    return predicate, examples if hasattr(examples, "__getitem__") else collected(examples)
+    return predicate, examples
 
 
 def _hashable(label: Any) -> Any:

@@ -1,6 +1,6 @@
 """The circuits of many goals, for weights that are tensors on any device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from nesy.inference.circuits import Circuit, Layers
-from nesy.inference.goals import Goal
 
 
 class Expectation(NamedTuple):
@@ -20,7 +19,7 @@ class Batch:
     """`weights` are as in `nesy.inference.circuits`. Results are on their device."""
 
     def __init__(self, circuits: Sequence[Circuit], width: int) -> None:
-        self._layers = Layers(circuits, width)
+        self._layers = Layers(circuits, width, abreast=True)
         self.width, self.sizes, self.starts = width, self._layers.sizes, self._layers.starts
 
     def per_slot(self, values: Tensor) -> Tensor:
@@ -41,14 +40,18 @@ class Batch:
 
         A slot whose label does not matter to an explanation has the label -1.
         """
-        return [paths.labels for paths in self._layers.best(weights.numpy(force=True), count)]
+        circuits, layers = self._layers.circuits, self._layers
+        if any(circuit.abreast is not None for circuit in circuits):
+            layers = Layers(circuits, self.width)
+        return [paths.labels for paths in layers.best(weights.numpy(force=True), count)]
 
 
-def observed(log_probability: Tensor, goals: Sequence[Goal]) -> Tensor:
+def observed(log_probability: Tensor, targets: Iterable[float]) -> Tensor:
     """The log likelihood of each goal's target, given the log probability that the goal holds."""
-    if all(goal.target == 1 for goal in goals):
+    truth = np.fromiter(targets, float)
+    if (truth == 1).all():
         return log_probability
-    target = log_probability.new_tensor([goal.target for goal in goals])
+    target = log_probability.new_tensor(truth.tolist())
     tiny = torch.finfo(log_probability.dtype).tiny
     false = (-log_probability.expm1()).clamp_min(tiny).log()
     return torch.where(target > 0, target * log_probability, 0) + (1 - target) * false

@@ -74,8 +74,12 @@ class Calls:
 
     def rows(self, goal: Goal, plan: Plan) -> list[int]:
         """The row of each slot of `goal`."""
+        return self.number(calls_of(goal, plan))
+
+    def number(self, calls: Iterable[Call]) -> list[int]:
+        """The row of each of `calls`."""
         rows, owners = [], self._owners
-        for call in calls_of(goal, plan):
+        for call in calls:
             first = self._first_rows.setdefault(call.key, len(owners))
             if first == len(owners):
                 owners += [call] * outputs(call.weigher)

@@ -81,7 +81,8 @@ class Reasoner:
         plans = _plans(self.sources, circuits)
         calls = [call for each in map(calls_of, goals, plans) for call in each]
         weights = weigh(calls, self.sources.width).weights
-        return observed(Batch(circuits, self.sources.width).log_probability(weights), goals)
+        totals = Batch(circuits, self.sources.width).log_probability(weights)
+        return observed(totals, (goal.target for goal in goals))
 
     def evaluate(self, goals: Sequence[Goal], *, likelihood: bool) -> Evaluation:
         """Score `goals` against their targets."""

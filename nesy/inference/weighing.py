@@ -51,7 +51,7 @@ def _read(
     if isinstance(weigher, Source):
         rows = [weigher.log_weights(call.inputs) for call in calls]
         return torch.tensor(rows, dtype=torch.float64), None
-    return weigher.read([call.inputs for call in calls], features=features)
+    return weigher.read([call.inputs for call in calls], features="last" if features else None)
 
 
 def _joined(parts: list[Tensor], width: int, filler: float) -> Tensor:

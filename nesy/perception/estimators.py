@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from nesy.errors import NesyError
-from nesy.perception.models import Inputs, Model, Prediction
+from nesy.perception.models import Features, Inputs, Model, Prediction
 from nesy.perception.signature import IMPOSSIBLE, Signature
 
 _FIRST_FIT = 256  # percepts
@@ -64,7 +64,7 @@ class EstimatorModel(Model):
             if not before:
                 self._noted, self._earlier = {}, {}
 
-    def _read(self, inputs: Inputs, features: bool) -> Prediction:
+    def _read(self, inputs: Inputs, features: Features) -> Prediction:
         batches, rows = self._rows(inputs)
         chances = self._chances(rows) + _DOUBT * self._training
         weights = torch.from_numpy(chances / chances.sum(1, keepdims=True)).log()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import torch
 from torch import Tensor
@@ -13,6 +13,8 @@ from nesy.perception.signature import Signature
 
 Inputs = Sequence[Sequence[Any]]
 """The inputs of each of several calls."""
+Features = Literal["first", "last"] | None
+"""Which `Linear` layer's inputs are wanted as features, unless the user has a function for them."""
 
 
 class Prediction(NamedTuple):
@@ -52,7 +54,7 @@ class Model:
         """Take over a saved `reading`. Format 1 has none of its fields."""
         self.configure(None, None, saved.get("outputs"))
 
-    def read(self, inputs: Inputs, *, features: bool = False) -> Prediction:
+    def read(self, inputs: Inputs, *, features: Features = None) -> Prediction:
         """The log probabilities of the labels, for all of `inputs` in one batch."""
         before = self.collate.seen, self.collate.preprocessing
         try:
@@ -61,7 +63,7 @@ class Model:
             self.collate.seen, self.collate.preprocessing = before
             raise
 
-    def _read(self, inputs: Inputs, features: bool) -> Prediction:
+    def _read(self, inputs: Inputs, features: Features) -> Prediction:
         raise NotImplementedError
 
     @contextmanager

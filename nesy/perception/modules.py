@@ -9,7 +9,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from nesy.errors import NesyError
-from nesy.perception.models import Inputs, Model, Prediction
+from nesy.perception.models import Features, Inputs, Model, Prediction
 from nesy.perception.networks import Network
 from nesy.perception.scores import Scores
 from nesy.perception.signature import Signature
@@ -41,7 +41,7 @@ class TorchModel(Model):
         passed_on = self._scores.data if self._scores.data == "probabilities" else None
         return {"outputs": self.gives or passed_on}
 
-    def _read(self, inputs: Inputs, features: bool) -> Prediction:
+    def _read(self, inputs: Inputs, features: Features) -> Prediction:
         network = self.network
         tensors = itertools.chain(network.parameters(), network.buffers())
         like = next((tensor for tensor in tensors if tensor.is_floating_point()), None)
@@ -59,7 +59,9 @@ class TorchModel(Model):
         if self.features is not None:
             found = self._own_features(batches, len(inputs))
         else:
-            found = next((tensor for tensor in seen[::-1] if len(tensor) == len(inputs)), output)
+            # An early input with further axes, such as a transformer's tokens, would be too large.
+            early = [tensor for tensor in seen if features == "first" and tensor.dim() == 2]
+            found = next((each for each in early + seen[::-1] if len(each) == len(inputs)), output)
         return Prediction(weights, self._per_output(found).to(weights.device))
 
     @contextmanager

@@ -184,7 +184,7 @@ def _points(model: Model, predictions: list[_Prediction]) -> list[Any]:
     with model.mode(training=False), torch.no_grad():
         for at in range(0, len(inputs), 64):
             try:
-                features = model.read(inputs[at : at + 64], features=True).features
+                features = model.read(inputs[at : at + 64], features="last").features
             except NesyError:  # a saved model lacks the user's feature function
                 return []
             assert features is not None

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
+WEIGHT_DECAY = 0.01
 _MOMENTS = ("exp_avg", "exp_avg_sq", "step")
 
 
@@ -38,7 +39,7 @@ class AdamW:
                     beta1=0.9,
                     beta2=0.99,
                     eps=1e-8,
-                    weight_decay=0.01,
+                    weight_decay=WEIGHT_DECAY,
                     amsgrad=False,
                     maximize=False,
                     fused=True,

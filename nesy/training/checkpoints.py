@@ -1,6 +1,7 @@
 """The state of a training run in one safetensors file, so that an interrupted run goes on."""
 
 import json
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,9 +18,12 @@ from nesy.training.learners import Learners
 
 FORMAT = 2
 
+Snapshot = tuple[dict[str, Tensor], dict[str, list[float]]]
+"""The networks' tensors, and the weights of the learned choices."""
 
-def snapshot(learners: Learners) -> tuple[dict[str, Tensor], dict[str, list[float]]]:
-    """A copy of the networks' tensors, and the weights of the learned choices."""
+
+def snapshot(learners: Learners) -> Snapshot:
+    """A copy of all that is learned."""
     tensors = {
         f"network.{at}.{name}": tensor.detach().cpu().clone(memory_format=torch.contiguous_format)
         for at, network in enumerate(learners.networks)
@@ -74,11 +78,13 @@ class Checkpoint:
                 "Delete it to start afresh, or name another file."
             )
 
-    def write(self, progress: dict[str, Any], best: dict[str, Tensor]) -> None:
-        """Replace the file, whole, by the present state."""
+    def write(self, progress: dict[str, Any], **kept: Snapshot) -> None:
+        """Replace the file, whole, by the present state and some earlier ones that are `kept`."""
         learners = self._learners
         tensors, choices = snapshot(learners)
-        tensors |= {f"best.{name}": tensor for name, tensor in best.items()}
+        for title, (earlier, weights) in kept.items():
+            tensors |= {f"{title}.{name}": tensor for name, tensor in earlier.items()}
+            progress = progress | {title: weights}
         tensors["random"] = torch.get_rng_state()
         moments = learners.optimizer.state_dict()["state"] if learners.optimizer else {}
         for at, state in moments.items():
@@ -107,8 +113,8 @@ class Checkpoint:
         except OSError as error:
             raise NesyError(f"Cannot write the checkpoint {self.path}: {error.strerror}.") from None
 
-    def resume(self) -> dict[str, Tensor]:
-        """Put the saved state back, and return the tensors of the `best` epoch."""
+    def resume(self, *titles: str) -> list[Snapshot]:
+        """Put the saved state back, and return the earlier states with those `titles`."""
         learners, record, tensors = self._learners, self._record, self._tensors
         del self._tensors
         restore(learners, tensors, record["choices"])
@@ -120,7 +126,16 @@ class Checkpoint:
         for choice in learners.choices:
             window = record["counts"].get(choice.name, ())
             learners.counts[choice].extend(torch.tensor(c, dtype=torch.double) for c in window)
-        return _under("best.", tensors)
+        return [(_under(f"{title}.", tensors), self.progress.get(title, {})) for title in titles]
+
+    def upgrade(self, steps_an_epoch: int) -> None:
+        """Give the `progress` of format 1 today's fields. Its run is one cycle, as planned."""
+        progress, end = self.progress, self._record["identity"]["steps"]
+        if fitted := progress["fitted_at"]:  # the run was shortened then
+            tail = math.ceil(max(100, fitted / 2) / steps_an_epoch)
+            end = min(end, fitted + tail * steps_an_epoch)
+        progress |= {"ends": [end], "most": end, "relative_loss": progress["steering"][0]}
+        progress["convergence"] = {"proven": True}
 
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

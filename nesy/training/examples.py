@@ -1,9 +1,9 @@
 """Training examples with their explanations, ready to be batched."""
 
 import math
-import statistics
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +27,7 @@ from nesy.terms import subterms
 from nesy.training.parameters import fit_parameters
 
 _AT_ONCE = 256  # examples of a data set
+_FIRST_PATTERNS = 100  # that are compiled before the first step
 _FRUITLESS_ESTIMATES = 24  # with no example explained so far, training gives up after these
 
 
@@ -73,6 +74,7 @@ class TrainingSet:
         lazy = hasattr(rows, "__len__") and hasattr(rows, "__getitem__")
         self._rows = rows if lazy and not isinstance(rows, tuple) else collected(rows)
         self._goals: dict[int, Goal] = {}
+        self._waiting: set[int] = set()
         if not len(self._rows):
             raise NesyError("There are no examples to train on.")
 
@@ -113,14 +115,34 @@ class TrainingSet:
 
     @gc_paused()
     def prepare(self, positions: Sequence[int]) -> None:
-        """Explain the examples of a list and decode their images, so that faults show at once."""
-        if isinstance(self._rows, list):
-            self._ready = self._explain(positions)
-            self.check_explained(len(positions))
-            examples = [each for each in self._ready.values() if isinstance(each, CompiledExample)]
-            self._read_images(examples)
-            self._ranked = [each for each in examples if each.goal.error is not None]
-            self.calibrate()
+        """Explain the examples of a list and decode their images, so that faults show at once.
+
+        Where each needs a circuit of its own, most are left for their first step.
+        """
+        if not isinstance(self._rows, list):
+            return
+        goals, self._ready = self.goals(positions), {}
+        early = {*islice(dict.fromkeys(goal.pattern for goal in goals), _FIRST_PATTERNS)}
+        self._waiting = {
+            at
+            for at, goal in zip(positions, goals, strict=True)
+            if not (goal.pattern in early or goal.error or any(map(_is_picture, goal.percepts)))
+        }
+        self._ready = self._explain([at for at in positions if at not in self._waiting])
+        if not self._ready:
+            self._catch_up(positions)
+        self.check_explained(len(positions))
+        examples = [each for each in self._ready.values() if isinstance(each, CompiledExample)]
+        self._read_images(examples)
+        self._ranked = [each for each in examples if each.goal.error is not None]
+        self.calibrate()
+
+    def _catch_up(self, positions: Sequence[int]) -> dict[int, CompiledExample | Goal]:
+        assert self._ready is not None
+        if self._waiting and (late := [at for at in positions if at in self._waiting]):
+            self._ready |= self._explain(late)
+            self._waiting.difference_update(late)
+        return self._ready
 
     def calibrate(self, fitted: list[Any] | None = None) -> None:
         """Fit the parameters to the examples that have an error goal, and rank those again.
@@ -140,7 +162,22 @@ class TrainingSet:
 
     def at(self, positions: Sequence[int]) -> list[CompiledExample]:
         """Those of the examples at `positions` that something explains."""
-        ready = self._explain(positions) if self._ready is None else self._ready
+        ready = self._explain(positions) if self._ready is None else self._catch_up(positions)
+        return self._usable(positions, ready)
+
+    def passing(self, rows: list[Any], first: int, *, counted: bool) -> list[CompiledExample]:
+        """As `at`, for `rows` that are not kept. Only if `counted` do they join `unexplained`."""
+        positions, before = range(first, first + len(rows)), self.unexplained
+        self.unexplained = before if counted else set()
+        try:
+            goals = self.reader.goals(self.predicate, rows, positions=positions)
+            return self._usable(positions, self._explain(positions, goals))
+        finally:
+            self.unexplained = before
+
+    def _usable(
+        self, positions: Sequence[int], ready: dict[int, CompiledExample | Goal]
+    ) -> list[CompiledExample]:
         calls, examples = None, []
         for position in positions:
             example = ready.get(position)
@@ -152,9 +189,10 @@ class TrainingSet:
         self._used += len(examples)
         return examples
 
-    def percepts_per_example(self) -> float:
-        """The mean over a few examples."""
-        return statistics.mean(len(goal.percepts) for goal in self.goals(self.sample()))
+    @property
+    def estimated(self) -> bool:
+        """Whether some examples have no circuit, so that each use samples their worlds."""
+        return bool(self._oversized)
 
     def check_explained(self, seen: int) -> None:
         """Refuse to go on if none of the `seen` examples has an explanation."""
@@ -175,15 +213,18 @@ class TrainingSet:
         possible = torch.arange(self.reasoner.sources.width) < counts
         return torch.where(possible, -counts.double().log(), IMPOSSIBLE)
 
-    def _explain(self, positions: Sequence[int]) -> dict[int, CompiledExample | Goal]:
+    def _explain(
+        self, positions: Sequence[int], goals: list[Goal] | None = None
+    ) -> dict[int, CompiledExample | Goal]:
         """Each example compiled, or as a bare goal if it must be estimated at every step."""
-        goals = self.goals(positions)
+        listed = goals is None and isinstance(self._rows, list)
+        goals = self.goals(positions) if goals is None else goals
         known = self.reasoner.compiler.compile_all(map(job, goals), training=True)
         ready: dict[int, CompiledExample | Goal] = {}
         for position, goal in zip(positions, goals, strict=True):
             compiled = known[job(goal)]
             exact = isinstance(compiled, Circuit)
-            if goal.error is not None and not (exact and isinstance(self._rows, list)):
+            if goal.error is not None and not (exact and listed):
                 raise NesyError(
                     f"Example {position} has an error goal, so it must come in a list and be small "
                     "enough to explain exactly."
@@ -228,7 +269,7 @@ class TrainingSet:
             for example in reversed(examples)
             for call in example.calls
             for at, value in enumerate(call.inputs)
-            if not hasattr(value, "ndim") and is_picture(value) and isinstance(call.weigher, Model)
+            if _is_picture(value) and isinstance(call.weigher, Model)
         }
         for model in {model for _, model, _ in pictures.values()}:
             calls = (call for each in examples for call in each.calls if call.weigher is model)
@@ -239,3 +280,7 @@ class TrainingSet:
                 model.collate.image(picture)
             except NesyError as error:
                 raise type(error)(f"Example {position}: {error}") from None
+
+
+def _is_picture(value: Any) -> bool:
+    return not hasattr(value, "ndim") and is_picture(value)

@@ -14,6 +14,7 @@ import torch
 from torch import nn
 
 from nesy.inference.goals import Goal
+from nesy.inference.loaders import Loader
 from nesy.memory import gc_paused
 from nesy.perception.networks import Network
 from nesy.percepts import Percept, digest, is_raw_percept, names_image
@@ -30,6 +31,7 @@ _OPTIONS = ("epochs", "batch_size", "beam_width", "theta", "patience")
 @gc_paused()
 def fingerprint(
     data: TrainingSet,
+    loader: Loader | None,
     labelled: Sequence[Goal],
     validation: Sequence[Goal],
     options: Options,
@@ -42,9 +44,11 @@ def fingerprint(
     """
     sources, program = data.reasoner.sources, data.reasoner.compiler.program
     hashes = _Hashes(program)
-    examples, labelled_rows = hashes.of_examples(data), hashes.of_goals(labelled)
+    examples = hashes.of_examples(data) if loader is None else hashes.of_loader(data, loader)
+    labelled_rows = hashes.of_goals(labelled)
     held_out = options.validation
-    if hasattr(held_out, "__getitem__") and hasattr(held_out, "__len__"):
+    indexed = hasattr(held_out, "__getitem__") and hasattr(held_out, "__len__")
+    if indexed and len(held_out) == len(validation):  # or its items are batches
         held_out = hashes.of_examples(
             TrainingSet(data.reasoner, data.reader, data.predicate, held_out)
         )
@@ -126,6 +130,15 @@ class _Hashes:
         """If a data set has its own random numbers, its percepts change and do not count."""
         steady = len({self.of_goals(_read(data, [data.sample()])) for _ in range(2)}) == 1
         return self.of_goals(_read(data, data.parts()), percepts=steady)
+
+    def of_loader(self, data: TrainingSet, loader: Loader) -> str:
+        """Its size, and its first batch unless it has random numbers of its own."""
+        firsts = set()
+        for _ in range(3):
+            with _same_random_numbers():
+                firsts.add(self.of_goals(data.reader.goals(data.predicate, next(iter(loader)))))
+        own = getattr(loader.source, "generator", None) is not None or len(firsts) > 1
+        return self.of(len(loader), loader.size, [] if own else [*firsts])
 
     def of_goals(self, goals: Iterable[Goal], *, percepts: bool = True) -> str:
         total = hashlib.sha256()

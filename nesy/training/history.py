@@ -5,6 +5,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 
+class ConvergenceWarning(UserWarning):
+    """Training failed, and could not be mended."""
+
+
 @dataclass
 class History:
     """The record of one `fit`. It is also the sequence of its `epochs`."""
@@ -14,7 +18,7 @@ class History:
     epochs: list[dict[str, float]] = field(default_factory=list)
     """Each has `epoch`, `seconds`, `loss`, `consistent` and, if asked for, `validation`."""
     curve: list[dict[str, float]] = field(default_factory=list)
-    """Up to 200 samples of `step`, `seconds`, `loss` and `consistent`.
+    """A few hundred samples of `step`, `seconds`, `loss` and `consistent`.
 
     `loss` is the mean negative log likelihood of an example. `consistent` is the share of examples
     that the networks' own labels agree with, before any revision.
@@ -27,7 +31,7 @@ class History:
     """Whether some examples were too large to explain exactly."""
     stopped_early: bool = False
     problems: list[str] = field(default_factory=list)
-    """What else went wrong, as sentences: a constant output, or examples lost to validation."""
+    """What else went wrong, as sentences: a failure to converge, or examples lost to validation."""
 
     def __len__(self) -> int:
         return len(self.epochs)

@@ -11,16 +11,21 @@ from torch.nn.parameter import is_lazy
 
 from nesy.distributed import ProcessGroup
 from nesy.errors import NesyError
+from nesy.inference.calls import outputs
 from nesy.inference.weighing import Weighed
 from nesy.perception.estimators import EstimatorModel
+from nesy.perception.models import Model
 from nesy.perception.modules import TorchModel
-from nesy.perception.sources import IMPOSSIBLE, Source, Sources
+from nesy.perception.sources import Source, Sources
+from nesy.training.abducer import Abduced
 from nesy.training.adam import AdamW
+from nesy.training.balancing import balanced, smoothed
+from nesy.training.feeds import Feed
 from nesy.training.options import Options
-from nesy.training.probes import InitialFit
 from nesy.training.schedule import Schedule
 
 _CHOICE_WINDOW = 8_000  # examples that a choice's weights are estimated from
+_RATE = 1.2
 _SMALLEST = 3_600  # parameters; a network with fewer gets no higher rate
 
 
@@ -31,13 +36,16 @@ class Learners:
         self,
         sources: Sources,
         options: Options,
+        feed: Feed,
         schedule: Schedule,
         group: ProcessGroup,
-        initial: InitialFit,
-        seed: int,
+        relative_loss: dict[Model, float],
     ) -> None:
-        self.group, self.schedule, self.initial = group, schedule, initial
-        window = min(schedule.steps_an_epoch, math.ceil(_CHOICE_WINDOW / schedule.batch_size))
+        self.sources, self.group, self.schedule = sources, group, schedule
+        self.relative_loss, self._measure = relative_loss, options.measure
+        self._data, self.damping = feed.data, 1.0
+        """A factor on the default rate."""
+        window = min(feed.steps_an_epoch, math.ceil(_CHOICE_WINDOW / feed.batch_size))
         self.networks = [m.network for m in sources.models if isinstance(m, TorchModel)]
         self.estimators = [m for m in sources.models if isinstance(m, EstimatorModel)]
         self.choices = [source for source in sources.values() if source.learned]
@@ -45,16 +53,18 @@ class Learners:
         """The expected label counts of each learned choice, over the last `window` steps."""
         self._even = {c: c.weights for c in self.choices if _starts_even(c)}
         for choice in self._even:  # from equal weights, EM never tells hidden causes apart
-            draws = random.Random(f"{seed} {choice.name}")
+            draws = random.Random(f"{feed.seed} {choice.name}")
             choice.estimate([draws.uniform(1, 4) for _ in choice.labels])
         groups = _trainable([m.network for m in sources.models])
         self.parameters = [parameter for group in groups for parameter in group]
+        self.trained = [m for m in sources.models if len(m.labels) > 1 and _trains(m)]
+        """The networks and classifiers that have something to learn."""
         if not (self.parameters or self.estimators or self.choices):
             raise NesyError(
                 "There is nothing to train: bind a network with trainable parameters, or declare "
                 "a choice without weights."
             )
-        self._peaks, self._rate = [schedule.boost * _rate(g) for g in groups], options.learning_rate
+        self._peaks, self._rate = [feed.boost * _rate(g) for g in groups], options.learning_rate
         self.optimizer: torch.optim.Optimizer | AdamW | None = options.optimizer
         if self.optimizer is None:
             self.optimizer = AdamW(groups, self._peaks) if self.parameters else None
@@ -64,12 +74,16 @@ class Learners:
             self.optimizer = options.optimizer(self.parameters)
         group.broadcast([tensor for net in self.networks for tensor in net.state_dict().values()])
 
-    def update(self, weighed: Weighed | None, targets: Tensor | None, step: int) -> None:
-        """Take one step. A rank that has no examples still takes part."""
-        if self.optimizer is not None:
-            self._descend(weighed, targets, step)
-        if self.estimators or self.choices:
-            self._count(weighed, targets, step)
+    def gradient(self, abduced: Abduced, step: int) -> Tensor:
+        """What to ascend, by the log weights: the abduced targets, as the measure adjusts them."""
+        # A smoothed network would itself explain the errors that a learned choice is to count.
+        share = 0.0 if self.choices else max(self.relative_loss.values(), default=0.0)
+        smoothing = share * self.schedule.smoothing(step)
+        if self._measure.hard:
+            return smoothed(abduced.targets, abduced.evidence.weights, smoothing)
+        if self._measure.balanced and self.parameters and not self._data.estimated:
+            return balanced(abduced.evidence, abduced.targets, smoothing)
+        return abduced.targets
 
     def end_epoch(self, *, last: bool) -> None:
         for estimator in self.estimators:
@@ -78,33 +92,27 @@ class Learners:
             [b for net in self.networks for b in net.buffers() if b.is_floating_point()]
         )
 
-    def _descend(self, weighed: Weighed | None, targets: Tensor | None, step: int) -> None:
-        assert self.optimizer is not None
+    def descend(self, weighed: Weighed | None, gradient: Tensor | None, rate: float) -> None:
+        """Take one step, at a share of the peak `rate`. A rank with no examples takes part too."""
+        if self.optimizer is None:
+            return
         self.optimizer.zero_grad()
-        if weighed is not None and targets is not None and weighed.weights.requires_grad:
-            # The mean cross entropy. Passing backward a gradient instead would import SymPy.
-            possible = weighed.weights > IMPOSSIBLE / 2
-            even = possible * (targets.sum(1, keepdim=True) / possible.sum(1, keepdim=True))
-            # A smoothed network would itself explain the errors that a learned choice is to count.
-            share = 0.0 if self.choices else max(self.initial.relative_loss)
-            smoothed = targets.lerp(even, share * self.schedule.smoothing(step))
-            (weighed.weights * smoothed.div_(-len(targets))).sum().backward()
+        if weighed is not None and gradient is not None and weighed.weights.requires_grad:
+            # Passing backward a gradient instead would import SymPy.
+            (weighed.weights * (gradient / -len(gradient))).sum().backward()
         self.group.average_gradients(self.parameters)
         if isinstance(self.optimizer, AdamW):
             self.optimizer.rates = [
-                (peak * share if self._rate is None else self._rate) * self.schedule.rate(step)
-                for peak, share in zip(self._peaks, self.initial.relative_loss, strict=True)
+                rate * (peak * share * self.damping if self._rate is None else self._rate)
+                for peak, share in zip(self._peaks, self.relative_loss.values(), strict=True)
             ]
         self.optimizer.step()
 
-    def _count(self, weighed: Weighed | None, targets: Tensor | None, step: int) -> None:
-        """The M step of EM, for what has no gradient."""
+    def note(self, weighed: Weighed | None, targets: Tensor | None) -> dict[Source, Tensor]:
+        """Give the classifiers their targets, and return each learned choice's label counts."""
         counts = {choice: torch.zeros(len(choice.labels)).double() for choice in self.choices}
-        if weighed is not None and targets is not None:
-            sizes = [
-                len(c) * (1 if isinstance(w, Source) else w.outputs)
-                for w, c in weighed.calls.items()
-            ]
+        if weighed is not None and targets is not None and (self.estimators or self.choices):
+            sizes = [len(calls) * outputs(weigher) for weigher, calls in weighed.calls.items()]
             totals = targets.new_zeros(sum(sizes), targets.shape[1])
             totals = totals.index_add_(0, weighed.places, targets).cpu().split(sizes)
             for (weigher, calls), total in zip(weighed.calls.items(), totals, strict=True):
@@ -113,6 +121,10 @@ class Learners:
                     weigher.learn([c.key for c in calls], [c.inputs for c in calls], total)
                 elif isinstance(weigher, Source) and weigher.learned:
                     counts[weigher] += total[0]
+        return counts
+
+    def estimate(self, counts: dict[Source, Tensor], step: int) -> None:
+        """The M step of EM for the learned choices."""
         self.group.average(list(counts.values()))
         for choice, count in counts.items():
             window = self.counts[choice]
@@ -133,6 +145,12 @@ def _starts_even(choice: Source) -> bool:
     return choice.kind == "learned" and len(free) == 1
 
 
+def _trains(model: Model) -> bool:
+    if isinstance(model, TorchModel):
+        return any(parameter.requires_grad for parameter in model.network.parameters())
+    return True
+
+
 def _trainable(networks: Iterable[object]) -> list[list[torch.nn.Parameter]]:
     """The parameters of each network. One that networks share goes with the first."""
     seen: set[torch.nn.Parameter] = set()
@@ -146,4 +164,4 @@ def _trainable(networks: Iterable[object]) -> list[list[torch.nn.Parameter]]:
 
 def _rate(parameters: list[torch.nn.Parameter]) -> float:
     """Adam moves every parameter about as far, so a larger network needs a smaller rate."""
-    return 1.2 / math.sqrt(max(_SMALLEST, sum(p.numel() for p in parameters)))
+    return _RATE / math.sqrt(max(_SMALLEST, sum(p.numel() for p in parameters)))

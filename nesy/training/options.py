@@ -15,7 +15,7 @@ from nesy.training.history import TrainingStep
 @dataclass(frozen=True, kw_only=True)
 class Options:
     epochs: int | None = None
-    """By default 2, or more up to about 120,000 percepts; fewer once the examples are fitted."""
+    """By default from 2 up, until the examples are fitted or the fit stops improving."""
     batch_size: int | None = None
     """Examples a step. By default, as many as hold about 64 percepts, or 128 with much data."""
     consistency: str = "balanced"
@@ -29,7 +29,7 @@ class Options:
     learning_rate: float | None = None
     """The peak rate of the default optimiser, which otherwise follows from the network's size."""
     features: Callable[..., Any] | None = None
-    """For "similarity": from a network's input batch to its features."""
+    """From a network's input batch to its features, for "similarity" and for clusters."""
     labelled: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     """For a neural predicate, rows of its arguments. A few join every step."""
     validation: Any = None

@@ -24,12 +24,12 @@ class TrainingProgress(ProgressBar):
         if self._shown and not self.live and time.monotonic() >= self._due:
             self._print(record)
 
-    def finish(self, history: History) -> None:
-        """Print the last epoch and the notes, once the bar is gone."""
+    def finish(self, history: History, skipped: list[str]) -> None:
+        """Print the last epoch and the notes but the `skipped`, once the bar is gone."""
         if self._shown:
             if history.epochs and history[-1] is not self._printed:
                 self._print(history[-1])
-            sys.stderr.writelines(f"{note}\n" for note in history.notes)
+            sys.stderr.writelines(f"{note}\n" for note in history.notes if note not in skipped)
 
     def _print(self, record: dict[str, float]) -> None:
         line = f"{self._scores(int(record['epoch']), record)}  {record['seconds']:.1f} s"

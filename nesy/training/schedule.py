@@ -1,77 +1,79 @@
-"""How long training lasts, and what changes along the way."""
+"""How long training lasts, and what changes along the way.
+
+A run is one or more *cycles*. In each the learning rate rises briefly and then falls to 0.
+"""
 
 import math
-from itertools import pairwise
+from bisect import bisect_right
 
-import numpy as np
-
-from nesy.training.consistency import Measure
 from nesy.training.options import Options
 
 PERCEPTS_A_STEP = 64
-_ENOUGH_STEPS = 1_850
 _LONG_EPOCH = 900  # steps; from here on, batches of twice the size learn as much, 20% sooner
-_MOST_EPOCHS = 200
+_ENOUGH = 120_000  # percepts seen in the first cycle; later ones may bring it to 2.5 times that
+_FIRST_EPOCHS, _FIRST_STEPS = 20, 100  # on few examples, the first cycle is the longer of these
+_LEAST_EPOCHS, _MOST_EPOCHS = 10, 200  # that a run may grow to
 _MOST_REFITS = 15  # epochs, where a classifier is fitted afresh in each
-_LEAST_TAIL = 100  # steps in which the rate runs down, once the examples are fitted
-_WARM_UP = 0.04  # this and the next two are shares of the run
+_WARM_UP = 0.04  # this and the next are shares of a cycle
 _SMOOTHED = 0.8
-_BALANCED = 0.4
+
+
+def batch_size(options: Options, examples: int, percepts: float) -> tuple[int, float]:
+    """For `examples` with `percepts` each: the size, and how much higher a rate it bears."""
+    size = options.batch_size or max(1, round(PERCEPTS_A_STEP / percepts))
+    fixed = options.batch_size or options.measure.joint_slots
+    return (size, 1.0) if fixed or examples <= (_LONG_EPOCH - 1) * size else (2 * size, 1.5)
 
 
 class Schedule:
-    """The steps of one run, for a rank that has `examples` with `percepts` each."""
+    """The steps of one run. If it is `open_ended` and has no `epochs`, it may be extended."""
 
-    def __init__(self, options: Options, examples: int, percepts: float, *, refits: bool) -> None:
-        self._percepts = max(1.0, percepts)
-        self.batch_size = options.batch_size or max(1, round(PERCEPTS_A_STEP / self._percepts))
-        steps = math.ceil(examples / self.batch_size)
-        wanted = _ENOUGH_STEPS / min(2.0, max(1.0, percepts / PERCEPTS_A_STEP))
-        enough = min(_MOST_REFITS if refits else _MOST_EPOCHS, math.ceil(wanted / steps))
-        doubled = steps >= _LONG_EPOCH and not (options.batch_size or options.measure.joint_slots)
-        self.batch_size *= 1 + doubled
-        self.boost = 1.5 if doubled else 1.0
-        """A larger batch bears a higher default rate."""
-        self.steps_an_epoch = math.ceil(examples / self.batch_size)
-        self.planned = (options.epochs or max(2, enough)) * self.steps_an_epoch
-        self.fitted_at: int | None = None
-        """The step at which the examples were found fitted, if the run was then shortened."""
+    def __init__(
+        self,
+        steps_an_epoch: int,
+        percepts_an_epoch: float,
+        epochs: int | None,
+        *,
+        open_ended: bool,
+        refits: bool,
+    ) -> None:
+        enough = _ENOUGH / percepts_an_epoch
+        first = most = epochs or min(
+            _MOST_REFITS if refits else _MOST_EPOCHS, max(2, math.ceil(enough))
+        )
+        if open_ended and not (epochs or refits):
+            first = min(first, max(_FIRST_EPOCHS, _FIRST_STEPS // steps_an_epoch))
+            most = min(_MOST_EPOCHS, max(_LEAST_EPOCHS, math.ceil(2.5 * enough)))
+        self.steps_an_epoch = steps_an_epoch
+        self.ends = [first * steps_an_epoch]
+        """The step at which each cycle ends, of those decided on so far."""
+        self.most = most * steps_an_epoch
 
     @property
     def steps(self) -> int:
-        if self.fitted_at is None:
-            return self.planned
-        tail = math.ceil(max(_LEAST_TAIL, self.fitted_at / 2) / self.steps_an_epoch)
-        return min(self.planned, self.fitted_at + tail * self.steps_an_epoch)
+        return self.ends[-1]
 
     @property
     def epochs(self) -> int:
         return self.steps // self.steps_an_epoch
 
-    def steps_a_round(self, measure: Measure) -> int:
-        """How many batches `measure` looks at together."""
-        return max(1, round(measure.joint_slots / self._percepts / self.batch_size))
+    def extend(self) -> None:
+        """Add a cycle of twice the last one's length, or all that is left if little more is."""
+        length = 2 * (self.steps - [0, *self.ends][-2])
+        left = self.most - self.steps
+        self.ends.append(self.steps + (left if left < 1.5 * length else length))
 
-    def batches(self, positions: list[int], seed: int, epoch: int) -> list[list[int]]:
-        """An epoch's examples, in batches of even size."""
-        order = np.random.default_rng([seed, epoch]).permutation(positions).tolist()
-        ends = [len(order) * at // self.steps_an_epoch for at in range(self.steps_an_epoch + 1)]
-        return [order[start:end] for start, end in pairwise(ends)]
+    def progress(self, step: int) -> float:
+        """How far through its cycle `step` is, from 0 to 1."""
+        at = bisect_right(self.ends, step)
+        start = [0, *self.ends][at]
+        return (step + 0.5 - start) / (self.ends[at] - start)
 
     def rate(self, step: int) -> float:
-        """The share of the peak learning rate: it rises briefly, then falls to 0."""
-        progress = self._progress(step)
+        """The share of the peak learning rate."""
+        progress = self.progress(step)
         return min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
 
     def smoothing(self, step: int) -> float:
         """The label smoothing. It fades, so that the final probabilities are calibrated."""
-        return 0.1 * max(0.0, 1 - self._progress(step) / _SMOOTHED)
-
-    def balancing(self, step: int) -> float:
-        """The strength of `Balance`. It fades, so that labels end as frequent as they are."""
-        return min(1.0, max(0.0, 2 - 2 * self._progress(step) / _BALANCED))
-
-    def _progress(self, step: int) -> float:
-        turn = self.fitted_at or 0
-        done = turn / self.planned
-        return done + (1 - done) * (step + 0.5 - turn) / (self.steps - turn)
+        return 0.1 * max(0.0, 1 - self.progress(step) / _SMOOTHED)

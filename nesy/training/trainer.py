@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import cached_property, partial
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -14,38 +15,38 @@ import torch
 from nesy.distributed import ProcessGroup
 from nesy.errors import NesyError
 from nesy.inference.goals import Reader
+from nesy.inference.loaders import Loader, as_rows
 from nesy.inference.reasoner import Reasoner
 from nesy.perception.estimators import EstimatorModel
 from nesy.streams import collected
 from nesy.training.abducer import Abduced, abduce, weigh
-from nesy.training.checkpoints import Checkpoint, restore, snapshot
-from nesy.training.clues import Clues
-from nesy.training.collapse import constant_outputs
-from nesy.training.curriculum import Curriculum
+from nesy.training.checkpoints import Checkpoint, Snapshot, restore, snapshot
+from nesy.training.convergence import Convergence
 from nesy.training.examples import CompiledExample, TrainingSet, percepts_in
 from nesy.training.failures import Rollback
+from nesy.training.feeds import Feed, LoaderFeed, first_rows
 from nesy.training.fingerprint import fingerprint, format_1_examples
-from nesy.training.history import History, TrainingStep
+from nesy.training.history import ConvergenceWarning, History, TrainingStep
 from nesy.training.learners import Learners
 from nesy.training.modes import modes, seeded, set_up
 from nesy.training.options import Options
-from nesy.training.probes import probe
+from nesy.training.probes import relative_losses
 from nesy.training.progress import TrainingProgress
 from nesy.training.schedule import PERCEPTS_A_STEP, Schedule
 from nesy.training.symmetry import interchangeable
 from nesy.training.validation import Split, hold_out
 
 _PROBE_STEPS = 4  # the steps' worth of examples that show how things stand at the outset
-_FITTING_SAMPLES = 10  # of the learning curve; if all are consistent, the examples are fitted
-_STUCK = 0.25  # the share of consistent examples
-_FEW_CLUES = 0.2  # of the slots
 _CHECKPOINT_SECONDS = 30
 
 
 def fit(
-    reasoner: Reasoner, reader: Reader, predicate: str | None, examples: Any, options: Options
-) -> History:
-    """Train the networks and learned choices of `reasoner` on `examples`."""
+    reasoner: Reasoner, predicate: str | None, examples: Any, options: Options
+) -> tuple[History, Any]:
+    """Train the networks and learned choices of `reasoner` on rows, or on a `Loader`.
+
+    Besides the history, it returns the rows to review: of a loader, only the first.
+    """
     # Once glibc has freed a block this large, it stops returning each step's memory to the system.
     torch.empty(30 << 20, dtype=torch.uint8)
     group = ProcessGroup()
@@ -54,10 +55,13 @@ def fit(
     if checkpoint and checkpoint.progress and options.seed is None:
         drawn = torch.tensor(checkpoint.progress["history"]["seed"])
     group.broadcast([drawn])
-    seed, sources = int(drawn), reasoner.sources
+    seed, sources, reader = int(drawn), reasoner.sources, reasoner.reader()
     with set_up(sources, options), seeded(sources, seed + group.rank), torch.enable_grad():
+        loader = examples if isinstance(examples, Loader) else None
+        if loader is not None:
+            examples = first_rows(loader, reader, predicate)
         data = TrainingSet(reasoner, reader, predicate, examples)
-        return Trainer(data, reader, options, group, seed, checkpoint).run()
+        return Trainer(data, loader, options, group, seed, checkpoint).run(), examples
 
 
 class Trainer:
@@ -66,7 +70,7 @@ class Trainer:
     def __init__(
         self,
         data: TrainingSet,
-        reader: Reader,
+        loader: Loader | None,
         options: Options,
         group: ProcessGroup,
         seed: int,
@@ -75,46 +79,54 @@ class Trainer:
         self.started = time.perf_counter()
         self.data, self.options, self.group, self.seed = data, options, group, seed
         self.reasoner, self.sources = data.reasoner, data.reasoner.sources
-        self.checkpoint, self.labelled = checkpoint, _labelled(self.reasoner, reader, options)
+        self.checkpoint, self.labelled = checkpoint, _labelled(self.reasoner, data.reader, options)
         # Format 1 held out examples whatever their percepts, and its runs go on as they began.
         self.plain_split = bool(
             checkpoint and checkpoint.progress.get("plain_split", checkpoint.format == 1)
         )
-        training, held, self.problems = self._split()
-        given = () if options.validation is None else options.validation
-        self.validation = data.goals(held) if held else reader.goals(data.predicate, given)
-        if options.validation is not None and not self.validation:
-            raise NesyError("There are no validation examples.")
-        if len(training) < group.size:
-            raise NesyError(f"{group.size} ranks cannot share {len(training)} example(s).")
-        self.positions = training[group.rank :: group.size]
-        data.prepare(self.positions)
+        training, held, self.problems = self._split() if loader is None else Split([], [], [])
+        self.validation = data.goals(held)
+        if not (options.validation is None or isinstance(options.validation, float)):
+            rows = as_rows(self.reasoner, data.predicate, options.validation)
+            self.validation = data.reader.goals(data.predicate, rows)
+            if not self.validation:
+                raise NesyError("There are no validation examples.")
+        self.loader = loader
+        self.feed = feed = (
+            Feed(data, training, options, group, seed)
+            if loader is None
+            else LoaderFeed(data, loader, options, group, seed)
+        )
 
-        share = math.ceil(len(training) / group.size)
+        every = max(1, len(feed.positions) // (_PROBE_STEPS * feed.batch_size))
+        initial = relative_losses(self.sources, data.at(feed.positions[::every]), group)
+        active = options.measure.balanced and not group.any(data.estimated)
         refits = any(isinstance(model, EstimatorModel) for model in self.sources.models)
-        self.schedule = Schedule(options, share, data.percepts_per_example(), refits=refits)
-        every = max(1, len(self.positions) // (_PROBE_STEPS * self.schedule.batch_size))
-        initial = probe(data, data.at(self.positions[::every]), group)
-        initial.clues = 1.0 if self.labelled else initial.clues
-        self.curriculum = Curriculum(self.sources, options.measure, self.schedule, initial)
-        self.learners = Learners(self.sources, options, self.schedule, group, initial, seed)
+        self.schedule = Schedule(
+            feed.steps_an_epoch,
+            feed.steps_an_epoch * feed.batch_size * feed.percepts,
+            options.epochs,
+            open_ended=active and bool(initial),
+            refits=refits,
+        )
+        self.learners = Learners(self.sources, options, feed, self.schedule, group, initial)
+        self.convergence = Convergence(feed, self.learners, self.labelled, active=active)
 
         self.history = History(options.consistency, seed)
         self.step = 0
-        self.best: tuple[dict[str, torch.Tensor], dict[str, list[float]]] = {}, {}
+        self.best: Snapshot = {}, {}
         if checkpoint is not None:
             self._resume(checkpoint)
         self.saved, self.rollback = time.perf_counter(), Rollback(self.sources)
 
     def run(self) -> History:
         """Train to the last step, or until validation or a callback says to stop."""
-        history = self.history
+        history, feed = self.history, self.feed
         shown = self.options.progress and not self.group.rank
-        everything = chain([self.labelled], self._in_order())
         self.progress = TrainingProgress(self.schedule, shown=shown)
-        with self.progress, self.rollback.guarding(everything):
-            if not self.step and self.options.measure.balanced:
-                self._head_start()
+        with self.progress, self.rollback.guarding(chain([self.labelled], feed.in_order())):
+            if not self.step:
+                self.convergence.begin()
             while self.step < self.schedule.steps and not history.stopped_early:
                 self._epoch()
         if self.best[0] or self.best[1]:
@@ -122,12 +134,16 @@ class Trainer:
             self.data.calibrate()
         history.unexplained = sorted(self.group.union(self.data.unexplained))
         history.approximate = self.data.approximate
-        if not history.approximate:
-            used = chain(self.labelled, chain.from_iterable(self._in_order()))
+        if not self.data.estimated:
+            used = chain(self.labelled, chain.from_iterable(feed.in_order()))
             history.interchangeable = interchangeable(self.data, used)
-        everything = chain(self._in_order(), [self.labelled])
-        history.problems = self.problems + constant_outputs(self.sources, everything, self.group)
-        self.progress.finish(history)
+        failures = self.convergence.problems(
+            finished=not history.stopped_early or bool(self.best[0])
+        )
+        history.problems = self.problems + failures
+        self.progress.finish(history, skipped=failures)
+        for failure in failures if not self.group.rank else ():
+            warnings.warn(failure, ConvergenceWarning, stacklevel=5)
         return history
 
     def _split(self) -> Split:
@@ -138,76 +154,50 @@ class Trainer:
         fewest = math.inf if self.plain_split else 2 * self.sources.width
         return hold_out(self.data.percepts(), share, self.seed, labelled=labelled, fewest=fewest)
 
-    @cached_property
-    def _clues(self) -> Clues:
-        return Clues(self.data, self._in_order(), self.learners)
-
-    def _head_start(self) -> None:
-        initial = self.curriculum.initial
-        if self.labelled and 1 in initial.relative_loss:
-            Clues(self.data, [self.labelled], self.learners).learn()
-        elif 0 < initial.clues < _FEW_CLUES:
-            self._clues.learn()
-
-    def _rescue(self) -> None:
-        """Between epochs, try renaming the labels if most examples are still inconsistent."""
-        stuck = self.options.measure.balanced and self.history[-1]["consistent"] < _STUCK
-        going_on = self.step < self.schedule.steps and not self.history.stopped_early
-        if self.group.any(stuck and going_on) and 0 < self.curriculum.initial.clues < 1:
-            self._clues.rename(next(self._in_order()))
-            self.rollback.check()
-
-    def _in_order(self) -> Iterator[list[CompiledExample]]:
-        """The examples, a few batches at a time."""
-        size = 8 * self.schedule.batch_size
-        for at in range(0, len(self.positions), size):
-            yield self.data.at(self.positions[at : at + size])
-
     def _epoch(self) -> None:
-        schedule = self.schedule
-        epoch, at = divmod(self.step, schedule.steps_an_epoch)
-        batches = schedule.batches(self.positions, self.seed, epoch)
-        while at < len(batches):
-            first, at = at, at + schedule.steps_a_round(self.curriculum.plain(self.step))
-            self._round(batches[first:at], epoch + 1)
+        schedule, feed = self.schedule, self.feed
+        epoch, start = divmod(self.step, schedule.steps_an_epoch)
+        batches = feed.epoch(epoch, start)
+        joint = self.options.measure.joint_slots / feed.percepts / feed.batch_size
+        while some := list(islice(batches, max(1, round(joint)))):
+            self._round(some, epoch + 1)
             if self.history.stopped_early:
                 break
             overdue = time.perf_counter() - self.saved > _CHECKPOINT_SECONDS
             if overdue and self.step % schedule.steps_an_epoch:
                 self.rollback.check()
                 self._save()
-        self.data.check_explained(len(self.positions))
+        if self.loader is None:
+            self.data.check_explained(len(feed.positions) - len(feed.withheld))
         self.learners.end_epoch(last=self.step == schedule.steps or self.history.stopped_early)
         self.rollback.check()
+        if not self.step % schedule.steps_an_epoch:
+            self.convergence.end_epoch(self.step)
         self.data.calibrate()
         self._record_epoch(epoch)
-        self._rescue()
-        if not (self.options.epochs or schedule.fitted_at or self.learners.choices):
-            recent = [sample["consistent"] for sample in self.history.curve[-_FITTING_SAMPLES:]]
-            if not self.group.any(sum(recent) < _FITTING_SAMPLES - 0.05):
-                schedule.fitted_at = self.step
         self._save()
 
-    def _round(self, batches: list[list[int]], epoch: int) -> None:
+    def _round(self, batches: list[list[CompiledExample]], epoch: int) -> None:
         """Abduce targets for some batches at once, then take a step on each."""
-        parts = [self.data.at(batch) + self._some_labelled(k) for k, batch in enumerate(batches)]
+        parts = [batch + self._some_labelled(k) for k, batch in enumerate(batches)]
         examples = [example for part in parts for example in part]
-        joint = bool(self.curriculum.plain(self.step).joint_slots)
+        joint, learners = bool(self.options.measure.joint_slots), self.learners
         abduced = None
         if any(example.plan for example in examples):
             mode = modes(self.sources, training=False) if joint else ExitStack()
             with mode, torch.set_grad_enabled(not joint):
-                abduced = abduce(
-                    self.sources, examples, self.curriculum.measure(self.step, examples)
-                )
+                abduced = abduce(self.sources, examples, self.options.measure)
+            gradients = learners.gradient(abduced, self.step)
             self._sample(abduced, epoch, len(parts))
         done = 0
         for part in parts:
-            weighed = targets = None
+            weighed = targets = gradient = None
             if abduced is not None and (slots := sum(len(example.plan) for example in part)):
                 weighed = weigh(self.sources, part) if joint else abduced.weighed
-                targets, done = abduced.targets[done : done + slots], done + slots
-            self.learners.update(weighed, targets, self.step)
+                own, done = slice(done, done + slots), done + slots
+                targets, gradient = abduced.targets[own], gradients[own]
+            learners.descend(weighed, gradient, self.schedule.rate(self.step))
+            learners.estimate(learners.note(weighed, targets), self.step)
             self.step += 1
         if self.options.callbacks:
             labels = partial(abduced.labels, self.sources) if abduced else list
@@ -225,7 +215,7 @@ class Trainer:
 
     def _sample(self, abduced: Abduced, epoch: int, steps: int) -> None:
         """Add to the learning curve, at the start of an epoch and at even intervals."""
-        every = math.ceil(self.schedule.planned / 200)
+        every = math.ceil(self.schedule.steps / 200)
         if self.step % every < steps or not self.step % self.schedule.steps_an_epoch:
             sample = {"step": self.step, "seconds": self._seconds(), **abduced.scores()}
             self.history.curve.append(sample)
@@ -256,7 +246,6 @@ class Trainer:
     def _resume(self, checkpoint: Checkpoint) -> None:
         options = self.options
         common = {
-            "steps": self.schedule.planned,
             "ranks": self.group.size,
             "consistency": options.consistency,
             "seed": None if options.seed is None else self.seed,
@@ -264,20 +253,28 @@ class Trainer:
             "validation": len(self.validation),
         }
         labelled = [example.goal for example in self.labelled]
-        own = fingerprint(self.data, labelled, self.validation, options, self.learners)
-        former = {"examples": format_1_examples(self.data)} if checkpoint.format == 1 else {}
+        own = fingerprint(self.data, self.loader, labelled, self.validation, options, self.learners)
+        former: dict[str, Any] = {}
+        if checkpoint.format == 1:
+            former = {"steps": self.schedule.steps} if options.epochs else {}
+            former["examples"] = format_1_examples(self.data)
         checkpoint.claim(self.learners, own | common, former | common)
         if not self.group.rank:
             checkpoint.check_writable()
         if progress := checkpoint.progress:
-            self.step, self.best = progress["step"], (checkpoint.resume(), progress["best"])
+            if checkpoint.format == 1:
+                checkpoint.upgrade(self.schedule.steps_an_epoch)
+            self.step = progress["step"]
+            self.best, fittest = checkpoint.resume("best", "fittest")
             self.history = History(**progress["history"])
             # A run that a callback stopped goes on, and records its last epoch afresh.
             del self.history.epochs[self.step // self.schedule.steps_an_epoch :]
             self.history.stopped_early = self._out_of_patience()
             self.started -= progress["seconds"]
-            self.schedule.fitted_at = progress["fitted_at"]
-            self.curriculum.resume(progress["steering"])
+            self.schedule.ends, self.schedule.most = progress["ends"], progress["most"]
+            shares = zip(self.sources.models, progress["relative_loss"], strict=True)
+            self.learners.relative_loss = dict(shares)
+            self.convergence.resume(progress["convergence"], fittest)
             self.data.calibrate(progress.get("parameters"))
             if self.group.rank:  # the file holds the generator of rank 0
                 seed = self.seed + self.step * self.group.size + self.group.rank
@@ -289,14 +286,15 @@ class Trainer:
             progress = {
                 "step": self.step,
                 "seconds": self._seconds(),
-                "best": self.best[1],
                 "history": self.history.to_dict(),
-                "fitted_at": self.schedule.fitted_at,
-                "steering": self.curriculum.state(),
+                "ends": self.schedule.ends,
+                "most": self.schedule.most,
+                "relative_loss": list(self.learners.relative_loss.values()),
+                "convergence": self.convergence.saved(),
                 "plain_split": self.plain_split,
                 "parameters": [residuals.parameters, residuals.scale],
             }
-            self.checkpoint.write(progress, self.best[0])
+            self.checkpoint.write(progress, best=self.best, fittest=self.convergence.best)
         self.saved = time.perf_counter()
 
     def _seconds(self) -> float:

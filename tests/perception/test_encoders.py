@@ -107,7 +107,7 @@ def test_similarity_is_measured_on_the_hidden_layer(kb_of, vision, bert):
         (reading.eval(), TEXTS, reading.features(TEXTS)),
     ]:
         model = kb_of(":- neural(bit/2, [0, 1]).", bit=net).sources["bit"].model
-        features = model.read([[nesy.Percept(each)] for each in batch], features=True).features
+        features = model.read([[nesy.Percept(each)] for each in batch], features="last").features
         assert features.shape == (len(batch), 5)
         torch.testing.assert_close(features, activations)
 

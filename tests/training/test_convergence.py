@@ -8,6 +8,9 @@ import torch
 
 import nesy
 from nesy import datasets
+from nesy.training.abducer import evidence_of
+from nesy.training.balancing import BLIND_SHARE, balanced
+from nesy.training.examples import TrainingSet
 
 TABLE = ":- neural(digit/2, [0,1,2,3]).\nseen(X, Y, R) :- digit(X, A), digit(Y, B), R is {}.\n"
 
@@ -55,7 +58,7 @@ def test_sums_modulo_ten_are_fitted(kb_of, toy):
     assert kb.evaluate("seen", rows).accuracy > 0.97
 
 
-def test_long_sums_start_from_their_leading_digits(toy):
+def test_long_sums_start_from_their_clusters(toy):
     kb = nesy.load_kb(nesy.bundled("kb/addition.pl")).bind("digit", toy.network(labels=10))
     sums, accuracies = datasets.number_sums(*toy.percepts(2_400, labels=10), 12), []
 
@@ -64,7 +67,7 @@ def test_long_sums_start_from_their_leading_digits(toy):
         return True
 
     kb.fit("long_addition", sums, seed=0, callbacks=[stop])
-    assert accuracies[0] > 0.3
+    assert accuracies[0] > 0.9
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -85,6 +88,42 @@ def test_twelve_symbols_are_deciphered(toy):
     assert "".join(map(str, kb.predict("symbol", percepts[:40]))) == "".join(
         datasets.EQUATION_SYMBOLS[label] for label in truth[:40]
     )
+
+
+def test_sorted_lists_do_not_all_read_as_one_digit(kb_of, toy):
+    text = toy.program + "ascending(Xs) :- maplist(digit, Xs, Ds), msort(Ds, Ds).\n"
+    percepts, truth = toy.percepts(900)
+    order = truth.view(-1, 3).argsort(1) + torch.arange(0, 900, 3)[:, None]
+    rows = [([*percepts[each]],) for each in order]
+    kb = kb_of(text, digit=toy.network())
+    assert not kb.fit("ascending", rows, seed=0).notes and toy.accuracy(kb) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_balanced_gradient_is_that_of_its_formula(kb, toy, seed):
+    rng, sums = random.Random(seed), toy.sums(6)
+    examples = [
+        nesy.Example("addition(X, Y, S)", X=x, Y=y, S=s, target=rng.choice([0, 0.3, 1, 1]))
+        for x, y, s in sums
+    ]
+    data = TrainingSet(kb.reasoner, kb.reasoner.reader(), None, examples)
+    compiled = data.at(range(6))
+    logits = torch.randn(12, 4, generator=torch.Generator().manual_seed(seed)).requires_grad_()
+
+    def log_likelihood(chances):
+        total = 0
+        for example, (x, y) in zip(examples, chances.view(6, 2, 4), strict=True):
+            pairs = product(range(4), repeat=2)
+            p = sum(x[a] * y[b] for a, b in pairs if a + b == example.bindings["S"])
+            total += example.target * p.log() + (1 - example.target) * (1 - p).log()
+        return total
+
+    chances = logits.softmax(1)
+    formula = log_likelihood(chances) - BLIND_SHARE * log_likelihood(chances.mean(0).expand(12, 4))
+    evidence = evidence_of(kb.sources, compiled, logits.detach().log_softmax(1))
+    ours = (logits.log_softmax(1) * balanced(evidence, evidence.posterior(), 0)).sum()
+    [found], [expected] = (torch.autograd.grad(each, logits) for each in (ours, formula))
+    assert torch.allclose(found, expected, atol=1e-4)
 
 
 def test_formulas_have_their_usual_values():

@@ -68,7 +68,7 @@ def test_a_run_ends_as_on_the_cpu(kb_of, toy, device, tmp_path, measure):
     assert found[1] == pytest.approx(found[0], abs=0.02) and found[2] == found[1]
 
 
-def test_long_sums_start_from_their_clues(toy, device):
+def test_long_sums_start_from_their_clusters(toy, device):
     kb = nesy.load_kb(nesy.bundled("kb/addition.pl")).bind("digit", toy.network(labels=10))
     sums = datasets.number_sums(*toy.percepts(240, labels=10), 12)
     assert len(kb.fit("long_addition", sums, device=device, epochs=4, seed=0)) == 4

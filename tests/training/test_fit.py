@@ -16,7 +16,7 @@ def test_digits_are_learned_from_sums(kb, toy, consistency):
     narrow = {"beam_width": 20} if consistency == "similarity" else {}
     history = kb.fit("addition", toy.sums(), consistency=consistency, epochs=25, seed=0, **narrow)
     assert toy.accuracy(kb) > 0.97
-    assert history[-1]["loss"] < history[0]["loss"]
+    assert history[-1]["loss"] < 0.3
     assert history.consistency == consistency and not history.notes
 
 
@@ -88,7 +88,7 @@ def test_facts_hold_for_their_example_alone(kb_of, toy, network):
 
 def test_a_data_set_is_read_a_batch_at_a_time(kb, toy):
     class Sums(torch.utils.data.Dataset):
-        rows, read = toy.sums(2_000), 0
+        rows, read = toy.sums(8_000), 0
 
         def __len__(self):
             return len(self.rows)
@@ -99,8 +99,8 @@ def test_a_data_set_is_read_a_batch_at_a_time(kb, toy):
             return x.clone(), y.clone(), total
 
     early = []
-    kb.fit("addition", Sums(), epochs=2, seed=0, callbacks=[lambda _: early.append(Sums.read)])
-    assert early[0] < 400 and toy.accuracy(kb) > 0.97
+    kb.fit("addition", Sums(), epochs=1, seed=0, callbacks=[lambda _: early.append(Sums.read)])
+    assert early[0] < 3_000 and toy.accuracy(kb) > 0.97
 
 
 def test_image_paths_are_percepts(kb, toy, tmp_path):

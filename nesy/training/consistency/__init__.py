@@ -20,12 +20,14 @@ class Measure:
     joint_slots: int = 0
     """If not 0, it sees about this many slots at once, with their features."""
     balanced: bool = False
-    """Whether it sees the weights through `Balance` in the first part of a run."""
+    """Whether it has the default's aids: `balancing`, `cluster_labels`, and mending a run."""
+    hard: bool = True
+    """Whether it commits to one explanation, which may be wrong, so that smoothing is due."""
 
 
 MEASURES = {
-    "balanced": Measure(soft, balanced=True),
-    "soft": Measure(soft),
+    "balanced": Measure(soft, balanced=True, hard=False),
+    "soft": Measure(soft, hard=False),
     "confidence": Measure(confidence),
     "revisions": Measure(revisions),
     "similarity": Measure(similarity, joint_slots=256),

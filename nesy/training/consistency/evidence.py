@@ -1,6 +1,6 @@
 """What a consistency measure may look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,9 +17,14 @@ class Evidence:
 
     batch: Batch
     weights: Tensor  # [slots, width], in logs
-    holds: np.ndarray  # [goals]: whether the example observes its goal to be true at all
+    truth: np.ndarray  # [goals]: the observed probability of each
+    groups: np.ndarray  # [slots]: one number for each output of each network; -1 for a choice
     features: Tensor | None = None  # [slots, features]
-    groups: np.ndarray | None = None  # [slots]: slots of one group are alike; -1 has no features
+
+    @property
+    def holds(self) -> np.ndarray:
+        """[goals]: whether the example observes its goal to be true at all."""
+        return self.truth > 0
 
     @cached_property
     def expectation(self) -> Expectation:
@@ -29,3 +34,44 @@ class Evidence:
         """One-hot targets for `labels`, [slots], where -1 is no label."""
         hot = F.one_hot(torch.as_tensor(labels + 1), self.batch.width + 1)
         return hot[:, 1:].to(self.weights)
+
+    def as_observed(self, given_true: Tensor) -> Tensor:
+        """Targets for what the examples observe, from those for goals that hold.
+
+        A false goal has too many explanations to choose among, so every measure weighs them all.
+        """
+        if self.truth.min() == 1:
+            return given_true
+        total, marginals = self.expectation
+        prior = self.weights.exp()
+        odds = self.batch.per_slot(total.exp() / (-total.expm1()).clamp_min(1e-5))
+        given_false = prior + odds * (marginals.sum(1, keepdim=True) * prior - marginals)
+        given_false = F.normalize(given_false.clamp_min(0), p=1)
+        share = self.batch.per_slot(torch.as_tensor(self.truth).to(prior))
+        return given_false.lerp(given_true, share)
+
+    def posterior(self) -> Tensor:
+        """The chance, given its example, that each slot is asked and has each label."""
+        return self.as_observed(self.expectation.marginals)
+
+    def means(self, values: Tensor) -> Tensor:
+        """`values`, [slots, width], with each slot's replaced by the mean of its group."""
+        index, sizes = self._grouping
+        sums = values.new_zeros(len(sizes), values.shape[1]).index_add_(0, index, values)
+        return sums.div_(sizes)[index]
+
+    @cached_property
+    def seen(self) -> Tensor:
+        """[slots, 1]: whether a network weighs the slot."""
+        return self._grouping[0][:, None] > 0
+
+    @cached_property
+    def blind(self) -> "Evidence":
+        """The same examples under networks that give every percept their mean output."""
+        mean = self.means(self.weights.exp()).add_(1e-20).log_()
+        return replace(self, weights=torch.where(self.seen, mean, self.weights))
+
+    @cached_property
+    def _grouping(self) -> tuple[Tensor, Tensor]:
+        sizes = torch.as_tensor(np.bincount(self.groups + 1).clip(1)[:, None]).to(self.weights)
+        return torch.as_tensor(self.groups + 1, device=self.weights.device), sizes
