@@ -106,7 +106,7 @@ def textbook(name, seed, modes):
     start = time.process_time()
     theory = learn(program, task.target, pos=pos, neg=neg, seed=seed, **options)
     seconds = time.process_time() - start
-    return 100 * theory.score(*task.examples(rng, 50, 14)).accuracy, seconds
+    return 100 * task.accuracy(theory, rng), seconds
 
 
 def main():

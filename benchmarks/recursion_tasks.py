@@ -3,10 +3,12 @@
 import math
 import random
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from nesy import Term
+from nesy import NesyError, Term, Var
+from nesy.induction import Theory
 
 LISTS = """
 head([H|_], H).  tail([_|T], T).  empty([]).  cons(H, T, [H|T]).
@@ -70,6 +72,18 @@ class Textbook:
             pos = [(*row, value) for row, value, _ in pairs]
             neg = [(*row, other) for row, value, other in pairs if other != value]
         return pos[:count], neg[:count]
+
+    def accuracy(self, theory: Theory, rng: random.Random) -> float:
+        """On larger inputs than it was taught. A function must give its output, and no other."""
+        pos, neg = self.examples(rng, 50, 14)
+        if "-" not in self.head:
+            return theory.score(pos, neg).accuracy
+        name, output, right = self.head.partition("(")[0], Var("Output"), 0
+        for *inputs, value in pos:
+            with suppress(NesyError):
+                found = theory.program.findall(output, Term(name, *inputs, output), time_limit=5)
+                right += bool(found) and all(each == value for each in found)
+        return right / len(pos)
 
 
 def digits(rng, size):

@@ -35,6 +35,10 @@ _POSITIVES_ALONE = (
     "No negative examples were given, so this is the shortest program that proves the positives "
     "and gives few other answers."
 )
+_NO_PROGRAM = (
+    "No program with recursion or a new predicate did better. One may be too large for "
+    "limits.SYNTHESIS, so fewer modes, or a helper in the background, may bring it within reach."
+)
 _INTERRUPTED = "The time limit of {:g} s was reached; this is the best theory so far."
 
 
@@ -214,6 +218,7 @@ def _solve(
     request = Request(background, bias, pos, neg, problem.sampled, problem.allowed, deadline)
     found = chosen(request, flat, rng.spawn(1)[0])
     if isinstance(found, Theory):
+        found.notes += [_NO_PROGRAM] * bool(bias.enabled and found.training.errors)
         return found
     theory = found.theory
     if problem.sampled and found.generates:

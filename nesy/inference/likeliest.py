@@ -65,7 +65,10 @@ class Likeliest:
             from nesy.inference.perceiver import Perceiver
 
             memory["perceiver"] = Perceiver(self._sources)
-        return list(memory["perceiver"].weights(slot, host.percepts, self._stored))
+        perceiver = memory.pop("perceiver")  # an input that it refuses would spoil its next batch
+        weights = list(perceiver.weights(slot, host.percepts, self._stored))
+        memory["perceiver"] = perceiver
+        return weights
 
     def decided(self, host: Host) -> dict[Term, int] | None:
         """The labels, by position, that constraints and evidence decide; None with no world."""

@@ -77,3 +77,11 @@ def test_the_demo_shows_goals_that_answer_in_its_model(cli, process):
     assert opened.stderr == ""
     for answer in ("Sum = 8.", "Aunt = tess", "aunt(A, B) :-"):
         assert answer in opened.stdout
+
+
+def test_recursion_is_an_option(cli, here):
+    links = "".join(f"link(n{n}, n{n + 1}).\n" for n in range(9))
+    pos = "".join(f"pos(far(n{a}, n{b})).\n" for a in range(10) for b in range(a + 1, 10))
+    (here / "far.pl").write_text(":- modeb(*, link(+node, -node)).\n" + links + pos)
+    assert "far(C, B)." in cli("learn", "far.pl", "--recursion", "--out", "rules.pl").stdout
+    assert len(answers(cli, "far.pl", "rules.pl", "far(n0, X)")) == 9

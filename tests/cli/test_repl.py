@@ -240,3 +240,12 @@ def test_questions_with_evidence(process):
     ]
     assert not done.stderr and all(each in done.stdout for each in expected), done.stdout
     assert "Labels = [faulty(fuse)=yes],\nP = 1.0." in done.stdout
+
+
+def test_a_recursive_theory_is_learned_answered_and_listed(piped, here):
+    (here / "ring.pl").write_text("link(a, b). link(b, c). link(c, d). link(d, e). link(e, a).")
+    options = "pos([[a, b], [a, e], [c, b], [d, b], [b, b]]), modes([modeb(*, link(+p, -p))])"
+    goals = f"learn(far/2, [{options}, recursion(true)]).\n"
+    done = piped(goals + "aggregate_all(count, far(_, _), N).\nlisting(far).\n", "ring.pl")
+    assert "N = 25." in done.stdout, done.stderr
+    assert done.stdout.count("far(C, B).") == 2

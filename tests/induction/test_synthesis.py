@@ -1,6 +1,8 @@
 import random
-import shutil
 import subprocess
+import sysconfig
+from itertools import pairwise
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -85,8 +87,8 @@ def test_ancestors_are_learned_from_positives_alone(program_of, share):
     assert len(theory.clauses) == 4 and theory.training.errors == 0
 
 
-@pytest.mark.skipif(not shutil.which("swipl"), reason="needs swipl on the path")
-def test_reachability_survives_cycles_and_wrong_labels(program_of, tmp_path):
+def test_reachability_survives_cycles_and_wrong_labels(program_of, tmp_path, monkeypatch):
+    monkeypatch.setattr(nesy.limits, "SYNTHESIS", 10_000_000)
     rng, graph = random.Random(0), nx.gnm_random_graph(20, 26, seed=2, directed=True)
     assert not nx.is_directed_acyclic_graph(graph)
     facts, true = "".join(f"edge({a}, {b}).\n" for a, b in graph.edges), closure(graph)
@@ -97,7 +99,8 @@ def test_reachability_survives_cycles_and_wrong_labels(program_of, tmp_path):
     theory.save(tmp_path / "rules.pl")
     (tmp_path / "edges.pl").write_text(facts)
     goal = "findall([A, B], reach(A, B), All), msort(All, Sorted), print(Sorted)"
-    command = ["swipl", "-g", goal, "-t", "halt", "edges.pl", "rules.pl"]
+    swipl = Path(sysconfig.get_path("scripts"), "swipl")
+    command = [swipl, "-g", goal, "-t", "halt", "edges.pl", "rules.pl"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert done.stdout == str(list(map(list, true))).replace(" ", ""), done.stderr
 
@@ -172,3 +175,12 @@ def test_an_invented_predicate_is_explained_saved_reported_and_replaced(tmp_path
     assert len(kb.learn("ancestor/2", pos=mothers).clauses) == 1
     assert answers(kb.program, "ancestor") == sorted(mothers)
     assert not list(kb.query("predicate_property(ancestor(_, _), tabled)"))
+
+
+def test_far_off_negatives_do_not_settle_for_a_mere_check(program_of):
+    """That the second list ends the third would tell these negatives from the positives."""
+    pos = [(a, b, a + b) for a, b in zip(lists(10, 4), lists(10, 4, seed=1), strict=True)]
+    neg = [(a, b, other[2]) for (a, b, _), other in pairwise(pos)]
+    program = program_of("")
+    learn(program, "join/3", pos=pos, neg=neg, invention=False)
+    assert list(program.query("join([a, b, c, d, e], [f], X)")) == [{"X": [*"abcdef"]}]

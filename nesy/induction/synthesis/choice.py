@@ -14,8 +14,6 @@ from nesy.induction.synthesis.directions import Request, Synthesised, synthesise
 from nesy.induction.theory import Score, Theory
 from nesy.terms import Term
 
-_GLANCE = 10  # times less work, where the flat theory fits, or the examples are only names
-
 
 def chosen(
     request: Request, flat: Callable[[], tuple[Theory, float]], rng: np.random.Generator
@@ -34,6 +32,8 @@ def chosen(
         found = synthesise(request, work, rng)
     if found is None:
         return theory
+    if found.layered and found.determines and _structured(request):
+        return found
     ours, theirs = found.theory.training, theory.training
     length = partial(_length, request, generates=found.generates)
     shorter = length(found.size, ours) < length(size, theirs)
@@ -46,12 +46,17 @@ def _errors(request: Request, found: Synthesised) -> int:
     return score.false_negatives if request.sampled and found.generates else score.errors
 
 
+def _structured(request: Request) -> bool:
+    """Whether the examples hold lists or terms. A flat theory sees only so far into those."""
+    return any(isinstance(arg, Term | list) for arg in request.pos[0])
+
+
 def _deserved(request: Request, flat: Theory) -> int:
     """The work for a task that asks for no program. Most need none, and get none."""
     head, body = request.bias.head, request.bias.body
     output = (head.positions(OUTPUT, CONSTANT) or (-1,))[0]
     row, errors = request.pos[0], flat.training.errors
-    structured = any(isinstance(arg, Term | list) for arg in row)
+    structured = _structured(request)
     computed = len(row) > 1 and isinstance(row[output], int | float | Term | list)
     chains = any(
         fits(mode.places[one].type, mode.places[other].type)
@@ -64,8 +69,11 @@ def _deserved(request: Request, flat: Theory) -> int:
         wanted = (chains or structured) and (errors or len(flat.clauses) > 1 or structured)
     else:
         wanted = chains and computed and errors
-    needy = errors and (structured or computed) and flat.training.recall < 0.9
-    return limits.SYNTHESIS // (1 if needy else _GLANCE) if wanted else 0
+    if not wanted:
+        return 0
+    if structured or computed:
+        return limits.SYNTHESIS // (1 if errors and flat.training.recall < 0.9 else 3)
+    return limits.SYNTHESIS // 10
 
 
 def _length(request: Request, size: float, score: Score, generates: bool) -> float:

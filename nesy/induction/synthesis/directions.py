@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +17,11 @@ from nesy.induction.modes import CONSTANT, OUTPUT, Bias
 from nesy.induction.synthesis.language import Candidate, inventions, size_of, steps_of
 from nesy.induction.synthesis.operations import operations
 from nesy.induction.synthesis.runner import Tally
-from nesy.induction.synthesis.search import Direction, Synthesis
+from nesy.induction.synthesis.search import Direction, Fit, Synthesis
 from nesy.induction.synthesis.writing import Writer
 from nesy.induction.theory import Theory
 
-_AFTER_EXACT, _AFTER_GOOD = 4_000_000, 15_000_000  # inferences, beside twice those so far
+_EXACT, _NOISY, _LOOSE = 4_000_000, 15_000_000, 50_000_000  # inferences
 
 
 class Synthesised(NamedTuple):
@@ -30,6 +31,8 @@ class Synthesised(NamedTuple):
     """Whether it has recursion or an invented predicate."""
     generates: bool
     """Whether it finds outputs. Sampled negatives then had no part in choosing it."""
+    determines: bool
+    """Whether it gives each positive's output and no other, which chance does not explain."""
     interrupted: bool
 
 
@@ -85,7 +88,9 @@ def synthesise(request: Request, work: int, rng: np.random.Generator) -> Synthes
         candidate, direction = winner.best.candidate, winner.direction
         theory = writer(winner, candidate).theory(request.pos, request.neg)
     layered = bool(steps_of(candidate) or (request.invention and inventions(candidate)))
-    return Synthesised(theory, size_of(candidate), layered, bool(direction.outputs), interrupted)
+    generates = bool(direction.outputs)
+    determines = generates and not winner.best.surplus and not theory.training.errors
+    return Synthesised(theory, size_of(candidate), layered, generates, determines, interrupted)
 
 
 def _directions(request: Request) -> Iterator[Direction]:
@@ -108,27 +113,35 @@ def _directions(request: Request) -> Iterator[Direction]:
 
 
 def _take_turns(turns: dict[Synthesis, Iterator[None]], work: int) -> None:
-    """The leading direction gets twice the work of each other."""
-    searches, enough, leader, winner = list(turns), work, None, None
+    """The first direction gets more work than each other, above all if it looks like a function."""
+    share = 4 if any(search.coding.functional for search in list(turns)[:1]) else 2
+    searches, enough, leader = list(turns), work, None
     while turns and (done := sum(search.runner.work for search in searches)) < enough:
-        search = min(turns, key=lambda s: s.runner.work * (1 if s is winner else 2))
+        search = min(turns, key=lambda s: s.runner.work * (1 if s is searches[0] else share))
         if next(turns[search], True):
             del turns[search]
         winner = _winner(searches)
         if winner is None or (best := winner.best) is None:
             continue
         if best is not leader:
-            leader, enough = best, work
-            if not best.errors and not (best.surplus and winner.coding.functional):
-                enough = min(work, 2 * done + _AFTER_EXACT)
-            elif (
-                winner.scales
-                and steps_of(best.candidate)
-                and best.errors < 0.6 * winner.nothing.errors
-            ):
-                enough = min(work, 2 * done + _AFTER_GOOD * (1 + 3 * best.surplus))
+            patience = _patience(best, winner, searches[0])
+            leader, enough = best, int(min(work, 2 * done + patience))
         if winner is searches[0] and best.length < winner.level + 2:  # no later one is as short
             return
+
+
+def _patience(best: Fit, winner: Synthesis, first: Synthesis) -> float:
+    """The inferences to spend on finding better, beside as many as it took to get here.
+
+    A program that may be a mere part of a function gets the most: one with further answers, or
+    one that only checks an output, which is easy where the negatives are far from right.
+    """
+    loose = first.coding.functional and (best.surplus or winner.direction != first.direction)
+    loose = loose and not winner.direction.start
+    if not best.errors:
+        return _LOOSE if loose else _EXACT
+    noisy = winner.scales and steps_of(best.candidate) and best.errors < 0.6 * winner.nothing.errors
+    return (_LOOSE if loose else _NOISY) if noisy else inf
 
 
 def _winner(searches: list[Synthesis]) -> Synthesis | None:

@@ -20,7 +20,7 @@ from typing import Any
 
 from nesy.induction.modes import ANY, INPUT, OUTPUT, Place, fits
 
-_NEGATION = 0.5  # in atoms, so that a plain guard wins a tie
+_NEGATION = 0.8  # in atoms, so that `A = []` wins over `\+ head(A, _)`
 _REFLEXIVE = 2.5  # more than a second base case, which `p(A, A)` would always save on a graph
 
 

@@ -13,9 +13,9 @@ program is right alone, so each of these schemas is filled whole:
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import combinations, islice, permutations, product
-from typing import Any, TypeVar
+from functools import cache, partial
+from itertools import chain, combinations, islice, permutations, product
+from typing import Any, NamedTuple, TypeVar
 
 from nesy.induction.synthesis.language import (
     NO_RECURSION,
@@ -37,6 +37,20 @@ _LARGEST = 4  # applications in a guard, a guarded base case or a step's outputs
 _DELAY = 2  # levels, for a base case that is mostly wrong on the examples themselves
 
 
+class _Choice(NamedTuple):
+    """A step that one of the guards may restrict, or two cases that it may choose between."""
+
+    loose: tuple[Case, ...]
+    guards: list[Guard]
+
+    def cases(self, skeleton: Skeleton) -> Iterator[list[Case]]:
+        for guard, order in product(self.guards, permutations(self.loose)):
+            yield [
+                Case(skeleton if guard.results else case.skeleton, frozenset([sign]), case.outputs)
+                for case, sign in zip(order, (guard, ~guard), strict=False)
+            ]
+
+
 class Proposals:
     def __init__(
         self,
@@ -48,7 +62,8 @@ class Proposals:
         """`tallies` tries candidates on a few examples: positives alone, or else a mixture."""
         self._vocabulary, self._skeletons = vocabulary, skeletons
         self._tallies, self._tail_only = tallies, tail_only
-        self._steps, self._bases = cache(self._step_sets), cache(self._base_cases)
+        self._steps, self._bases = cache(self._plain_steps), cache(self._base_cases)
+        self._choices = cache(self._guard_choices)
         self._sound, self._ends = cache(self._sound_bases), cache(self._ending_bases)
 
     def programs(self, level: int) -> Iterator[Candidate]:
@@ -62,6 +77,8 @@ class Proposals:
             for size in range(1, rest + 1):
                 for skeleton in (*single(size), *double(size)):
                     yield from self._recursions(skeleton, rest - size, at_step)
+                for skeleton in double(size):
+                    yield from self._two_bases(skeleton, rest - size, at_step)
         for size in range(2, level + 1):
             for one, other in _pairs(single, size):
                 either = _tail_call(one.calls[0], one), _tail_call(other.calls[0], other)
@@ -81,11 +98,24 @@ class Proposals:
         bases = self._bases(skeleton.needs, at_base)
         if at_step or len(skeleton.calls) > 1:
             bases = self._ends(skeleton, at_base)
-        for step in self._steps(skeleton, at_step) if bases else []:
-            yield from (frozenset([*step, base]) for base in bases)
-        if len(skeleton.calls) > 1:
-            for pair in _pairs(lambda n: self._ends(skeleton, n), at_base):
-                yield from (frozenset([*pair, *s]) for s in self._steps(skeleton, at_step, False))
+        if not bases:
+            return
+        yield from (frozenset([s, base]) for s in self._steps(skeleton, at_step) for base in bases)
+        yield from self._guarded(skeleton, at_step, bases)
+
+    def _two_bases(self, skeleton: Skeleton, at_base: int, at_step: int) -> Iterator[Candidate]:
+        for pair in _pairs(lambda n: self._ends(skeleton, n), at_base):
+            yield from (frozenset([*pair, step]) for step in self._steps(skeleton, at_step))
+
+    def _guarded(self, skeleton: Skeleton, level: int, bases: list[Case]) -> Iterator[Candidate]:
+        """A guard only takes answers away, so a program must prove the positives without it."""
+        choices = self._choices(skeleton, level)
+        loose = {frozenset([*c.loose, base]): (c, base) for c in choices for base in bases}
+        tallies = self._tallies(list(loose), True)
+        for program, (choice, base) in loose.items():
+            tally = tallies.get(program)  # None if it has too many answers to tell
+            if tally is None or 2 * tally.right >= tally.answered > 0:
+                yield from (frozenset([*cases, base]) for cases in choice.cases(skeleton))
 
     def _sound_bases(self, size: int) -> set[Case]:
         """Those that are not mostly wrong where they apply to an example."""
@@ -116,9 +146,9 @@ class Proposals:
                 for total in sizes
                 for size in range(total + 1)
                 for skeleton in self._skeletons.single(size)
-                for step in self._steps(skeleton, total - size, False)
+                for step in self._steps(skeleton, total - size)
             )
-            yield from (parent.union(step) for step in islice(steps, most // 2))
+            yield from (parent | {step} for step in islice(steps, most // 2))
         for case in _in_order(parent):
             for guard in _in_order(case.guards):
                 yield parent - {case} | {Case(case.skeleton, case.guards - {guard}, case.outputs)}
@@ -155,34 +185,39 @@ class Proposals:
 
         return _priced(sized, lambda case: case.needs, shared, level)
 
-    def _step_sets(
-        self, skeleton: Skeleton, level: int, guarded: bool = True
-    ) -> list[tuple[Case, ...]]:
-        found: list[tuple[Case, ...]] = []
-        for n in range(level + 1) if guarded else [level]:
-            for outputs in self._outputs(skeleton, n):
-                if results_of(outputs) == skeleton.results:
-                    step = Case(skeleton, frozenset(), outputs)
-                    guards = self._guards(skeleton, step.needs, level - n)
-                    if self._vocabulary.negation:
-                        guards += [~g for g in self._guards(skeleton, step.needs, level - n - 1)]
-                    found += [(step.guarded(g),) for g in guards] if n < level else [(step,)]
-        return found + list(self._branches(skeleton, level)) if guarded else found
+    def _plain_steps(self, skeleton: Skeleton, level: int) -> list[Case]:
+        outputs = (o for o in self._outputs(skeleton, level) if results_of(o) == skeleton.results)
+        return [Case(skeleton, frozenset(), each) for each in outputs]
 
-    def _branches(self, skeleton: Skeleton, level: int) -> Iterator[tuple[Case, ...]]:
-        def case(guard: Guard, outputs: tuple[Value, ...]) -> Case:
-            recursive = guard.results or results_of(outputs)
-            return Case(skeleton if recursive else NO_RECURSION, frozenset([guard]), outputs)
+    def _guard_choices(self, skeleton: Skeleton, level: int) -> list["_Choice"]:
+        found, negation, parts = [], self._vocabulary.negation, self._parts(skeleton)
+        for n in range(level):
+            for step in self._steps(skeleton, n):
+                guards = self._guards(skeleton, step.needs | parts, level - n)
+                guards += [
+                    ~g
+                    for g in self._guards(skeleton, step.needs | parts, level - n - 1)
+                    if negation
+                ]
+                found.append(_Choice((step,), guards))
+            for pair in _pairs(partial(self._outputs, skeleton), n) if negation else []:
+                if results_of(chain(*pair)) == skeleton.results:
+                    loose = [
+                        Case(skeleton if results_of(o) else NO_RECURSION, frozenset(), o)
+                        for o in pair
+                    ]
+                    needs = needs_of(loose) | parts
+                    found.append(_Choice(tuple(loose), self._guards(skeleton, needs, level - n)))
+        return [choice for choice in found if choice.guards]
 
-        for n in range(level * self._vocabulary.negation):
-            for pair in _pairs(lambda size: self._outputs(skeleton, size), n):
-                used = results_of(pair[0]) | results_of(pair[1])
-                needs = skeleton.needs | needs_of(pair[0]) | needs_of(pair[1])
-                guards = (
-                    self._guards(skeleton, needs, level - n) if used == skeleton.results else []
-                )
-                for guard, (yes, no) in product(guards, permutations(pair)):
-                    yield case(guard, yes), case(~guard, no)
+    def _parts(self, skeleton: Skeleton) -> int:
+        """A step on the tail of a list will likely use its head, so that counts as shared too."""
+        return needs_of(
+            value
+            for value in self._vocabulary.values(0, 1)
+            if value.source and value.inputs & skeleton.shrinks and len(value.source.args) == 1
+            if value.source.args[0].shapes != {"number"}
+        )
 
     def _outputs(self, skeleton: Skeleton, level: int) -> list[tuple[Value, ...]]:
         if self._tail_only:
@@ -193,7 +228,7 @@ class Proposals:
             sizes = [n for n in sizes if n <= _LARGEST - (len(skeleton.calls) > 1)]
             return [each for n in sizes for each in self._vocabulary.outputs(skeleton.results, n)]
 
-        return _priced(sized, needs_of, skeleton.needs, level)
+        return _priced(sized, needs_of, skeleton.needs | self._parts(skeleton), level)
 
     def _guards(self, skeleton: Skeleton, shared: int, level: int) -> list[Guard]:
         def sized(size: int) -> list[Guard]:

@@ -141,21 +141,22 @@ define(Key, Text) :-
 
 %!  states(+M, +Key, +Columns, +Count, -Shapes) is det.
 %
-%   Make Count states. Each of Columns lists values of one variable. These are joined by those
-%   that repeating an operation leads to, such as the tails of a list. Shapes are each column's.
+%   Make Count states. Each of Columns is `[Values, Operations]` for one variable. Its values are
+%   joined by those that repeating an operation leads to, such as the tails of a list.
+%   Shapes are each column's.
 
 states(_, Key, Columns, Count, Work-Shapes) :-
     counted(maplist(pool(Key), Columns, Pools, Shapes), Work),
     forall(between(1, Count, Number),
            ( foldl(drawn(Number), Pools, State, 0, _), assertz(state(Key, Number, State)) )).
 
-pool(Key, Given, Seeds-Reached, Shapes) :-
+pool(Key, [Given, Operations], Seeds-Reached, Shapes) :-
     shapes(Given, Own),
-    (   memberchk(list(_), Own) -> Also = [nil] ; memberchk(compound, Own) -> Also = [atom] ; Also = [] ),
-    ord_union(Own, Also, Allowed),
+    findall(Shape, ( member(Each, Own), ( Shape = Each ; ends_in(Each, Shape) ) ), Allowed),
     known(Key, room, Room),
     findall(Value,
-            ( operation(_, Key, [In], Out, Goal),
+            ( member(Id, Operations),
+              operation(Id, Key, [In], Out, Goal),
               member(Next, Out),
               limit(40, member(Seed, Given)),
               within(50_000, walk(In-Next-(Key:Goal), Allowed-Room, 120, [Seed], Walk)),
@@ -169,6 +170,9 @@ pool(Key, Given, Seeds-Reached, Shapes) :-
     shapes(Ordered, Shapes),
     Seeds =.. [values|Given],
     Reached =.. [values|Ordered].
+
+ends_in(list(_), nil).
+ends_in(compound, atom).
 
 walk(Step, Allowed-Room, Left, [Value|Before], Walk) :-
     (   Left > 0,
@@ -220,7 +224,8 @@ signatures(_, Key, Texts, Compared, Count, Work-Signatures) :-
 signature(Key, States-Compared, Allowed, Text, Signature) :-
     term_string(s(State, Outputs, Parts), Text),
     body(Parts, Key, _, Body),
-    assertz(Key:('$probe'(State, Outputs) :- Body), Ref),
+    retractall(Key:'$probe'(_, _)),
+    assertz(Key:('$probe'(State, Outputs) :- Body)),
     length(States, Count),
     Limit is 3000 * Count,
     (   within(Limit, findall(Row, row(Key, States, credit(8), Row), Found)),
@@ -233,8 +238,7 @@ signature(Key, States-Compared, Allowed, Text, Signature) :-
         foldl(output(Found, First, Compared, Allowed), Outputs, Values, 1, _)
     ->  Signature = [Holds, Truth, Values]
     ;   Signature = []
-    ),
-    erase(Ref).
+    ).
 
 row(Key, States, Credit, Number-Outputs) :-
     member(Number-State, States),
@@ -354,26 +358,27 @@ solve(once, Cases, Room, Trie, Run, In, Out) :-
     ( trie_insert(Trie, In) -> true ; throw(runaway) ),
     solve(plain, Cases, Room, Trie, Run, In, Out).
 
-%!  outcomes(+M, +Key, +Text, +Probes, +Queries, +Limit, -Outcomes) is det.
+%!  outcomes(+M, +Key, +Texts, +Probes, +Queries, +Limit, -Tallies) is det.
 %
-%   Text lists candidates, each as `Method-Cases`. Outcomes has `[Number|Tally]`
-%   for those that prove a positive of Probes, if there are any, and answer all of Queries within
-%   Limit inferences for each. `runner.py` says what a tally holds.
+%   Each text is a candidate, `Method-Cases`. Its tally is on Queries; `runner.py` says what that
+%   holds. It is `[]` unless the candidate proves a positive of Probes, if there are any, and
+%   needs at most Limit inferences a query.
 
-outcomes(_, Key, Text, ProbeIds, QueryIds, Limit, Work-Outcomes) :-
-    term_string(Candidates, Text),
+outcomes(_, Key, Texts, ProbeIds, QueryIds, Limit, Work-Tallies) :-
     maplist(queries(Key), [ProbeIds, QueryIds], [Probes, Queries]),
     known(Key, room, Room),
+    counted(maplist(outcome(Key-Room, Probes, Queries, Limit), Texts, Tallies), Work).
+
+outcome(Key-Room, Probes, Queries, Limit, Text, Tally) :-
+    term_to_atom(Method-Cases, Text),
+    Run = run(Method, Key:Cases, Room),
     length(Queries, Count),
     Total is Limit * Count,
-    counted(findall([Number|Tally],
-                    ( nth0(Number, Candidates, Method-Cases),
-                      Run = run(Method, Key:Cases, Room),
-                      ( Probes == [] -> true ; within(Limit, proves_one(Probes, Run)) ),
-                      within(Total, foldl(tally(Run), Queries, [0, 0, 0, 0], Tally))
-                    ),
-                    Outcomes),
-            Work).
+    (   ( Probes == [] -> true ; within(Limit, proves_one(Probes, Run)) ),
+        within(Total, foldl(tally(Run), Queries, [0, 0, 0, 0], Tally))
+    ->  true
+    ;   Tally = []
+    ).
 
 queries(Key, Ids, Queries) :-
     findall(q(In, Right, Wrong), ( member(Id, Ids), query(Id, Key, In, Right, Wrong) ), Queries).

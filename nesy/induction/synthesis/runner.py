@@ -5,8 +5,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nesy.errors import TimeLimitError
 from nesy.induction.encoding.background import Background
-from nesy.induction.modes import INPUT, OUTPUT, slot
+from nesy.induction.modes import ANY, INPUT, OUTPUT, fits, slot
 from nesy.induction.synthesis.language import (
     Candidate,
     Case,
@@ -20,6 +21,7 @@ from nesy.prolog import library, write
 from nesy.terms import String
 
 _PYTHON = 100  # the inferences that take as long as making one text or candidate here
+_RAISING = 50_000  # and as an exception from Python
 _numbers = count()
 
 
@@ -71,9 +73,28 @@ class Runner:
     def close(self) -> None:
         self._background.program.call("nesy_synthesis", "close", self._key)
 
-    def make_states(self, columns: list[list[Any]], states: int) -> list[frozenset[str]]:
-        """The shapes of each column."""
-        return list(map(_shapes, self._ask("states", columns, states)))
+    def make_states(
+        self, columns: list[list[Any]], types: list[str], states: int
+    ) -> list[frozenset[str]]:
+        """From values of each variable, and its type. Gives the shapes of each."""
+
+        def walked(type_: str) -> list[int]:
+            return [
+                number
+                for each, number in self._operations.items()
+                if any(fits(each.places[at].type, type_) for at in each.positions(INPUT))
+                and each not in raising
+            ]
+
+        pairs = list(zip(columns, types, strict=True))
+        raising = {
+            each
+            for each, number in self._operations.items()
+            if len(each.positions(INPUT)) == 1
+            and not all(self._each("states", [[c[:2], [number]] for c, t in pairs if t == ANY], 0))
+        }
+        given = [[column, walked(type_)] for column, type_ in pairs]
+        return list(map(_shapes, self._ask("states", given, states)))
 
     def signatures(
         self, variables: list[Value], bodies: Sequence[tuple[Any, Any]], compared: int, states: int
@@ -88,23 +109,22 @@ class Runner:
             Signature(found[0], found[1], [(key, _shapes(shapes)) for key, shapes in found[2]])
             if found
             else None
-            for found in self._ask("signatures", texts, compared, states)
+            for found in self._each("signatures", texts, compared, states)
         ]
 
     def unfoldings(self, steps: list[tuple[Case, int]], queries: list[int]) -> list[list[int]]:
         """For cases whose outputs are the next inputs, each with the deepest that it may go."""
         pairs = [[self._number(case), depth] for case, depth in steps]
-        return list(self._ask("unfoldings", pairs, queries))
+        return self._each("unfoldings", pairs, queries)
 
     def outcomes(
         self, candidates: Sequence[Candidate], probes: list[int], queries: list[int], limit: int
     ) -> list[tuple[Candidate, Tally]]:
         """The tallies of those that prove a probe and stay within `limit` inferences a query."""
-        listed = (f"{_method(each)}-{self._numbers(each)}" for each in candidates)
-        text = String(f"[{','.join(listed)}]")
+        texts = [f"{_method(each)}-{self._numbers(each)}" for each in candidates]
         self.work += _PYTHON * len(candidates)
-        found = self._ask("outcomes", text, probes, queries, limit)
-        return [(candidates[number], Tally(*tally)) for number, *tally in found]
+        found = zip(candidates, self._each("outcomes", texts, probes, queries, limit), strict=True)
+        return [(candidate, Tally(*tally)) for candidate, tally in found if tally]
 
     def tallies(self, candidate: Candidate) -> list[Tally]:
         """One for each query."""
@@ -135,6 +155,22 @@ class Runner:
         application = goal.application
         call = f"{self._operations[application.operation]},{_names(application.args)}"
         return f"n({call})" if goal.negated else f"g({call},{_names(application.outputs)})"
+
+    def _each(self, name: str, items: list[Any], *args: Any) -> list[Any]:
+        """A result for each item, which is empty if it makes a network or a function raise.
+
+        Prolog cannot catch that, so the items are halved until the culprit is alone.
+        """
+        try:
+            return list(self._ask(name, items, *args)) if items else []
+        except TimeLimitError:
+            raise
+        except Exception:
+            self.work += _RAISING
+            if len(items) == 1:
+                return [[]]
+        halves = items[: len(items) // 2], items[len(items) // 2 :]
+        return [result for half in halves for result in self._each(name, half, *args)]
 
     def _ask(self, name: str, *args: Any) -> Any:
         if self._undefined:

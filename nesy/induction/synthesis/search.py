@@ -73,8 +73,8 @@ class Synthesis:
         self._order = _alternating(_spread(self._positive), _spread(negative))
         seen = any(isinstance(part, Percept) for part in subterms(self._queries[0].inputs))
         self._probing = _PROBES * (3 if seen else 1)  # a network misreads many examples
-        self._probes = _spread(self._positive)[: self._probing]
-        """A whole program is tried further only if it proves one of these."""
+        self._open = _spread(self._positive)
+        """Positives that the best misses. A program is tried further if it proves an early one."""
         self._climbed: dict[Candidate, int] = {}
         self._promising: list[Fit] = []
         self._raced = 0
@@ -91,9 +91,9 @@ class Synthesis:
             programs, batch = self._proposals.programs(self.level), [frozenset[Case]()]
             while batch:
                 if batch := list(islice(programs, _BATCH)):
-                    self._race(batch, self._probes, self._order)
+                    self._race(batch, self._open[: self._probing], self._order)
                 yield
-                while climbing < _CLIMBING * self.runner.work and (parent := self._parent()):
+                while parent := self._parent(climbing < _CLIMBING * self.runner.work):
                     before = self.runner.work
                     yield from self._climb(parent)
                     climbing += self.runner.work - before
@@ -107,11 +107,10 @@ class Synthesis:
         if direction.start:
             inputs[-1] = outputs[0]
         calls = 2 if len(outputs) <= 1 and not direction.start else 1
-        shapes = runner.make_states(inputs + outputs * calls, STATES)
         places = [*direction.inputs, *direction.outputs * (calls + len(direction.start))]
-        variables = [
-            Value(f"H{n}", types[at] if types else ANY, shapes[n]) for n, at in enumerate(places)
-        ]
+        types = [types[at] if types else ANY for at in places]
+        shapes = runner.make_states(inputs + outputs * calls, types, STATES)
+        variables = [Value(f"H{n}", type_, shapes[n]) for n, type_ in enumerate(types)]
         runner.inputs, results = variables[: len(inputs)], variables[len(inputs) :]
         for n, variable in enumerate(runner.inputs):
             variable.inputs = 1 << n
@@ -127,7 +126,7 @@ class Synthesis:
         return Proposals(vocabulary, skeletons, self._tallies, tail_only=bool(direction.start))
 
     def _tallies(self, candidates: list[Candidate], positive: bool) -> dict[Candidate, Tally]:
-        queries = _spread(self._positive)[:8] if positive else self._order[:24]
+        queries = self._open[:8] if positive else self._order[:24]
         return dict(self.runner.outcomes(candidates, [], queries, _PROBE_LIMIT))
 
     def _race(self, batch: list[Candidate], probes: list[int], order: list[int]) -> None:
@@ -150,13 +149,18 @@ class Synthesis:
             missed = self._missed(self.runner.tallies(self.best.candidate))
             larger = self._positive[len(self._positive) // 2 :]
             self.scales = 2 * len({*missed}.intersection(larger)) <= len(larger)
-            open_ = missed if len(missed) >= _PROBES else self._positive
-            self._probes = _spread(open_)[: self._probing]
+            self._open = _spread(missed if len(missed) >= _PROBES else self._positive)
         self._promising = nsmallest(_BEAM, dict.fromkeys(self._promising + fits), key=_promise)
 
-    def _parent(self) -> Candidate | None:
-        """The best candidate that has not been changed yet with the parts of this level."""
+    def _parent(self, affordable: bool) -> Candidate | None:
+        """The best candidate that has not been changed yet with the parts of this level.
+
+        One that is nearly right does not wait for its share of the work.
+        """
         fits = [*filter(None, [self.best]), *self._promising]
+        if not affordable:
+            near = self.scales and self.best and fits[0].errors < self.nothing.errors / 3
+            fits = fits[:1] if near and fits[0].candidate not in self._climbed else []
         fresh = (f.candidate for f in fits if self._climbed.get(f.candidate, -1) < self.level)
         return next(fresh, None)
 
