@@ -319,12 +319,17 @@ class KnowledgeBase:
         """Learn the clauses of `target` and the networks beneath them, by turns.
 
         The options are those of `nesy.discovery.rounds.discover`: `pos`, `neg`, `labelled`...
+        Without `neg`, the target is a function, and `pos` has inputs with their results.
         """
+        from nesy.discovery.functions import discover_function
         from nesy.discovery.rounds import Parts, discover
 
-        found = discover(
-            Parts(self.program, self.reasoner, self.learn, self._fit), target, **options
-        )
+        parts = Parts(self.program, self.reasoner, self.learn, self._fit)
+        neg = options.pop("neg", [])
+        if isinstance(neg, list) and not neg and not target.endswith("/1"):
+            found = discover_function(parts, target, **options)
+        else:
+            found = discover(parts, target, neg=neg, **options)
         self.theories[found.theory.target] = found.theory
         self._review_briefly()
         return found
