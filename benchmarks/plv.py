@@ -81,7 +81,10 @@ def report_entities(rows):
     kb, events = read(rows)
     found = [next(kb.query("event(E, _, A, R)", E=e), {}) for e in events]
     print(f"Sentences with no event: {found.count({})} of {len(rows)}")
-    for name, key in (("actor", "A"), ("recipient", "R")):
+    for event, each in zip(events, found, strict=True):
+        vague = each.get("R") == "unknown" and next(kb.query("place(E, P)", E=event), None)
+        each["P"] = vague["P"] if vague else each.get("R", "")
+    for name, key in (("actor", "A"), ("recipient", "R"), ("  or place", "P")):
         pairs = [
             (head_word(getattr(row, name)), f.get(key, ""))
             for row, f in zip(rows, found, strict=True)

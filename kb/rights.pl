@@ -3,7 +3,8 @@
 % Every answer is a reading of a text, not a finding of fact.
 
 :- dynamic event/4, source/4, stance/2, act/3, valence/3, cue/2, aspect/3, judgment/3, negation/2,
-           date/3, unread/4.
+           date/3, time/2, place/2, count/2, reporter/2, mention/4, inanimate/2, owner/2,
+           no_abuse/2, page/2, row/2, unread/4.
 
 % severe/1, learned from the training split of PLV: python benchmarks/plv.py --save kb/severity.pl
 :- include(severity).
@@ -33,7 +34,7 @@ happened(Event) :-
 %!  beneficiary(?Who) is nondet.
 
 perpetrator(Who) :- named(Who, harm(_, Who, _)).
-victim(Who)      :- named(Who, ( harm(Event, _, Who), \+ aspect(Event, Who, _) )).
+victim(Who)      :- named(Who, harm(_, _, Who)).
 supporter(Who)   :- named(Who, reported(_, support, Who, _)).
 beneficiary(Who) :- named(Who, reported(_, support, _, Who)).
 
@@ -43,11 +44,24 @@ named(Who, Goal) :-
 
 %!  harm(?Event, ?Perpetrator, ?Victim) is nondet.
 %
-%   Suppression by more than words: to accuse the army makes nobody a perpetrator.
+%   Suppression that harms somebody's rights: to accuse the army, or to jail a killer, makes nobody
+%   a perpetrator. A law, a place or a thing is no party, but harm to a thing is harm to its owner.
 
 harm(Event, Perpetrator, Victim) :-
-    reported(Event, suppress, Perpetrator, Victim),
-    \+ ( kind(Event, Kind), memberchk(Kind, [criticism, demand, protest, rejection]) ).
+    reported(Event, suppress, Actor, Recipient),
+    \+ ( kind(Event, Kind), memberchk(Kind, [criticism, demand, protest, rejection]) ),
+    \+ no_abuse(Event, _),
+    party(Event, actor, Actor, Perpetrator),
+    party(Event, recipient, Recipient, Victim).
+
+party(Event, Role, Name, Party) :-
+    (   \+ inanimate(Event, Role)
+    ->  Party = Name
+    ;   Role == recipient,
+        owner(Event, _)
+    ->  owner(Event, Party)
+    ;   Party = unknown
+    ).
 
 %!  standing(?Actor, ?Recipient, ?Relation) is nondet.
 %

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from nesy.terms import String as String
     from nesy.terms import Term as Term
     from nesy.terms import Var as Var
+    from nesy.text import ask as ask
+    from nesy.text import events as events
     from nesy.text import parse as parse
     from nesy.training.history import ConvergenceWarning as ConvergenceWarning
     from nesy.tsetlin.classifier import TsetlinClassifier as TsetlinClassifier
@@ -56,11 +58,11 @@ _MODULES = {
     "perception.networks": ["MLP", "ConvNet", "LeNet"],
     "percepts": ["Percept"],
     "terms": ["String", "Term", "Var"],
-    "text": ["Reading", "parse"],
+    "text": ["Reading", "ask", "events", "parse"],
     "tsetlin.classifier": ["TsetlinClassifier"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
-_SUBMODULES = ["datasets", "files", "induction", "limits", "report", "tsetlin"]
+_SUBMODULES = ["datasets", "files", "induction", "limits", "report", "text", "tsetlin"]
 __all__ = list(_HOMES)
 
 terms.Term.writer = lambda term: import_module("nesy.prolog").write(term)

@@ -6,16 +6,16 @@ from typing import Self
 
 
 class ProgressBar:
-    """Counts up to `total` of `unit`. It is drawn only in a terminal or a notebook."""
+    """Counts up to `total` of `unit`, in a terminal or a notebook, from `delay` seconds on."""
 
-    def __init__(self, total: int | None, unit: str, *, shown: bool = True) -> None:
+    def __init__(self, total: int | None, unit: str, *, shown: bool = True, delay: int = 0) -> None:
         self.live = shown and (sys.stderr.isatty() or "ipykernel" in sys.modules)
         """Whether the bar is drawn."""
         if self.live:
             from tqdm import tqdm
 
             columns, rows = shutil.get_terminal_size()  # tqdm draws nothing if the size is unset
-            size = {"ncols": columns - 1, "nrows": rows}
+            size = {"ncols": columns - 1, "nrows": rows, "delay": delay}
             self._bar = tqdm(total=total, unit=f" {unit}", leave=False, miniters=0, **size)
 
     def update(self, done: int, status: str = "", *, total: int | None = None) -> None:

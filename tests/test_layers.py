@@ -22,7 +22,8 @@ FLOORS = [
     {"training"},
     {"induction"},
     {"inference"},
-    {"text", "tables"},
+    {"text"},
+    {"tables"},
     {"prolog", "perception", "tsetlin", "datasets"},
 ]
 FLOOR = {room: floor for floor, rooms in enumerate(FLOORS) for room in rooms}

@@ -1,283 +1,520 @@
 :- module(clauses,
-          [ clauses/3                   % +Phrases, +Adverbs, -Clauses
+          [ predicate/1,                % +Word
+            own_subject/2,              % +Verb, -Noun
+            subject/2,                  % +Verb, -Noun
+            agent/2,                    % +Verb, -Noun
+            object/2,                   % +Verb, -Noun
+            complement/3,               % +Verb, ?Label, -Word
+            oblique/3,                  % +Head, -Preposition, -Noun
+            used_for/2,                 % +Verb, -Use
+            passive/1,                  % +Verb
+            infinitive/1,               % +Verb
+            tense/2,                    % +Verb, -Tense
+            finite/2,                   % +Verb, -Tense
+            continues/2,                % +Verb, -Earlier
+            governor/2,                 % +Verb, -Governor
+            chain/2,                    % +Verb, -Words
+            negated/1,                  % +Verb
+            governing_verb/2            % +Word, -Verb
           ]).
-:- use_module(phrases).
-:- use_module(links, [first_link/5, next_link/7, passive/2]).
-:- use_module(parties, [objects/2, recipients/4]).
-:- use_module(valence, [main_verb/2]).
+:- use_module(tree).
 
-/** <module> Joining phrases into clauses, each in the active voice
+/** <module> The subject, the objects and the helping words of a verb, wherever they stand
 
-A clause is a dict:
-
-  | subject | Its nouns; none for a passive that names no agent                               |
-  | verbs   | Its chain of verbs, with their helpers: "has refused to lift"                   |
-  | rest    | The phrases after the verbs. The subject of a passive comes first               |
-  | adverbs | Those that stand apart from the verbs                                           |
-  | link    | How it joins the clause before; links.pl lists the ways                         |
-  | parent  | The clause that it depends on, or `none`                                        |
-  | topic   | The subject as written, which the next verb may share                           |
-  | voice   | `active` or `passive`, as written                                               |
+A tree gives a word one head, but "police tried to arrest and beat them" has one subject and one
+object for several verbs.
 */
 
-%!  clauses(+Phrases, +Adverbs, -Clauses) is det.
+%!  predicate(+Word) is semidet.
+%
+%   True when Word is the verb of a clause, unlike "displaced" in "displaced families".
 
-clauses(Phrases, Adverbs, Clauses) :-
-    segments(Phrases, Lead, Segments),
-    (   Segments = [Verbs-After|More]
-    ->  first_link(Lead, Verbs, After, Link, Fronted),
-        drafts(More, draft(Link, Verbs, Fronted, 0), After, none, Drafts0),
-        share_objects(Drafts0, Adverbs, Drafts),
-        resolve(Drafts, Adverbs, [], Clauses)
-    ;   Clauses = []
+predicate(Word) :-
+    has(Word, verb),
+    \+ ( up(Word, Label, _), memberchk(Label, [amod, compound, nmod, pobj, dobj, nsubj]) ),
+    \+ ( up(Word, conj, Earlier), up(Earlier, amod, _) ).
+
+own_subject(Verb, Noun) :-
+    aggregate_all(max(Each),                        % the parser may give it several
+                  ( dep_in(Verb, [nsubj, nsubjpass, csubj, csubjpass], Each),
+                    \+ ( spelt(Each, [him, her, them]), tense(Verb, _) ),
+                    \+ ( has(Each, place), dep(Verb, nsubj, Other), Other < Each, has(Other, party) )
+                  ),
+                  Word),
+    (   has(Word, relative)
+    ->  antecedent(Verb, Noun)
+    ;   Noun = Word
     ).
 
-%   Each Verbs-After holds a chain of verbs and the phrases up to the next chain.
+%   The noun that a relative clause is about. "Who" passes over things: "men in the cell who ...".
 
-segments([], [], []).
-segments([verbs(First)|Phrases0], [], [Verbs-After|Segments]) :-
-    !,
-    chain(First, Phrases0, Verbs, Phrases),
-    segments(Phrases, After, Segments).
-segments([Phrase|Phrases], [Phrase|Before], Segments) :-
-    segments(Phrases, Before, Segments).
-
-chain(First, [verbs(Next)|Phrases0], Verbs, Phrases) :-
-    continues(Next, First),
-    !,
-    append(First, Next, Both),
-    chain(Both, Phrases0, Verbs, Phrases).
-chain(Verbs, Phrases, Verbs, Phrases).
-
-continues(Next, First) :-
-    (   any(Next, to)
+antecedent(Verb, Noun) :-
+    first_conjunct(Verb, First),
+    (   up(First, relcl, Whole),                    % "members of the party who"
+        has(Whole, body),
+        up(Whole, pobj, Of),
+        up(Of, prep, Noun),
+        has(Noun, part),
+        dep(First, nsubj, Who),
+        lemma(Who, who)
     ->  true
-    ;   any(Next, auxiliary)
-    ->  Next = [Word|_],
-        lemma(Word, having)
-    ;   any(Next, past)                         % "got arrested", but not "those arrested said"
-    ->  last(First, Word),
-        lemma(Word, get)
-    ;   true
+    ;   up(First, relcl, Near),
+        (   has_any(Near, [party, pronoun, determiner, number])
+        ;   has(Near, name),
+            \+ has(Near, place)
+        ;   \+ ( dep(First, _, Who), spelt(Who, [who, whom]) )
+        )
+    ->  Noun = Near
+    ;   dep(First, _, Who),
+        spelt(Who, [who, whom]),
+        between(1, 10, Distance),
+        Noun is Who - Distance,
+        Noun > 0,
+        has(Noun, party),
+        \+ up(Noun, compound, _)
+    ->  true
+    ;   up(First, relcl, Noun)
     ).
 
-%   Waiting is a subject whose verb is still to come, after a clause that describes it.
+%!  subject(+Verb, -Noun) is semidet.
 
-drafts([], draft(Link, Verbs, Fronted, Start), After, _, [Draft]) :-
-    draft(Link, Verbs, After, Fronted, Start, Draft).
-drafts([Next-Later|Segments], draft(Link, Verbs, Fronted, Start), After, Waiting0,
-       [Draft|Drafts]) :-
-    (   ( Link = describes(_, Subject) ; Link = relative(_, _, Subject) ),
-        Subject \== none
-    ->  Waiting1 = Subject
-    ;   Link = resumes(_)
-    ->  Waiting1 = none
-    ;   Waiting1 = Waiting0
-    ),
-    next_link(After, Verbs, Next-Later, Waiting1, Rest, NextLink, NextFronted),
-    append(Rest, Lead, After),
-    append(Lead, [verbs(Next)], [Opening|_]),
-    start(Opening, NextStart),
-    draft(Link, Verbs, Rest, Fronted, Start, Draft),
-    drafts(Segments, draft(NextLink, Next, NextFronted, NextStart), Later, Waiting1, Drafts).
-
-draft(Link, Verbs, Rest, Fronted, Start,
-      draft{link:Link, verbs:Verbs, rest:Rest, fronted:Fronted, start:Start}).
-
-%   "arrested and beat them": a verb with nothing after it takes what follows the next one.
-
-share_objects([], _, []).
-share_objects([Draft0|Drafts0], Adverbs, [Draft|Drafts]) :-
-    share_objects(Drafts0, Adverbs, Drafts),
-    (   Draft0.rest == [],
-        Drafts = [Next|_],
-        Next.link == coordinate,
-        \+ any(Next.verbs, auxiliary),
-        start(verbs(Draft0.verbs), Start),
-        \+ ( member(Adverb, Adverbs), \+ before(Start, Adverb), before(Next.start, Adverb) )
-    ->  Draft = Draft0.put(rest, Next.rest)
-    ;   Draft = Draft0
+subject(Verb, Noun) :-
+    (   dep_in(Verb, [nsubj, nsubjpass, csubj, csubjpass, expl], _)
+    ->  own_subject(Verb, Noun)
+    ;   up(Verb, Label, Head),
+        understood(Label, Verb, Head, Understood)
+    ->  Noun = Understood
+    ;   has(Verb, past),                            % the parser has put it elsewhere
+        dep(Verb, dobj, _),
+        leftmost(Verb, First),
+        member(Start, [Verb, First]),
+        Before is Start - 1,
+        Before > 0,
+        has(Before, authority),
+        \+ up(Before, pobj, _)
+    ->  Noun = Before
     ).
 
-resolve([], _, _, []).
-resolve([Draft|Drafts], Adverbs0, Earlier, [Clause|Clauses]) :-
-    (   Drafts = [Next|_]
-    ->  partition(before(Next.start), Adverbs0, Own, Adverbs)
-    ;   Own = Adverbs0
-    ),
-    parent(Draft, Earlier, Parent),
-    topic(Draft.link, Parent, Topic),
-    voice(Draft, Parent, Voice),
-    gap(Draft.link, Draft.rest, Rest0),
-    active(Voice, Topic, Rest0, Subject, Rest1),
-    antecedent(Rest1, Draft.link, Parent, Rest2),
-    two_objects(Draft.verbs, Rest2, Rest),
-    Clause = Draft.put(_{subject:Subject, rest:Rest, adverbs:Own, parent:Parent, topic:Topic,
-                         voice:Voice}),
-    resolve(Drafts, Adverbs, [Clause|Earlier], Clauses).
-
-before(Position, w(_, _, Start, _)) :-
-    Start < Position.
-
-%   A verb after "and" goes with the nearest clause whose verb has a like form.
-
-parent(_, [], none) :-
-    !.
-parent(Draft, Earlier, Parent) :-
-    Draft.link == coordinate,
-    member(Parent, Earlier),
-    parallel(Draft.verbs, Parent),
-    !.
-parent(Draft, Earlier, Parent) :-                % "shot a man who fled, killing him"
-    Draft.link = gerund(Word),
-    has(Word, comma),
-    member(Parent, Earlier),
-    \+ memberchk(Parent.link, [describes(_, none), relative(_, _, none)]),
-    !.
-parent(_, [Parent|_], Parent).
-
-parallel(Verbs, Clause) :-
-    (   any(Verbs, to)
-    ->  any(Clause.verbs, to)
-    ;   \+ any(Verbs, auxiliary),
-        last(Verbs, Verb),
-        member(Form, [ing, base]),
-        has(Verb, Form)
-    ->  any(Clause.verbs, Form)
-    ;   Link = Clause.link,
-        \+ memberchk(Link, [infinitive, gerund(_)]),
-        (   Link = describes(_, _)
-        ->  Clause.rest == []
-        ;   Link == coordinate
-        ->  parallel(Verbs, Clause.parent),
-            \+ any(Clause.verbs, to)
-        ;   true
+understood(conj, Verb, Head, Noun) :-
+    has_any(Head, [verb, adjective]),
+    \+ ( dep(Verb, auxpass, _), \+ follows(Verb, conjunction), \+ passive(Head) ),
+    (   has(Verb, negative),                        % "they said police beat them and took ..."
+        \+ has(Head, negative),
+        \+ passive(Verb),
+        aggregate_all(max(Other),
+                      ( between(Head, Verb, Other), Other < Verb, has(Other, negative),
+                        predicate(Other), up(Other, Label, Head), memberchk(Label, [ccomp, conj]) ),
+                      Nearer)
+    ->  agent(Nearer, Noun)
+    ;   has(Verb, negative),                        % "freed them when the term ended and ..."
+        \+ passive(Verb),
+        dep(Verb, dobj, _),
+        (   up(Head, advcl, Main),
+            subject(Head, Thing),
+            \+ has_any(Thing, [party, name, pronoun, weapon, kind(violence)])
+        ;   up(Head, relcl, _),
+            passive(Head),
+            governing_verb(Head, Main)
+        )
+    ->  agent(Main, Noun)
+    ;   subject(Head, Noun)
+    ).
+understood(acomp, _, Head, Noun) :-
+    has_any(Head, [be, presence]),
+    subject(Head, Noun).
+understood(xcomp, Verb, Head, Noun) :-
+    (   used_for(Verb, Use)
+    ->  agent(Use, Noun)
+    ;   \+ passive(Head),
+        complement(Head, dobj, Object),
+        has_any(Head, [directing, kind(_)]),
+        has_any(Object, [party, name, pronoun])
+    ->  Noun = Object
+    ;   subject(Head, Noun)
+    ).
+understood(advcl, Verb, Head, Noun) :-
+    \+ tense(Verb, _),
+    (   has(Head, directing),
+        infinitive(Verb)
+    ->  understood(xcomp, Verb, Head, Noun)
+    ;   ( passive(Verb) ; dep(Verb, mark, _) )
+    ->  subject(Head, Noun)
+    ;   has(Verb, ing),                             % "shot a man who was fleeing, killing him"
+        up(Head, Label, _),
+        memberchk(Label, [relcl, acl]),
+        \+ has(Head, negative),
+        follows(Verb, comma)
+    ->  governing_verb(Head, Main),
+        agent(Main, Noun)
+    ;   agent(Head, Noun)
+    ).
+understood(Label, Verb, Head, Noun) :-
+    memberchk(Label, [acl, relcl, amod]),
+    (   has(Verb, ing),                             % "issued a report accusing them"
+        has_any(Head, [hearsay, thing, measure])
+    ->  (   Noun is Verb - 1,                       % "reports of guards beating them"
+            has(Noun, party)
+        ->  true
+        ;   up(Head, dobj, Above),
+            agent(Above, Noun)
+        )
+    ;   has(Verb, ing),                             % "raided a village, killing two"
+        follows(Verb, comma),
+        \+ up(Head, nsubj, _)
+    ->  governing_verb(Head, Above),
+        agent(Above, Noun)
+    ;   \+ infinitive(Verb)
+    ->  (   has_any(Head, [place, thing]),          % "inmates at some jails forced to"
+            has(Verb, negative),
+            up(Head, pobj, Preposition),
+            up(Preposition, prep, Party),
+            has(Party, party)
+        ->  Noun = Party
+        ;   Noun = Head
+        )
+    ;   used_for(Verb, Use)
+    ->  agent(Use, Noun)
+    ;   dep(Head, poss, Noun)                       % "the state's failure to protect"
+    ->  true
+    ;   phrase_of(Head, Preposition, Noun),
+        spelt(Preposition, [of, by])
+    ->  true
+    ;   up(Head, dobj, Above),
+        (   has(Head, party),
+            has(Above, directing)
+        ->  Noun = Head
+        ;   has_any(Above, [light, giving, moving]),
+            agent(Above, Noun)
+        )
+    ).
+understood(pcomp, Verb, Preposition, Noun) :-
+    first_conjunct(Preposition, First),
+    up(First, _, Head),
+    (   has(Preposition, responsible),
+        \+ has(Head, blaming)
+    ->  ( has(Head, verb) -> subject(Head, Noun) ; Noun = Head )
+    ;   lemma(Preposition, of),                     % "kept up the practice of detaining"
+        spelt(Head, [practice, policy, pattern, means, tactic])
+    ->  (   dep_in(Head, [poss, compound], Owner),
+            has(Owner, party)
+        ->  Noun = Owner
+        ;   \+ up(Head, nsubj, _),
+            governing_verb(Head, Above),
+            has(Above, inflicting),
+            agent(Above, Noun)
+        )
+    ;   spelt(Preposition, [for, of, with, from, into, 'guilty of', 'on charges of',
+                            'on suspicion of'])
+    ->  ( has(Head, verb) -> Above = Head ; governing_verb(Head, Above) ),
+        has_any(Above, [blaming, taking, kind(coercion)]),
+        object(Above, Noun)
+    ;   spelt(Preposition, [by, in, without, after, before, to, including, 'such as', 'instead of',
+                            'rather than', despite]),
+        has(Head, verb),
+        (   passive(Verb),
+            object(Head, Noun)
+        ->  true
+        ;   lemma(Preposition, by)
+        ->  agent(Head, Noun)
+        ;   \+ ( lemma(Preposition, after), complement(Head, dobj, Other), has(Other, party) ),
+            subject(Head, Noun)
         )
     ).
 
-topic(main(Nouns0), Parent, Nouns) :-
-    referents(Nouns0, Parent, Nouns).
-topic(under(_, Nouns0), Parent, Nouns) :-
-    referents(Nouns0, Parent, Nouns).
-topic(reported(Nouns0), Parent, Nouns) :-
-    referents(Nouns0, Parent, Nouns).
-topic(relative(_, Nouns, _), _, Nouns).
-topic(resumes(Nouns), _, Nouns).
-topic(describes(Nouns, _), _, Nouns).
-topic(coordinate, Parent, Nouns) :-
-    Nouns = Parent.topic.
-topic(infinitive, Parent, Nouns) :-
-    controller(directing, Parent, Nouns).
-topic(gerund(Word), Parent, Nouns) :-
-    (   lemma(Word, from)
-    ->  controller(verb, Parent, Nouns)
-    ;   lemma(Word, Preposition),
-        memberchk(Preposition, [of, for, with, over, 'on suspicion of', 'on charges of'])
-    ->  controller(blaming, Parent, Nouns)
-    ;   Nouns = Parent.subject
+%!  used_for(+Verb, -Use) is semidet.
+%
+%   Verb is what something was used for: "used the law to silence critics".
+
+used_for(Verb, Use) :-
+    infinitive(Verb),
+    governing_verb(Verb, Use),
+    spelt(Use, [use, employ, misuse, invoke]).
+
+%   The phrase of Word comes straight after a word of Class.
+
+follows(Word, Class) :-
+    leftmost(Word, First),
+    Before is First - 1,
+    Before > 0,
+    has(Before, Class).
+
+%!  agent(+Verb, -Noun) is semidet.
+%
+%   Noun does what Verb says: it is the subject, or follows "by" in a passive.
+
+agent(Verb, Noun) :-
+    (   passive(Verb)
+    ->  once(( oblique(Verb, Preposition, Noun),
+               spelt(Preposition, [by, 'at the hands of']),
+               \+ has_any(Noun, [month, period, weekday, number]),
+               \+ ( has(Noun, instrument), ( \+ has(Noun, party) ; Noun =:= Preposition + 1 ) ),
+               \+ ( up(Preposition, _, Head), has(Head, noun), has_any(Head, [kind(_), thing]),
+                    \+ lemma(Verb, subject) )
+             ))
+    ;   subject(Verb, Noun)
     ).
 
-controller(Class, Parent, Nouns) :-
-    (   any(Parent.verbs, Class),
-        objects(Parent.rest, Objects)
-    ->  Nouns = Objects
-    ;   Nouns = Parent.subject
+%!  object(+Verb, -Noun) is nondet.
+%
+%   Noun is the subject of a passive, or an object. The indirect one comes first.
+
+object(Verb, Noun) :-
+    passive(Verb),
+    subject(Verb, Noun).
+object(Verb, Noun) :-
+    complement(Verb, Label, Word),
+    (   Label == oprd                               % "suffered cruel or degrading treatment"
+    ->  once(( conjunct(Word, Last), has(Last, noun), has(Last, negative) ))
+    ;   memberchk(Label, [dative, dobj])
+    ),
+    \+ has_any(Word, [preposition, relative]),
+    Noun = Word.
+object(Verb, Noun) :-                               % "the man whom police arrested"
+    first_conjunct(Verb, First),
+    up(First, relcl, _),
+    \+ passive(Verb),
+    \+ ( complement(Verb, Label, Word), memberchk(Label, [dobj, ccomp, xcomp]), Word > Verb ),
+    dep(First, nsubj, Subject),
+    \+ has(Subject, relative),
+    \+ ( dep_in(First, [prep, advmod], Where), Where < Subject ),
+    antecedent(Verb, Noun).
+object(Verb, Noun) :-                               % "allowed prisoners to write"
+    ( has_any(Verb, [directing, ditransitive]) ; lemma(Verb, leave) ),
+    ( complement(Verb, ccomp, Clause) ; complement(Verb, oprd, Clause) ),
+    \+ tense(Clause, _),
+    dep_in(Clause, [nsubj, nsubjpass], Noun).
+
+%!  complement(+Verb, ?Label, -Word) is nondet.
+%
+%   Word follows Verb and depends on it, or on a verb that it shares the rest of its clause with.
+
+complement(Verb, Label, Word) :-
+    (   own_complement(Verb, _, _)
+    ->  own_complement(Verb, Label, Word)
+    ;   dep(Verb, conj, Next),
+        has(Next, verb),
+        \+ dep_in(Next, [nsubj, nsubjpass, auxpass], _),
+        \+ ( has(Verb, intransitive), \+ has(Verb, kind(violence)) )
+    ->  complement(Next, Label, Word)
+    ;   up(Verb, conj, _),
+        first_conjunct(Verb, First),
+        own_complement(First, Label, Word),
+        Word > Verb
     ).
 
-%   "The army said it fired": the pronoun is the speaker.
+own_complement(Verb, Label, Word) :-
+    dep(Verb, Label, Word),
+    Word > Verb,
+    (   Label == advmod
+    ->  has(Word, kind(_))
+    ;   \+ memberchk(Label, [cc, conj, punct, neg])
+    ).
 
-referents([Noun], Parent, Nouns) :-
-    Parent \== none,
-    pronoun(Noun, [it, he, she, they]),
-    any(Parent.verbs, saying),
-    Nouns = Parent.topic,
-    Nouns = [Speaker|_],
-    \+ ( pronoun(Noun, [it]), heads(Speaker, s) ),
-    !.
-referents(Nouns, _, Nouns).
+%!  oblique(+Head, -Preposition, -Noun) is nondet.
+%
+%   "Preposition Noun" follows Head within its clause or its noun phrase, and is no mere setting.
+%   Parsers often attach such a phrase to the wrong word, so its depth does not matter.
 
-%   "arrested the men and beat them": the pronoun is the last recipient.
-
-antecedent([np(Noun)|Rest], Link, Parent, Phrases) :-
-    Parent \== none,
-    pronoun(Noun, [him, her, them]),
-    (   Link = reported(_)
-    ->  Nouns = Parent.topic
-    ;   main_verb(Parent, Verb),
-        recipients(Verb, Parent.rest, [], Nouns)
+oblique(Head, Preposition, Noun) :-
+    (   has(Head, verb)
+    ->  complement(Head, Label, Word)
+    ;   dep(Head, Label, Word),
+        Word > Head
     ),
-    Nouns = [First|_],
-    \+ pronoun(First, [it, there]),
-    !,
-    enumeration(Nouns, Rest, Phrases).
-antecedent(Rest, _, _, Rest).
+    within(Label, Word, Preposition, Noun).
 
-%   "denied prisoners food": the grammar takes the two objects for one.
-
-two_objects(Verbs, [np(n(Owner, Words, Of))|Rest], [np(n(Owner, First, none)), np(Second)|Rest]) :-
-    any(Verbs, ditransitive),
-    append(Before, [Last|Others], Words),
-    Others \== [],
-    (   has(Last, s)
-    ;   lemma(Last, people)
-    ;   has(Last, name),
-        Before = [w(the, _, _, _)|_],
-        Others = [_]
-    ;   has(Last, party),
-        Before = [w(the, _, _, _)|_],
-        Others = [_]
-    ),
-    \+ has(Last, positive),
-    Second = n(none, Others, Of),
-    heads(Second, positive),
-    !,
-    append(Before, [Last], First).
-two_objects(_, Rest, Rest).
-
-pronoun(n(none, [Word], none), Lemmas) :-
-    lemma(Word, Lemma),
-    memberchk(Lemma, Lemmas).
-
-gap(relative(Noun, _, _), Rest, [np(Noun)|Rest]) :-    % "the men whom police beat"
-    Rest \= [np(_)|_],
-    !.
-gap(_, Rest, Rest).
-
-voice(Draft, Parent, Voice) :-
-    (   (   passive(Draft.verbs, Draft.rest)
-        ;   Draft.link == coordinate,
-            Parent.voice == passive,
-            \+ any(Draft.verbs, auxiliary),
-            but_adverbs(Draft.verbs, [Verb|_]),
-            has(Verb, past),
-            \+ has(Verb, intransitive),
-            \+ has(Verb, undergoing),
-            \+ has(Verb, saying),
-            Draft.rest \= [np(_)|_]
+within(Label, Word, Preposition, Noun) :-
+    (   ( memberchk(Label, [prep, agent]) ; has(Word, preposition) )
+    ->  \+ has(Word, setting),
+        (   dep(Word, pobj, Object),
+            (   Preposition-Noun = Word-Object
+            ;   oblique(Object, Preposition, Noun)
+            )
+        ;   dep_in(Word, [conj, prep], Next),
+            within(prep, Next, Preposition, Noun)
         )
-    ->  Voice = passive
-    ;   Voice = active
+    ;   memberchk(Label, [dobj, attr, acomp, conj, appos, oprd, npadvmod, dative]),
+        \+ has(Word, verb),
+        oblique(Word, Preposition, Noun)
     ).
 
-active(active, Subject, Rest, Subject, Rest).
-active(passive, Topic, Rest0, Subject, Rest) :-
-    (   append(Before, [pp(By, Agent)|After0], Rest0),
-        lemma(By, Lemma),
-        memberchk(Lemma, [by, 'at the hands of']),
-        Agent \== none,
-        \+ heads(Agent, instrument),
-        \+ heads(Agent, number)
-    ->  conjuncts(Agent, After0, Subject, After),
-        append(Before, After, Rest1)
-    ;   Subject = [],
-        Rest1 = Rest0
+%!  passive(+Verb) is semidet.
+
+passive(Verb) :-
+    has_any(Verb, [participle, past]),
+    (   dep_in(Verb, [auxpass, nsubjpass, agent], _)
+    ->  true
+    ;   ( dep(Verb, aux, Helper) ; up(Verb, xcomp, Helper), \+ dep(Verb, aux, _) ),
+        has_any(Helper, [be, staying])
+    ->  true
+    ;   ( has(Verb, personal) ; has(Verb, participle), has(Verb, kind(coercion)) ),
+        \+ has(Verb, intransitive),                 % "five dead and 17 children injured"
+        dep(Verb, nsubj, Subject),
+        \+ dep(Verb, aux, _),
+        \+ ( conjunct(Verb, Each), dep_in(Each, [dobj, ccomp, xcomp], _) ),
+        \+ up(Verb, relcl, _),
+        \+ has_any(Subject, [authority, offender])
+    ->  true
+    ;   \+ dep_in(Verb, [nsubj, aux], _),
+        up(Verb, Label, Head),
+        \+ ( has(Verb, intransitive), \+ ( has(Verb, participle), has(Verb, kind(violence)) ) ),
+        (   Label == conj
+        ->  (   passive(Head)
+            ->  \+ ( dep(Verb, dobj, _), \+ has(Verb, ditransitive), has(Verb, past) )
+            ;   has(Head, be),
+                \+ dep(Verb, dobj, _)
+            )
+        ;   memberchk(Label, [acl, advcl, oprd, acomp, xcomp, relcl, amod]),
+            \+ ( dep(Verb, dobj, _), \+ has(Verb, ditransitive) )
+        )
+    ).
+
+infinitive(Verb) :-
+    (   dep(Verb, aux, To),
+        lemma(To, to)
+    ->  true
+    ;   has(Verb, base),
+        continues(Verb, Earlier),
+        infinitive(Earlier)
+    ).
+
+%!  tense(+Verb, -Tense) is semidet.
+%
+%   Tense is `past` (the perfect included), `present` or `modal`. Fails if Verb is not finite.
+
+tense(Verb, Tense) :-
+    (   dep_in(Verb, [aux, auxpass], Helper)
+    ->  (   has(Helper, modal)
+        ->  Found = modal
+        ;   has_any(Helper, [present, s])
+        ->  ( has(Helper, have) -> Found = past ; Found = present )
+        ;   has(Helper, past),
+            Found = past
+        )
+    ;   has(Verb, past),
+        \+ up(Verb, acl, _)
+    ->  Found = past
+    ;   has_any(Verb, [present, s])
+    ->  Found = present
+    ;   continues(Verb, Earlier)
+    ->  tense(Earlier, Found)
+    ;   has(Verb, participle),
+        dep(Verb, nsubj, _)
+    ->  Found = past
+    ;   has(Verb, base),
+        dep(Verb, nsubj, _),
+        \+ up(Verb, ccomp, _),
+        Found = present
     ),
-    enumeration(Topic, Rest1, Rest).
+    Tense = Found.
 
-%   The phrases "A and B and C", then Rest.
+%!  finite(+Verb, -Tense) is semidet.
+%
+%   Tense is that of Verb, or of the nearest verb above it that has one.
 
-enumeration([], Rest, Rest).
-enumeration([Noun], Rest, [np(Noun)|Rest]) :-
+finite(Verb, Tense) :-
+    (   tense(Verb, Own)
+    ->  Tense = Own
+    ;   governing_verb(Verb, Above),
+        finite(Above, Tense)
+    ).
+
+%!  continues(+Verb, -Earlier) is semidet.
+%
+%   Verb is joined to Earlier and shares its helping words: "did not investigate or prosecute".
+
+continues(Verb, Earlier) :-
+    up(Verb, conj, Earlier),
+    has(Earlier, verb),
+    \+ dep_in(Verb, [nsubj, nsubjpass, expl], _),
+    \+ ( dep_in(Verb, [aux, auxpass], Helper), \+ has(Helper, base) ),
+    \+ joined_by(Verb, but),
+    (   has_any(Verb, [base, participle, ing])
+    ->  true
+    ;   joined_by(Verb, Conjunction),
+        memberchk(Conjunction, [or, nor])
+    ).
+
+%!  governor(+Verb, -Governor) is semidet.
+%
+%   Governor and Verb have one subject and tell one act: "failed to protect", "kept beating".
+
+governor(Verb, Governor) :-
+    (   continues(Verb, Earlier)
+    ->  governor(Earlier, Governor)
+    ;   (   up(Verb, xcomp, Governor)
+        ;   up(Verb, advcl, Governor),
+            has(Governor, failure),
+            infinitive(Verb)
+        ;   up(Verb, pcomp, Preposition),
+            spelt(Preposition, [from, in, to]),
+            up(Preposition, prep, Governor),
+            has_any(Governor, [negation, doing, failure])
+        ),
+        \+ dep(Verb, nsubj, _),
+        \+ dep(Governor, dobj, _),
+        \+ ( passive(Governor), \+ has(Governor, intending) ),
+        \+ ( has(Governor, saying), \+ has_any(Governor, [kind(_), intending]) )
+    ->  true
+    ).
+
+%!  chain(+Verb, -Words) is det.
+%
+%   Words are Verb, its governors and the adverbs of each, outermost first.
+
+chain(Verb, Words) :-
+    lead(Verb, Lead),
+    append(Lead, [Verb], Words).
+
+lead(Verb, Words) :-
+    findall(Word,
+            (   dep_in(Verb, [neg, advmod, preconj, aux, auxpass], Word)
+            ;   up(Verb, pcomp, Word),
+                has(Word, negation)
+            ),
+            Found),
+    exclude(not_only, Found, Own),
+    (   continues(Verb, Earlier)
+    ->  lead(Earlier, Shared),
+        exclude(repeated_negation(Own), Shared, Before)
+    ;   governor(Verb, Governor)
+    ->  chain(Governor, Before)
+    ;   up(Verb, acomp, Be)
+    ->  lead(Be, Before)
+    ;   up(Verb, acl, Noun),                        % "its failure to protect"
+        has(Noun, failure)
+    ->  Before = [Noun]
+    ;   Before = []
+    ),
+    append(Before, Own, Words).
+
+not_only(Word) :-
+    lemma(Word, not),
+    Next is Word + 1,
+    spelt(Next, [only, just]).
+
+repeated_negation(Own, Word) :-
+    has(Word, negation),
+    member(Again, Own),
+    has(Again, negation).
+
+%!  negated(+Verb) is semidet.
+
+negated(Verb) :-
+    (   lead(Verb, Words),
+        member(Word, Words),
+        has_any(Word, [negation, failure])
+    ;   dep_in(Verb, [nsubj, nsubjpass], Noun),
+        ( Word = Noun ; dep(Noun, det, Word) ),
+        has(Word, negation)
+    ),
     !.
-enumeration([Noun|Nouns], Rest, [np(Noun), link(w(and, [conjunction], 0, 0))|Phrases]) :-
-    enumeration(Nouns, Rest, Phrases).
+
+%!  governing_verb(+Word, -Verb) is semidet.
+
+governing_verb(Word, Verb) :-
+    up(Word, _, Head),
+    (   predicate(Head)
+    ->  Verb = Head
+    ;   governing_verb(Head, Verb)
+    ).

@@ -1,34 +1,30 @@
 :- module(events,
-          [ events/2                    % +Clauses, -Events
+          [ events/1                    % -Events
           ]).
-:- use_module(phrases).
-:- use_module(parties, [after/3, party/2, recipients/4, someone/1]).
-:- use_module(stance, [noun_stance/4, stance/3]).
-:- use_module(valence, [cues/2, judgment/2, main_verb/2, noun_cue/2]).
+:- use_module(tree).
+:- use_module(clauses).
+:- use_module(parties).
+:- use_module(roles).
+:- use_module(stance).
+:- use_module(valence).
 
-/** <module> Relation extraction: the events that the clauses of a sentence tell
+/** <module> Relation extraction: the events that a sentence tells
 
 An event comes from a verb ("police beat them") or from a noun ("the beating of them by police").
 */
 
-%!  events(+Clauses, -Events) is det.
+%!  events(-Events) is det.
 %
 %   Events are dicts. Those of main clauses come first.
 
-events(Clauses, Events) :-
-    findall(Rank-Event,
-            ( append(_, [Clause|Later], Clauses),
-              cues(Clause, Cues),
-              (   verb_event(Clause, Cues, Later, Clauses, Found),
-                  rank(Clause, Found, Rank)
-              ;   noun_event(Clause, Cues, Clauses, Found),
-                  Rank = 3
-              ),
-              cancel(Found, Event)
-            ),
-            Ranked),
+events(Events) :-
+    findall(Event, verb_event(Event), OfVerbs),
+    findall(Event, ( noun_event(OfVerbs, Event) ; implied_event(Event) ), OfNouns),
+    append(OfVerbs, OfNouns, Found),
+    map_list_to_pairs(rank, Found, Ranked),
     keysort(Ranked, Sorted),
-    pairs_values(Sorted, Events).
+    pairs_values(Sorted, Ordered),
+    maplist(cancel, Ordered, Events).
 
 %   An act that did not happen has no valence.
 
@@ -40,175 +36,201 @@ cancel(Found, Event) :-
     ;   Event = Found
     ).
 
-rank(Clause, Event, Rank) :-
+rank(Event, Rank) :-
     (   Event.judgment = judgment(_, _, _, [])
+    ->  Rank = 5
+    ;   \+ predicate(Event.head)
     ->  Rank = 4
-    ;   aside(Clause)
-    ->  Rank = 2
+    ;   aside(Event.head)
+    ->  (   infinitive(Event.head),                 % a purpose says more than a description
+            governing_verb(Event.head, Main),
+            \+ aside(Main)
+        ->  Rank = 2
+        ;   Rank = 3
+        )
     ;   Rank = 1
     ).
 
-aside(Clause) :-
-    (   memberchk(Clause.link, [describes(_, _), relative(_, _, _), under(_, _)])
-    ->  true
-    ;   memberchk(Clause.link, [coordinate, infinitive, gerund(_), reported(_)]),
-        Clause.parent \== none,
-        aside(Clause.parent)
+aside(Verb) :-
+    up(Verb, Label, Head),
+    (   memberchk(Label, [conj, xcomp, ccomp, acomp, parataxis])
+    ->  aside(Head)
+    ;   true
     ).
 
-verb_event(Clause, Cues, Later, Clauses, Event) :-
-    main_verb(Clause, Verb),
+verb_event(Event) :-
+    word(Verb),
+    predicate(Verb),
+    \+ ( dep_in(Verb, [xcomp, advcl], Governed), governor(Governed, Verb) ),
+    \+ ( has(Verb, denying), ( dep(Verb, ccomp, Clause), tense(Clause, _) ) ),
+    cues(Verb, Nouns, Cues),
     judgment(Cues, Judgment),
     Judgment = judgment(_, _, _, Acts),
-    (   Acts == []
-    ->  parties(Clause, Verb, [], [], Actors, Recipients),
-        has(Verb, verb),
-        \+ has(Verb, saying),
-        \+ has(Verb, presence),
-        \+ aside(Clause),
-        \+ memberchk(Clause.link, [infinitive, gerund(_)]),
-        Actors \== [],
-        Recipients \== []
-    ;   \+ ( has(Verb, denying), Clause.rest == [], Later = [Next|_], Next.link = reported(_) ),
-        parties(Clause, Verb, Acts, Later, Actors, Recipients),
-        Actors-Recipients \== []-[]
+    (   Acts = [_-Kind|_]
+    ->  verb_roles(Verb, Nouns, Kind, Doers, Found),
+        exclude(namesake(Found), Doers, Actors),
+        ( Actors-Found \== []-[] ; Nouns \== [] ; passive(Verb) ),
+        spared(Acts, Cues, Found, Recipients)
+    ;   Kind = other,
+        plain_act(Verb, Actors, Recipients)
     ),
-    (   Acts = [_-absent|_]
+    (   last(Nouns, Noun),
+        harm(Noun),
+        \+ has_any(Verb, [kind(_), taking])
+    ->  Named = Noun
+    ;   Named = Verb
+    ),
+    stance(Named, Framed, Reporters),
+    (   Kind == absent
     ->  Stance = negated
-    ;   stance(Clause, Clauses, Stance)
+    ;   chain(Verb, Chain),
+        member(Word, Chain),
+        has(Word, trying),
+        Kind \== attempt,
+        Word \== Verb
+    ->  Stance = hypothetical
+    ;   Stance = Framed
     ),
-    findall(Word,
-            ( member(Phrase, Clause.rest),
-              noun_in(Phrase, n(_, Own, _)),
-              member(Cue, Cues),
-              memberchk(Cue, Own),
-              member(Word, Own)
-            ),
-            Modifiers),
-    append([Cues, Clause.verbs, Clause.adverbs, Modifiers], Words),
-    times(Clause, Times),
-    Event = event{judgment:Judgment, actors:Actors, recipients:Recipients, stance:Stance,
-                  verb:Verb, cues:Cues, words:Words, times:Times}.
+    Event = event{head:Verb, nouns:Nouns, cues:Cues, judgment:Judgment, actors:Actors,
+                  recipients:Recipients, stance:Stance, reporters:Reporters}.
 
-parties(Clause, Verb, Acts, _, Actors, Recipients) :-   % "suffered abuse by guards"
-    has(Verb, undergoing),
-    Acts \== [],
-    Clause.voice == active,
-    !,
-    Recipients = Clause.subject,
-    (   after([by, from, 'at the hands of'], Clause.rest, Actors)
-    ->  true
-    ;   Actors = []
-    ).
-parties(Clause, Verb, Acts, Later, Actors, Recipients) :-
-    (   Clause.subject = [First, Second|More],          % "A and B signed a treaty"
-        Acts = [Word-_|_],
-        has(Word, kind(Kind)),
-        memberchk(Kind, [agreement, consultation, cooperation]),
-        ( Acts = [_] ; \+ any(Clause.verbs, taking) ),
-        \+ after([with], Clause.rest, _),
-        \+ ( Clause.rest = [np(Object)|_], someone(Object) )
-    ->  Actors = [First],
-        Recipients = [Second|More]
-    ;   Actors = Clause.subject,
-        recipients(Verb, Clause.rest, Later, Own),
-        (   Clause.link == infinitive,                  % "called him to apologise"
-            (   \+ ( Own = [Noun|_], someone(Noun) )
-            ;   Acts = [_-Purpose|_],
-                memberchk(Purpose, [consultation, praise])
-            ),
-            main_verb(Clause.parent, Earlier),
-            \+ has(Earlier, kind(_)),
-            \+ has(Earlier, directing),
-            recipients(Earlier, Clause.parent.rest, [], Recipients),
-            Recipients = [Noun|_],
-            someone(Noun)
-        ->  true
-        ;   Recipients = Own
-        )
+%   Where actor and recipient have one name, the parser has most likely mistaken the subject.
+
+namesake(Recipients, Actor) :-
+    member(Recipient, Recipients),
+    mention(Recipient, Name, _, _),
+    mention(Actor, Name, _, _),
+    has(Actor, base).
+
+%   Those who were not prosecuted lost nothing by it.
+
+spared(Acts, Cues, Found, Recipients) :-
+    (   Acts = [_-failure|_],
+        member(Cue, Cues),
+        ( has(Cue, kind(prosecution)) ; has_any(Cue, [prohibition, judicial]), has(Cue, verb) ),
+        \+ ( member(Harm, Cues), has(Harm, noun), harm(Harm), \+ has(Harm, prohibition) )
+    ->  Recipients = []
+    ;   Recipients = Found
     ).
 
-%   The words that date a clause: its own, or those of the clause that it continues.
+%   A verb with no valence, between two parties.
 
-times(Clause, Times) :-
-    append(Clause.verbs, Clause.adverbs, Own),
-    (   \+ any(Own, year),
-        memberchk(Clause.link, [coordinate, infinitive, gerund(_), resumes(_)])
-    ->  times(Clause.parent, Times)
-    ;   Times = Own
-    ).
+plain_act(Verb, Actors, Recipients) :-
+    \+ has_any(Verb, [saying, presence, be, have, undergoing]),
+    \+ aside(Verb),
+    tense(Verb, _),
+    agent(Verb, Agent),
+    named(Agent, Actors),
+    verb_roles(Verb, [], other, _, Recipients),
+    once(( member(Noun, Recipients), \+ memberchk(Noun, Actors), named(Noun, _) )).
 
-%   A noun that names a harm, and that the verb has not used up.
+%   A noun that names a harm, and that no verb has used up.
 
-noun_event(Clause, Cues, Clauses, Event) :-
-    (   Phrases = Clause.fronted
-    ;   Phrases = Clause.rest,
-        \+ ( Clause.voice == passive, Clause.link == coordinate )
-    ),
-    append(Before, [Phrase|After], Phrases),
-    noun_in(Phrase, Outer),
-    inner(Outer, Noun, Above),
+noun_event(OfVerbs, Event) :-
+    word(Noun),
+    has(Noun, noun),
+    ( harm(Noun) -> true ; has(Noun, deprivation) ),
+    \+ has_any(Noun, [weapon, place]),
     noun_cue(Noun, Cue),
-    harm(Cue),
-    \+ memberchk(Cue, Cues),
-    noun_parties(Noun, After, Actors, Recipients),
-    main_verb(Clause, Verb),
+    \+ ( has(Noun, legal), \+ phrase_of(Noun, _, _) ),
+    \+ ( up(Noun, Label, _), memberchk(Label, [compound, amod, nmod]) ),
+    \+ ( member(Told, OfVerbs), used_up(Cue, Told) ),
+    noun_roles(Noun, Actors, Found),
+    (   Found == [],
+        reported_by_sufferers(Noun, Sufferers)
+    ->  Recipients = Sufferers
+    ;   Recipients = Found
+    ),
+    stance(Noun, Framed, Reporters),
+    (   memberchk(Framed, [asserted, alleged]),
+        \+ occurs(Noun)
+    ->  Stance = hypothetical
+    ;   Stance = Framed
+    ),
     (   Actors-Recipients == []-[]
-    ->  once(( member(Class, [be, presence, saying, blaming]), has(Verb, Class) )),
-        Phrase \= pp(_, _)
+    ->  Stance \== hypothetical,
+        stated(Noun)
     ;   true
     ),
-    findall(Word, ( member(np(n(_, Own, _)), Before), any(Own, hearsay), member(Word, Own) ), Lead),
-    append(Lead, Above, Words),
-    noun_stance(Words, Clause, Clauses, Stance),
     judgment([Cue], Judgment),
-    times(Clause, Times),
-    (   has(Verb, kind(_))
-    ->  Judging = Words
-    ;   append(Clause.verbs, Words, Judging)
+    Event = event{head:Noun, nouns:[Noun], cues:[Cue], judgment:Judgment, actors:Actors,
+                  recipients:Recipients, stance:Stance, reporters:Reporters}.
+
+%   The name of a party tells what befell it: "imprisoned journalists", "political prisoners".
+
+implied_event(Event) :-
+    word(Word),
+    (   has(Word, held)
+    ->  Noun = Word,
+        stated(Noun),
+        Judgment = judgment(suppress, 0, 1, [Word-coercion])
+    ;   has(Word, participle),
+        has(Word, personal),
+        first_conjunct(Word, First),
+        up(First, amod, Noun),
+        party(Noun),
+        \+ ( has(Word, judicial), \+ sort_of(Noun, civic) ),
+        judgment([Word], Judgment)
     ),
-    Event = event{judgment:Judgment, actors:Actors, recipients:Recipients, stance:Stance,
-                  verb:Cue, cues:[Cue], words:Judging, times:Times}.
+    occurs(Noun),
+    stance(Noun, Stance, Reporters),
+    Stance \== hypothetical,
+    Event = event{head:Word, nouns:[], cues:[Word], judgment:Judgment, actors:[],
+                  recipients:[Noun], stance:Stance, reporters:Reporters}.
 
-harm(Word) :-
-    has(Word, kind(Kind)),
-    memberchk(Kind, [violence, coercion]),
-    \+ has(Word, party).
+used_up(Noun, Event) :-
+    memberchk(Noun, Event.cues),
+    \+ ( has(Event.head, prohibition), Event.judgment = judgment(_, _, _, [_-Kind|_]),
+         memberchk(Kind, [protection, failure]) ).
 
-%   Noun is Outer or follows an "of" in it. Words are those from the start of Outer to its head.
-
-inner(n(Owner, Words, Of), n(Owner, Words, Of), Words).
-inner(n(_, Own, Of), Noun, Words) :-
-    Of \== none,
-    inner(Of, Noun, Below),
-    append(Own, Below, Words).
-
-noun_parties(n(Owner, _, Of), After0, Actors, Recipients) :-
-    near(After0, After),
-    (   Of \== none,
-        party(Of, _)
-    ->  conjuncts(Of, After, Nouns, _),
-        convlist(party, Nouns, Recipients)
-    ;   after([against, on], After, Recipients)
-    ->  true
-    ;   Recipients = []
+reported_by_sufferers(Noun, Sufferers) :-           % "journalists reported harassment"
+    noun_cue(Noun, Cue),
+    has_any(Cue, [felt, harmful]),
+    governing_verb(Noun, Verb),
+    spelt(Verb, [report, complain]),
+    \+ passive(Verb),
+    subject(Verb, Subject),
+    parties(Subject, Sufferers),
+    \+ ( member(Each, Sufferers), sort_of(Each, authority) ),
+    (   lemma(Verb, complain)
+    ;   spelt(Noun, [harassment, intimidation, threat, pressure]),
+        noun_roles(Noun, [_|_], _)
+    ;   \+ ( member(Each, Sufferers),
+             ( has(Each, name), has(Each, base) ; sort_of(Each, monitor) ) )
     ),
-    (   after([by, 'at the hands of'], After, Actors)
-    ->  true
-    ;   Owner \== none,
-        Recipients \== [],
-        \+ heads(Owner, weekday)
-    ->  Actors = [Owner]
-    ;   Actors = []
+    !.
+
+%   The clause is about something that took place, not about a kind of act.
+
+occurs(Noun) :-
+    (   governing_verb(Noun, Verb)
+    ->  (   finite(Verb, present)
+        ->  ( stated(Noun) ; has_any(Verb, [saying, undergoing, blaming]) ; definite(Noun) )
+        ;   true
+        )
+    ;   true
+    ),
+    !.
+
+definite(Noun) :-
+    (   dep(Noun, poss, _)
+    ;   dep(Noun, det, Article),
+        spelt(Article, [the, this, these])
     ).
 
-%   The phrases that go with a noun: those up to the first break that does not continue a list.
+%   The sentence is there to say that the harm exists, or does not.
 
-near(Phrases, Near) :-
-    (   append(Near, [link(_), np(Noun)|_], Phrases),
-        (   memberchk(pp(_, _), Near),
-            noun_cue(Noun, _)
-        )
+stated(Noun) :-
+    up(Noun, Label, Head),
+    (   predicate(Head)
+    ->  memberchk(Label, [nsubj, nsubjpass, attr, dobj]),
+        has_any(Head, [be, presence, saying, undergoing])
+    ;   memberchk(Label, [conj, appos])
+    ->  stated(Head)
+    ;   Label == pobj,
+        ( lemma(Head, of) ; has(Head, listing) ),
+        up(Head, prep, Above),
+        ( has_any(Above, [hearsay, measure]) ; has(Head, listing) ),
+        stated(Above)
     ->  true
-    ;   Near = Phrases
     ).

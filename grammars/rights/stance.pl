@@ -1,178 +1,428 @@
 :- module(stance,
-          [ stance/3,                   % +Clause, +Clauses, -Stance
-            noun_stance/4               % +Words, +Clause, +Clauses, -Stance
+          [ stance/3,                   % +Word, -Stance, -Reporters
+            accused/2                   % +Word, -Verb
           ]).
-:- use_module(phrases).
-:- use_module(valence, [main_verb/2]).
+:- use_module(tree).
+:- use_module(clauses).
+:- use_module(parties).
 
-/** <module> Whether the text asserts an act, alleges it, denies it, or only supposes it */
+/** <module> Whether the text asserts an act, and who vouches for it
 
-%!  stance(+Clause, +Clauses, -Stance) is det.
+The words above an act in the tree frame it: "there were no reports that", "the law prohibits",
+"witnesses said". The frame that takes most away decides.
+*/
+
+%!  stance(+Word, -Stance, -Reporters) is det.
 %
-%   Clauses are those of the whole sentence. Stance is `negated` where the text itself says that
-%   there was no such act, and `denied` where it quotes a denial.
+%   Word names an act. Stance is `asserted`, `alleged`, `hypothetical`, `denied`, or `negated` if
+%   the text itself says that there was no such act. Reporters are the nouns for its nearest source.
 
-stance(Clause, Clauses, Stance) :-
-    (   member(Stance, [negated, denied, hypothetical, alleged]),
-        holds(Stance, Clause)
-    ->  true
-    ;   attributed(Clauses)
-    ->  Stance = alleged
-    ;   Stance = asserted
+stance(Word, Stance, Reporters) :-
+    findall(Frame, ( frame(Word, Frame) ; scope(Word, Frame) ), Frames),
+    once(( member(Stance, [negated, denied, hypothetical, alleged]), memberchk(Stance, Frames)
+         ; Stance = asserted
+         )),
+    (   member(source(Source), Frames),
+        members(Source, [First|More])
+    ->  Reporters = [First|More]
+    ;   Reporters = []
     ).
 
-%!  noun_stance(+Words, +Clause, +Clauses, -Stance) is det.
-%
-%   The stance on an act that a noun of Clause names. Words lead up to that noun.
-
-noun_stance(Words, Clause, Clauses, Stance) :-
-    main_verb(Clause, Verb),
-    (   has(Verb, denying),
-        \+ any(Clause.verbs, negation)
-    ->  Stance = denied
-    ;   (   any(Words, negation)
-        ;   any(Clause.verbs, negation),
-            \+ has(Verb, kind(_)),
-            \+ has(Verb, taking)
-        )
-    ->  Stance = negated
-    ;   has(Verb, intending)
-    ->  Stance = hypothetical
-    ;   stance(Clause, Clauses, Outer),
-        (   Outer == asserted,
-            (   any(Words, hearsay)
-            ;   has(Verb, blaming)
-            ;   has(Verb, saying),
-                \+ has(Verb, confirming)
-            )
-        ->  Stance = alleged
-        ;   Stance = Outer
-        )
+frame(Word, Frame) :-
+    (   own(Word, Frame)
+    ;   above(Word, Frame)
     ).
 
-holds(Stance, Clause) :-
-    (   marked(Stance, Clause)
-    ->  true
-    ;   Parent = Clause.parent,
-        Parent \== none,
-        (   framed(Clause.link, Stance, Clause, Parent)
-        ->  true
-        ;   inherits(Clause.link, Stance, Clause),
-            holds(Stance, Parent)
-        )
+% ---- What a word's own dependents say
+
+own(Word, Frame) :-
+    dep(Word, Label, Dependent),
+    marks(Label, Dependent, Word, Frame).
+own(Verb, hypothetical) :-
+    has(Verb, verb),
+    (   governor(Verb, Governor),
+        has(Governor, intending),
+        \+ has_any(Governor, [kind(_), trying])
+    ;   legal(Verb)
+    ).
+own(Noun, negated) :-
+    has(Noun, noun),
+    absent(Noun, _),
+    \+ ( up(Noun, dobj, Verb), has_any(Verb, [giving, light, undergoing]),
+         \+ has_any(Noun, [hearsay, measure, negative]) ).
+
+marks(aux, Modal, Verb, hypothetical) :-
+    has(Modal, modal),
+    \+ ( spelt(Modal, [can, could, would]), negated(Verb) ),
+    \+ habit(Modal, Verb).
+marks(det, Any, Noun, hypothetical) :-
+    lemma(Any, any),
+    \+ has_any(Noun, [right, positive]).
+marks(mark, Word, _, hypothetical) :-
+    has(Word, condition).
+marks(advcl, Condition, Verb, hypothetical) :-
+    dep(Condition, mark, Word),
+    has(Word, condition),
+    \+ finite(Verb, past).
+marks(Label, Word, _, Frame) :-
+    memberchk(Label, [advmod, amod]),
+    (   has(Word, hearsay)
+    ->  Frame = alleged
+    ;   has(Word, false),
+        has_any(Word, [adjective])
+    ->  Frame = denied
+    ;   has(Word, possible),
+        Frame = hypothetical
+    ).
+marks(prep, Preposition, _, Frame) :-
+    lemma(Preposition, 'according to'),
+    dep(Preposition, pobj, Source),
+    (   law(Source)
+    ->  Frame = hypothetical
+    ;   attributed(Source, Frame)
+    ).
+marks(parataxis, Verb, _, Frame) :-                 % "Guards beat them, witnesses said"
+    has(Verb, saying),
+    said(Verb, Frame).
+
+habit(Modal, Verb) :-                               % "guards would often beat them"
+    lemma(Modal, would),
+    dep(Verb, advmod, Often),
+    has(Often, quantity).
+
+attributed(_, alleged).
+attributed(Source, source(Noun)) :-
+    (   has(Source, hearsay),
+        author(Source, Author)
+    ->  Noun = Author
+    ;   Noun = Source
     ).
 
-%   What the clause's own words say.
-
-marked(denied, Clause) :-                       % "denied killing them"
-    governs(denying, Clause.verbs).
-marked(hypothetical, Clause) :-
-    (   any(Clause.verbs, modal),
-        \+ any(Clause.verbs, negation)
-    ;   Clause.link = under(Word, _),
-        has(Word, condition)
-    ;   ( Class = intending ; Class = directing ),
-        governs(Class, Clause.verbs),
-        \+ ( member(Word, Clause.verbs), has(Word, Class), has(Word, kind(_)) )
-    ;   Clause.link = describes(_, _),
-        Clause.verbs = [Word|_],
-        has(Word, to)
-    ).
-marked(alleged, Clause) :-
-    (   any(Clause.verbs, hearsay)
-    ;   any(Clause.adverbs, hearsay)
-    ;   governs(saying, Clause.verbs),          % "is said to have killed"
-        \+ governs(confirming, Clause.verbs),
-        \+ governs(intending, Clause.verbs)
-    ;   Clause.link = reported(_),
-        hearsay_in(Clause.fronted, _)
-    ).
-
-governs(Class, Verbs) :-
-    append(_, [Word|Later], Verbs),
-    has(Word, Class),
-    any(Later, verb),
+author(Report, Author) :-
+    (   phrase_of(Report, Preposition, Author),
+        spelt(Preposition, [from, by]),
+        Preposition =:= Report + 1
+    ;   dep_in(Report, [poss, compound], Author)
+    ),
+    party(Author),
     !.
 
-%   What the clause before says of this one.
+%   The clause says what the law is.
 
-framed(reported(_), Stance, Clause, Parent) :-
-    main_verb(Parent, Verb),
-    (   has(Verb, denying),
-        \+ any(Parent.verbs, negation),
-        \+ ( Parent.rest = [np(Noun)|_], \+ heads(Noun, hearsay) )
-    ->  Stance == denied
-    ;   hearsay_in(Parent.rest, Words),
-        any(Words, negation)
-    ->  Stance == negated
-    ;   ( has(Verb, intending) ; has(Verb, kind(demand)) )
-    ->  Stance == hypothetical
-    ;   Stance == alleged,
-        (   hearsay_in(Parent.rest, _)
-        ;   has(Verb, saying),
-            \+ has(Verb, confirming),
-            Clause.subject \== Parent.topic     % one's own act is admitted, not alleged
+legal(Verb) :-
+    (   subject(Verb, Subject),
+        conjunct(Subject, Law),
+        ( law(Law) ; lemma(Law, it), has_any(Verb, [stipulating, directing]) ),
+        (   \+ passive(Verb),
+            ( \+ tense(Verb, past) ; has_any(Verb, [prohibition, stipulating]) )
+        ;   passive(Verb),
+            has(Verb, stipulating)
         )
-    ).
-framed(describes(_, _), Stance, _, Parent) :-   % "reports of guards beating them"
-    hearsay_in(Parent.rest, Words),
-    (   any(Words, negation)
-    ->  Stance == negated
-    ;   any(Parent.verbs, denying)
-    ->  Stance == denied
-    ;   Stance == alleged
-    ).
-framed(infinitive, hypothetical, _, Parent) :-
-    \+ any(Parent.verbs, causing).
-framed(gerund(Word), Stance, _, Parent) :-
-    lemma(Word, Preposition),
-    (   Preposition == from
-    ->  Stance == hypothetical
-    ;   Stance == alleged,
-        has(Word, preposition),
-        \+ memberchk(Preposition, [by, after, before, without]),
-        any(Parent.verbs, blaming)
-    ).
-
-inherits(coordinate, _, Clause) :-
-    \+ ( member(Link, Clause.fronted), Link = link(w(but, _, _, _)) ).
-inherits(infinitive, _, _).
-inherits(gerund(_), _, _).
-inherits(reported(_), alleged, _).
-inherits(under(_, _), alleged, _).
-inherits(describes(_, _), alleged, _).
-inherits(resumes(_), Stance, Clause) :-
-    Stance \== hypothetical,
-    Parent = Clause.parent,
-    (   Parent.parent \== none
-    ;   Parent.link = reported(_)
-    ).
-inherits(main(_), alleged, Clause) :-           % "said that A did this and B did that"
-    Clause.fronted = [link(w(and, _, _, _))|_].
-
-hearsay_in(Phrases, Words) :-
-    member(Phrase, Phrases),
-    noun_in(Phrase, Noun),
-    heads(Noun, hearsay),
-    !,
-    noun_words(Noun, Words).
-
-%   "..., witnesses said", or "according to witnesses" anywhere.
-
-attributed(Clauses) :-
-    member(Clause, Clauses),
-    (   Clause.parent \== none,
-        Clause.link \= reported(_),
-        main_verb(Clause, Verb),
-        has(Verb, saying),
-        \+ has(Verb, kind(_)),
-        \+ has(Verb, confirming),
-        \+ ( member(Other, Clauses), Other.link = reported(_), Other.parent == Clause ),
-        (   Clause.link = main(_),
-            ( Clause.rest \= [np(_)|_] ; lemma(Verb, tell) )
-        ;   lemma(Verb, say)
+    ;   \+ tense(Verb, past),
+        (   phrase_of(Verb, Preposition, Law),
+            spelt(Preposition, [under, by, in]),
+            law(Law)
+        ;   tense(Verb, present),
+            has(Verb, stipulating)
+        ;   passive(Verb),
+            tense(Verb, present),
+            has_any(Verb, [prohibition, stipulating, directing, kind(prosecution)])
+        ;   dep_in(Verb, [acomp, attr, dobj, oprd], Word),
+            has(Word, legal)
+        ;   dep(Verb, prep, Preposition),           % a duty, not a deed
+            lemma(Preposition, 'responsible for'),
+            dep(Preposition, pcomp, _)
+        ;   tense(Verb, present),                   % "are subject to imprisonment"
+            ( passive(Verb) ; has_any(Verb, [be, undergoing]) ),
+            (   Word = Verb
+            ;   dep(Verb, dobj, Word)
+            ;   oblique(Verb, Preposition, Word),
+                \+ lemma(Preposition, in)
+            ),
+            has(Word, judicial)
         )
-    ;   ( Phrases = Clause.fronted ; Phrases = Clause.rest ),
-        memberchk(pp(w('according to', _, _, _), _), Phrases)
     ),
     !.
+
+% ---- What the words above it say
+
+above(Word, Frame) :-
+    (   up(Word, Label, Head)
+    ->  (   link(Label, Word, Head, Frame)
+        ;   inherited(Label, Word, Head, Frame)
+        )
+    ;   is_question,
+        Frame = hypothetical
+    ).
+
+%   A clause in the past tense tells a fact of its own, even within one that is denied or planned.
+
+inherited(Label, Word, Head, Frame) :-
+    (   Label == conj,
+        predicate(Word),
+        \+ continues(Word, _)
+    ->  (   own(Head, Frame),
+            ( sourced(Frame) ; \+ tense(Word, past), \+ dep_in(Word, [nsubj, nsubjpass, expl], _) )
+        ;   above(Head, Frame),
+            ( sourced(Frame) ; \+ contrasts(Word) )
+        )
+    ;   memberchk(Label, [relcl, advcl, parataxis, dep, ccomp, acl]),
+        tense(Word, past),
+        \+ has_any(Head, [hearsay, measure, saying, be]),
+        \+ ( Label == ccomp, dep(Word, mark, _) )
+    ->  frame(Head, Frame),
+        ( sourced(Frame) ; Label == relcl, absent(Head, _) )
+    ;   (   Label == advcl,
+            tense(Word, past)
+        ;   Label == acl,                           % "to try Ali, an officer accused of torture"
+            passive(Word),
+            ( has(Head, name) ; up(Head, appos, Name), has(Name, name) )
+        )
+    ->  frame(Head, Frame),
+        sourced(Frame)
+    ;   Label == prep,                              % "no progress in the killing of"
+        has(Head, noun),
+        \+ ( has_any(Head, [hearsay, measure]), \+ lemma(Word, in) ),
+        \+ has(Word, listing),
+        absent(Head, _)
+    ->  frame(Head, Frame),
+        Frame \== negated
+    ;   frame(Head, Frame)
+    ).
+
+sourced(alleged).
+sourced(source(_)).
+
+contrasts(Verb) :-
+    tense(Verb, past),
+    (   joined_by(Verb, but)
+    ->  true
+    ;   dep_in(Verb, [nsubj, nsubjpass, expl], Subject),
+        leftmost(Subject, First),
+        Comma is First - 2,
+        Comma > 0,
+        has(Comma, comma),
+        joined_by(Verb, and),
+        \+ dep(Verb, mark, _)
+    ).
+
+link(Label, Word, Verb, Frame) :-                   % "said that", "reported abuses"
+    memberchk(Label, [ccomp, xcomp, dobj, nsubjpass, csubjpass, oprd]),
+    has(Verb, saying),
+    \+ ( Label == ccomp, Word < Verb, between(Word, Verb, Stop), lemma(Stop, ;) ),
+    \+ ( Label == nsubjpass, party(Word) ),
+    \+ ( Label == dobj, negated(Verb), dep(Word, det, The), lemma(The, the) ),
+    \+ ( has(Verb, kind(_)), \+ has(Verb, denying), governor(Word, Verb) ),
+    said(Verb, Frame).
+link(Label, Noun, Verb, denied) :-                  % "rejected claims that"
+    memberchk(Label, [dobj, nsubjpass]),
+    has(Noun, hearsay),
+    has(Verb, denying),
+    \+ negated(Verb).
+link(Label, _, Be, Frame) :-                        % "it is false that"
+    memberchk(Label, [ccomp, csubj, nsubj, nsubjpass]),
+    dep_in(Be, [acomp, attr, oprd], Verdict),
+    (   has(Verdict, false)
+    ->  \+ negated(Be),
+        Frame = denied
+    ;   has(Verdict, possible)
+    ->  Frame = hypothetical
+    ;   has(Verdict, true),
+        negated(Be),
+        Frame = denied
+    ).
+link(ccomp, _, Verdict, Frame) :-
+    has(Verdict, adjective),
+    (   has(Verdict, false)
+    ->  Frame = denied
+    ;   has(Verdict, possible)
+    ->  Frame = hypothetical
+    ;   has(Verdict, true),
+        negated(Verdict),
+        Frame = denied
+    ).
+link(Label, Noun, Verb, negated) :-                 % "torture did not occur"
+    memberchk(Label, [nsubj, nsubjpass, attr, dobj]),
+    has(Noun, noun),
+    \+ party(Noun),
+    (   has_any(Verb, [presence, be])
+    ;   has(Noun, hearsay),
+        has_any(Verb, [undergoing, light, saying])
+    ),
+    negated(Verb).
+link(Label, Word, Noun, Frame) :-                   % "reports that", "the risk of"
+    has(Noun, noun),
+    (   memberchk(Label, [acl, ccomp, relcl])
+    ->  true
+    ;   Label == prep,
+        \+ has(Word, setting)
+    ),
+    (   has(Noun, hearsay)
+    ->  attributed(Noun, Frame),
+        Frame \== source(Noun)
+    ;   has_any(Noun, [topic, law, legal]),
+        \+ ( Label == prep, lemma(Word, by) ),
+        \+ tense(Word, past),
+        \+ used_for(Word, _),
+        Frame = hypothetical
+    ).
+link(Label, Word, Verb, hypothetical) :-            % "to prevent torture"
+    memberchk(Label, [dobj, nsubjpass, prep, ccomp, xcomp]),
+    has(Verb, verb),
+    has_any(Verb, [averting, stipulating]),
+    \+ ( Label == prep, \+ spelt(Word, [from, against, for, as, on, to, with]) ),
+    \+ ( Label \== prep, party(Word) ),
+    \+ governor(Word, Verb),
+    \+ ( has(Verb, averting), \+ has(Verb, prohibition), negated(Verb) ).
+link(Label, Word, Head, hypothetical) :-            % "urged them to", "in order to"
+    memberchk(Label, [xcomp, ccomp, advcl, acl, relcl, csubj]),
+    \+ tense(Word, past),
+    \+ governor(Word, _),
+    (   infinitive(Word)
+    ->  \+ ( has(Head, causing), \+ negated(Head) ),
+        \+ ( has(Head, saying), \+ has(Head, directing), Label \== advcl ),
+        \+ has(Head, failure),
+        \+ ( used_for(Word, Use), \+ negated(Use) ),
+        \+ achieved(Word, Head)
+    ;   has_any(Head, [directing, intending, kind(demand)]),
+        Label \== advcl
+    ).
+link(Label, Word, _, hypothetical) :-               % "Arresting them is ..."
+    memberchk(Label, [csubj, csubjpass]),
+    has(Word, ing).
+link(pobj, _, Preposition, negated) :-              % "without harassment"
+    has(Preposition, negation).
+link(Label, Word, Preposition, Frame) :-
+    memberchk(Label, [pcomp, pobj]),
+    up(Preposition, _, _),
+    (   accused(Word, Verb)
+    ->  charged(Verb, Frame)
+    ;   has(Preposition, condition)
+    ->  Frame = hypothetical
+    ;   Label == pcomp,
+        spelt(Preposition, [for, from, to, on, at, 'aimed at', about, toward, against]),
+        \+ governor(Word, _),
+        \+ ( up(Preposition, _, Verb), has(Verb, averting), negated(Verb) ),
+        Frame = hypothetical
+    ).
+
+%   "Raided the office to intimidate the staff" tells an intimidation.
+
+achieved(Purpose, Verb) :-
+    up(Purpose, advcl, Verb),
+    has(Purpose, kind(coercion)),
+    \+ has(Purpose, judicial),
+    tense(Verb, past),
+    \+ negated(Verb),
+    \+ has_any(Verb, [intending, directing, positive, saying, kind(criticism), kind(rejection)]),
+    agent(Verb, Agent),
+    ( sort_of(Agent, authority) ; sort_of(Agent, offender) ).
+
+said(Verb, Frame) :-
+    (   negated(Verb)
+    ->  (   has(Verb, denying)
+        ->  Frame = alleged
+        ;   Frame = negated
+        )
+    ;   has(Verb, denying)
+    ->  Frame = denied
+    ;   has(Verb, intending)
+    ->  Frame = hypothetical
+    ;   \+ has(Verb, confirming),
+        Frame = alleged
+    ).
+said(Verb, source(Noun)) :-
+    agent(Verb, Speaker),
+    attributed(Speaker, source(Noun)).
+
+%!  accused(+Word, -Verb) is semidet.
+%
+%   Word is the act that the object of Verb is blamed for: "accused them of torture".
+
+accused(Word, Verb) :-
+    first_conjunct(Word, First),
+    up(First, Label, Preposition),
+    memberchk(Label, [pobj, pcomp]),
+    up(Preposition, _, Head),
+    (   has(Preposition, listing)
+    ->  accused(Head, Verb)
+    ;   has(Preposition, grounds),
+        (   has(Head, blaming),
+            has(Head, verb)
+        ->  Verb = Head
+        ;   has_any(Head, [measure, kind(prosecution), kind(coercion), period, place, party, name]),
+            \+ has(Head, verb),
+            (   up(Head, dobj, Verb),
+                spelt(Verb, [accuse, convict, acquit, suspect, charge])
+            ->  true
+            ;   lemma(Preposition, of)
+            ->  has_any(Head, [measure, kind(prosecution)]),
+                ( accused(Head, Verb) -> true ; up(Head, pobj, On), lemma(On, on),
+                  governing_verb(Head, Verb) )
+            ;   \+ lemma(Preposition, with),
+                governing_verb(Head, Verb)
+            ),
+            has(Verb, blaming)
+        )
+    ),
+    !.
+
+charged(Verb, Frame) :-
+    (   (   has(Verb, clearing)
+        ;   dep(Verb, advmod, Falsely),
+            has(Falsely, false)
+        ;   dep(Verb, _, Verdict),
+            lemma(Verdict, 'not guilty of')
+        )
+    ->  Frame = denied
+    ;   has(Verb, kind(praise))
+    ->  fail
+    ;   \+ spelt(Verb, [convict, find, 'find guilty', sentence]),
+        (   Frame = alleged
+        ;   has(Verb, kind(criticism)),
+            agent(Verb, Accuser),
+            Frame = source(Accuser)
+        )
+    ).
+
+% ---- What the order of the words says, where the tree of a long sentence may be wrong
+
+%   "No reports" reaches to the end of its clause, and so does "the law prohibits".
+
+scope(Word, Frame) :-
+    Last is Word - 1,
+    between(1, Last, Opener),
+    (   has_any(Opener, [hearsay, instance]),
+        has(Opener, noun),
+        absent(Opener, _)
+    ->  Frame = negated,
+        \+ ( between(Opener, Word, Break), ends_scope(Break) )
+    ;   law(Opener),                                % "penalties for those who broke it"
+        first_conjunct(Word, First),
+        up(First, relcl, _),
+        governing_verb(First, Verb),
+        Verb > Word,
+        up(Opener, _, Verb)
+    ->  Frame = hypothetical
+    ;   law(Opener),
+        up(Opener, nsubj, Verb),
+        Verb < Word,
+        tense(Verb, present),
+        Frame = hypothetical,
+        \+ ( between(Verb, Word, Break), has(Break, past), \+ up(Break, amod, _),
+             \+ up(Break, acl, _) ),
+        \+ ( predicate(Word), tense(Word, past) ),
+        \+ ( between(Verb, Word, Break), ends_scope(Break) )
+    ).
+
+ends_scope(Word) :-
+    (   spelt(Word, [but, although, though, however, while, ;, except, yet, despite])
+    ->  true
+    ;   has(Word, comma),
+        Next is Word + 1,
+        lemma(Next, and),
+        up(Next, cc, Verb),
+        dep(Verb, conj, Other),
+        Other > Next,
+        dep_in(Other, [nsubj, nsubjpass, expl], _)
+    ).

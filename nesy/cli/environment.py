@@ -8,6 +8,7 @@ from pathlib import Path
 
 import nesy
 from nesy.cli.options import command, flag
+from nesy.errors import SetupError
 from nesy.prolog import install
 
 Finding = tuple[str, str]
@@ -21,8 +22,14 @@ def say(step: str) -> None:
 
 @command(flag("--download", "ignore a SWI-Prolog that is on PATH"))
 def setup(download: bool) -> None:
-    """Install SWI-Prolog and its bridge here, without root."""
+    """Install SWI-Prolog, its bridge and the parser's model here, without root."""
+    from nesy.text import model
+
     install.install(say, download=download)
+    try:
+        model.install(say)
+    except SetupError as error:  # all but reading reports works without it
+        say(f"Warning: {error}")
     print(f"SWI-Prolog {install.bridged_version()} is ready.")
 
 
@@ -30,7 +37,7 @@ def setup(download: bool) -> None:
 def doctor() -> int:
     """Name whatever is missing, and the command that mends it."""
     findings = [("ok", f"nesy {nesy.__version__} on Python {sys.version.split()[0]}")]
-    findings += [*_prolog(), *_packages(), *_data()]
+    findings += [*_prolog(), *_packages(), *_parser(), *_data()]
     for verdict, subject in findings:
         print(f"{verdict:<9}{subject}")
     return int(any(verdict == "MISSING" for verdict, _ in findings))
@@ -55,6 +62,15 @@ def _packages() -> Iterator[Finding]:
             except metadata.PackageNotFoundError:
                 command = f"{sys.executable} -m pip install '{wanted}'"
                 yield verdict, f"{name} is not installed. Run `{command}`."
+
+
+def _parser() -> Iterator[Finding]:
+    from nesy.text import model
+
+    if model.installed():
+        yield "ok", f"the parser's model {model.NAME} {model.VERSION}"
+    else:
+        yield "MISSING", f"The parser's model {model.NAME} is not installed. Run `nesy setup`."
 
 
 def _data() -> Iterator[Finding]:

@@ -9,6 +9,7 @@ _MODULES = {
     "handwriting": ["HWF_SYMBOLS", "digits", "hwf_formulas", "hwf_symbols", "mnist"],
     "ilp": ["ilp_task"],
     "plv": ["plv"],
+    "reports": ["country_reports"],
     "sentencing": ["THEFT_ELEMENTS", "theft"],
     "tasks": ["EQUATION_SYMBOLS", "equations", "number_sums", "pair_sums", "spell"],
 }

@@ -8,13 +8,16 @@ import urllib.request
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from lzma import LZMAError
 from pathlib import Path
+from tarfile import TarError
 from zipfile import BadZipFile
 
 from nesy.errors import LoadError
 from nesy.files import cache_folder, replacing
 
 GZIP_MAGIC = b"\x1f\x8b"
+_DAMAGE = (OSError, EOFError, KeyError, ValueError, zlib.error, LZMAError, BadZipFile, TarError)
 
 
 def data_file(name: str, *, home: str, url: str = "", sha256: str = "") -> Path:
@@ -45,7 +48,7 @@ def reading(path: Path) -> Iterator[None]:
     """Report a failure to decode a data file as a `LoadError` that names it."""
     try:
         yield
-    except (OSError, EOFError, KeyError, ValueError, zlib.error, BadZipFile) as error:
+    except _DAMAGE as error:
         raise LoadError(f"{path} is damaged or holds something else: {error}.") from None
 
 

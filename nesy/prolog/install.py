@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from nesy import conda
 from nesy.errors import SetupError
 from nesy.files import bundled, cache_folder
 
@@ -179,26 +180,14 @@ def _find_swipl(home: Home) -> tuple[Path, tuple[int, ...]] | None:
 
 
 def _download(home: Home, say: Say) -> Path:
-    import asyncio
-
-    import rattler
-
     prefix, link = home.folder / "swi-prolog", home.scripts / "swipl"
-    platform = _conda_platform()
-    own = f"SWI-Prolog {_dotted(OLDEST)} or newer on PATH, and run `nesy setup`"
 
-    async def fetch() -> None:
-        sources: dict[str, Any] = {"platforms": [platform, "noarch"], "specs": [SWI_PROLOG]}
-        gateway = rattler.Gateway()
-        if not any(await gateway.query(["conda-forge"], recursive=False, **sources)):
-            raise SetupError(
-                f"conda-forge has no build of SWI-Prolog for this machine ({platform}). Install it "
-                f"from https://www.swi-prolog.org or your system's packages, put {own}."
-            )
-        say(f"Downloading SWI-Prolog for {platform} from conda-forge into {prefix}")
+    async def unpack(_: object, sources: dict[str, Any]) -> None:
+        import rattler
+
+        say(f"Downloading SWI-Prolog for {conda.platform()} from conda-forge into {prefix}")
         records = await rattler.solve(
-            ["conda-forge"],
-            gateway=gateway,
+            conda.CHANNELS,
             virtual_packages=rattler.VirtualPackage.detect(),
             strategy="lowest-direct",
             **sources,
@@ -209,23 +198,12 @@ def _download(home: Home, say: Say) -> Path:
         shutil.rmtree(prefix, ignore_errors=True)
         await rattler.install(records, prefix, show_progress=False)
 
-    try:
-        asyncio.run(fetch())
-    except SetupError:
-        raise
-    except Exception as error:  # rattler's errors share no other base
-        raise SetupError(
-            f"Cannot download SWI-Prolog from conda-forge: {error}\n"
-            f"Check the network, or put {own}."
-        ) from None
+    remedy = (
+        f"You can also install SWI-Prolog {_dotted(OLDEST)} or newer from "
+        "https://www.swi-prolog.org or your system's packages, put it on PATH and run `nesy setup`."
+    )
+    conda.download("SWI-Prolog", SWI_PROLOG, unpack, remedy)
     return prefix / "bin" / "swipl"
-
-
-def _conda_platform() -> str:
-    """conda-forge's name for what this Python runs on, such as linux-64 or osx-arm64."""
-    system, *_, machine = os.uname()
-    system = {"Darwin": "osx"}.get(system, system.lower())
-    return f"{system}-{'64' if machine == 'x86_64' else machine}"
 
 
 def _build_janus(home: Home, swipl: Path, lock: IO[str]) -> None:

@@ -1,4 +1,4 @@
-"""A grammar: a lark file, with the word lists and the Prolog rules in its folder."""
+"""A grammar: word lists, with Prolog rules over dependency trees or a lark file."""
 
 import functools
 import re
@@ -13,81 +13,95 @@ from nesy.errors import LoadError, suggestion
 from nesy.files import PathLike, bundled, read_text
 from nesy.prolog import Program
 from nesy.terms import Term, Var
-from nesy.text.lexicon import Lexicon
-from nesy.text.tagging import tag
+from nesy.text.lexicon import Files, Lexicon, listed
+from nesy.text.syntax import analyse
 from nesy.text.words import TOKEN, Word, is_english, tidy, words
 
 Statement = list[Term]
 """The facts of one event, still without its identifier."""
 
 
-class Unreadable(Exception):
-    """Why a sentence gives no facts."""
+Outcome = list[Statement] | str
+"""The statements of a sentence, or why it gives none."""
 
 
 class Grammar:
     """Turns sentences into statements.
 
-    A grammar that declares NOUN is fed parts of speech by the English tagger, and is parsed by
-    LALR. Any other reads characters, by Earley, and each class of its word lists is a terminal.
+    With no lark file, its rules are given each sentence's dependency tree. A lark file that
+    declares NOUN is fed parts of speech, and is parsed by LALR. Any other reads characters, by
+    Earley, and each class of its word lists is a terminal.
     """
 
     def __init__(
-        self, source: Path, lists: Sequence[Path], extra: Sequence[Path], rules: Path | None
+        self, source: Path | None, lists: Sequence[Path], extra: Sequence[Path], rules: Path | None
     ) -> None:
-        text = read_text(source)
-        self.tagged = re.search(r"^%declare\b.*\bNOUN\b", text, re.MULTILINE) is not None
+        self._files = source, tuple(lists), tuple(extra), rules
+        text = read_text(source) if source else ""
+        self.tagged = not source or bool(re.search(r"^%declare\b.*\bNOUN\b", text, re.MULTILINE))
         english = sorted(bundled("grammars/english").glob("*.txt"))
         self.lexicon = Lexicon([*english, *lists] if self.tagged else lists, extra)
         self.english = self.lexicon if self.tagged else Lexicon(english)
-        try:
-            if self.tagged:
-                self._parser = lark.Lark(text, parser="lalr", lexer=_Tags, source_path=str(source))
-            else:
-                text += "".join(self._terminals(text))
-                self._parser = lark.Lark(text, maybe_placeholders=True, source_path=str(source))
-        except (lark.LarkError, OSError, re.error) as error:
-            raise LoadError(f"{source}: {str(error).strip()}") from None
+        self._parser = self._compile(source, text) if source else None
         self._rules: Program | None = None
         if rules:
             self._rules = Program()
             self._rules.load(rules)
         loaded = self._rules.sources if self._rules else ()
-        self._stamps = _stamps([source, *lists, *extra, *loaded])
+        self._stamps = _stamps([*filter(None, [source]), *lists, *extra, *loaded])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads it from its files, once."""
+        return _cached, self._files
 
     def edited(self) -> bool:
         """Whether a file has changed since it was read."""
         return _stamps(self._stamps) != self._stamps
 
-    def read(self, sentence: str) -> list[Statement]:
-        """The statements of a sentence; there is at least one, or `Unreadable` is raised."""
-        if _is_too_long(sentence):
-            raise Unreadable(f"longer than limits.SENTENCE_WORDS ({limits.SENTENCE_WORDS} words)")
-        sentence = tidy(sentence, self.english)
-        try:
-            tree = self._parse(sentence)
-        except lark.UnexpectedInput:
-            raise Unreadable("the grammar does not match") from None
-        if self._rules:
-            found = Var("Statements")
-            goal = Term("statements", self._term(tree), sentence, found)
-            statements = self._rules.once(found, goal)
-        else:
-            parts = [part for part in tree.children if isinstance(part, lark.Tree)]
-            statements = [
-                [self._fact(part)] for part in (parts if tree.data == "start" else [tree])
-            ]
-        if not statements:
-            raise Unreadable("no event found")
-        return list(statements)
+    def read(self, sentences: Iterable[str]) -> dict[str, Outcome]:
+        """The outcome of each sentence. The parser is fastest on a few hundred at once."""
+        outcomes: dict[str, Outcome] = {}
+        inputs: dict[str, tuple[str, list[Word]]] = {}
+        for sentence in dict.fromkeys(sentences):
+            if _is_too_long(sentence):
+                limit = limits.SENTENCE_WORDS
+                outcomes[sentence] = f"longer than limits.SENTENCE_WORDS ({limit} words)"
+                continue
+            text = tidy(sentence, self.english)
+            found = words(text, self.lexicon) if self.tagged else []
+            if is_english(found):
+                inputs[sentence] = text, found
+            else:
+                outcomes[sentence] = "not English"
+        analyse([found for _, found in inputs.values() if found])
+        for sentence, (text, found) in inputs.items():
+            try:
+                outcomes[sentence] = self._statements(text, found) or "no event found"
+            except lark.UnexpectedInput:
+                outcomes[sentence] = "the grammar does not match"
+        return outcomes
 
-    def _parse(self, sentence: str) -> lark.Tree:
-        if not self.tagged:
-            return self._parser.parse(sentence)
-        found = words(sentence, self.lexicon)
-        if not is_english(found):
-            raise Unreadable("not English")
-        return self._parser.parse(tag(found))
+    def _compile(self, source: Path, text: str) -> lark.Lark:
+        try:
+            if self.tagged:
+                return lark.Lark(text, parser="lalr", lexer=_Tags, source_path=str(source))
+            text += "".join(self._terminals(text))
+            return lark.Lark(text, maybe_placeholders=True, source_path=str(source))
+        except (lark.LarkError, OSError, re.error) as error:
+            raise LoadError(f"{source}: {str(error).strip()}") from None
+
+    def _statements(self, text: str, found: list[Word]) -> Outcome:
+        if self._parser is None:
+            term = [Term("arc", word.head, word.label, _word(word)) for word in found]
+        else:
+            tree = self._parser.parse(found if self.tagged else text)
+            if not self._rules:
+                parts = [part for part in tree.children if isinstance(part, lark.Tree)]
+                return [[self._fact(part)] for part in (parts if tree.data == "start" else [tree])]
+            term = self._term(tree)
+        assert self._rules
+        statements = Var("Statements")
+        return self._rules.once(statements, Term("statements", term, text, statements)) or []
 
     def _terminals(self, text: str) -> Iterator[str]:
         """A definition for each word class that the grammar's text uses and does not define."""
@@ -142,11 +156,14 @@ class _Tags(lark.lexer.Lexer):
 
     def lex(self, tagged: list[Word]) -> Iterator[lark.Token]:  # type: ignore[override]
         for word in tagged:
-            sense = word.sense
-            classes = [word.tag, sense.form, *_classes(sense.classes)]
-            token = lark.Token(word.tag.upper(), word.text)
-            token.value = Term("w", sense.lemma, classes, word.start, word.end)
+            token = lark.Token(word.part.upper(), word.text)
+            token.value = _word(word)
             yield token
+
+
+def _word(word: Word) -> Term:
+    classes = [word.part, word.sense.form, *_classes(word.sense.classes)]
+    return Term("w", word.sense.lemma, classes, word.start, word.end)
 
 
 @functools.cache
@@ -161,30 +178,35 @@ def _is_too_long(sentence: str) -> bool:
     return too_wide or len(TOKEN.findall(sentence)) > limits.SENTENCE_WORDS
 
 
-def load_grammar(name: PathLike, extra: Sequence[PathLike] = ()) -> Grammar:
+def load_grammar(name: PathLike, extra: Files = ()) -> Grammar:
     """The grammar that ships under `name`, or that is in the file or folder `name`."""
-    shipped = {path.parent.name: path for path in bundled("grammars").glob("*/grammar.lark")}
-    source = shipped.get(name) if isinstance(name, str) else None
-    source = source or (Path(name, "grammar.lark") if Path(name).is_dir() else Path(name))
-    if not source.is_file():
+    shipped = {path.parent.name: path.parent for path in bundled("grammars").glob("*/facts.pl")}
+    path = (shipped.get(name) if isinstance(name, str) else None) or Path(name)
+    path = path.resolve()
+    folder = path if path.is_dir() else path.parent if path.name == "grammar.lark" else None
+    source = _existing(folder / "grammar.lark" if folder else path)
+    rules = _existing(folder / "facts.pl") if folder else None
+    if not (source or (rules and path == folder)):
         raise LoadError(
-            f"There is no grammar {source}. Give a .lark file, a folder with grammar.lark, or one "
-            f"of {', '.join(sorted(shipped))}.{suggestion(str(name), shipped)}"
+            f"There is no grammar {name}. Give a .lark file, a folder with grammar.lark or "
+            f"facts.pl, or one of {', '.join(sorted(shipped))}.{suggestion(str(name), shipped)}"
         )
-    source = source.resolve()
-    in_folder = source.name == "grammar.lark"
-    lists = _lists(source.parent) if in_folder else []
-    added = [path for each in extra for path in _lists(Path(each), required=True)]
-    rules = source.with_name("facts.pl")
-    parts = source, tuple(lists), tuple(added), rules if in_folder and rules.exists() else None
-    if re.search(r"^\s*%import\s+\.", read_text(source), re.MULTILINE):
+    added = [path for each in listed(extra) for path in _lists(Path(each), required=True)]
+    parts = source, tuple(_lists(folder) if folder else ()), tuple(added), rules
+    if source and re.search(r"^\s*%import\s+\.", read_text(source), re.MULTILINE):
         return Grammar(*parts)  # lark does not tell which files it read, so none can be watched
     if _cached(*parts).edited():
         _cached.cache_clear()
     return _cached(*parts)
 
 
-_cached = functools.lru_cache(maxsize=8)(Grammar)
+@functools.lru_cache(maxsize=8)
+def _cached(*files: Any) -> Grammar:
+    return Grammar(*files)
+
+
+def _existing(file: Path) -> Path | None:
+    return file if file.is_file() else None
 
 
 def _stamps(files: Iterable[Path]) -> dict[Path, int]:

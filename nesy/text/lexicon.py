@@ -4,13 +4,14 @@ A list is a text file of entries, separated by commas or line ends. A heading su
 `[verb negative kind:violence]` gives the classes of the entries below it.
 """
 
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nesy.errors import LoadError, suggestion
-from nesy.files import read_text
+from nesy.files import PathLike, read_text
 
 PARTS_OF_SPEECH = (
     "verb", "noun", "adjective", "adverb", "determiner", "pronoun", "preposition", "conjunction",
@@ -18,6 +19,11 @@ PARTS_OF_SPEECH = (
 )  # fmt: skip
 
 Classes = dict[str, None]  # an ordered set
+Files = PathLike | Sequence[PathLike]
+
+
+def listed(files: Files) -> list[PathLike]:
+    return [files] if isinstance(files, str | os.PathLike) else list(files)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,23 +1,28 @@
-"""Reading texts, files and folders into Prolog facts."""
+"""Reading documents into Prolog facts."""
 
 import hashlib
-import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+import io
+import shutil
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from nesy.errors import LoadError, NesyError
-from nesy.files import PathLike, read_text, write_text
+from nesy.files import PathLike, write_text
+from nesy.progress import ProgressBar
 from nesy.prolog import write
 from nesy.terms import Term
-from nesy.text.grammar import Grammar, Statement, Unreadable, load_grammar
+from nesy.text.aliases import Aliases, party_aliases
+from nesy.text.documents import Document, Documents, Source
+from nesy.text.grammar import Grammar, load_grammar
+from nesy.text.lexicon import Files
 from nesy.text.sentences import sentences
+from nesy.text.workers import MOST, Outcomes, Workers
 
-SUFFIXES = (".txt", ".text", ".md", "")
-_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufeff\u200b]")
-_PATH = re.compile(r"[^\s/]*/\S*|[^\n]{1,200}\.(txt|text|md|pdf|docx?)", re.IGNORECASE)
+_BATCH = 256  # sentences that are parsed together
+_PARTIES = {"event": (1, 2), "owner": (0,), "reporter": (0,)}  # the arguments that aliases rename
 
 
 class Unread(NamedTuple):
@@ -37,6 +42,26 @@ class Unread(NamedTuple):
 
 
 @dataclass
+class Tally:
+    """How much was read."""
+
+    sentences: int = 0
+    unread: int = 0
+    skipped: int = 0
+
+    def add(self, reading: "Reading") -> None:
+        missed = sum(each.end > each.start for each in reading.unread)
+        self.sentences += reading.sentences
+        self.unread += missed
+        self.skipped += len(reading.unread) - missed
+
+    def __str__(self) -> str:
+        read = self.sentences - self.unread
+        line = f"Read {read:,} of {self.sentences:,} sentences; {self.unread:,} unread."
+        return line + (f" Files skipped: {self.skipped:,}." if self.skipped else "")
+
+
+@dataclass
 class Reading:
     """What a grammar made of some text: a reading of it, not a finding of fact."""
 
@@ -47,10 +72,9 @@ class Reading:
 
     def program(self) -> str:
         """The facts as Prolog text, one a line, with those of a predicate together."""
-        groups: dict[tuple[str, int], list[str]] = {}
-        for fact in self.facts:
-            groups.setdefault((fact.name, len(fact.args)), []).append(f"{write(fact)}.\n")
-        return "".join(line for group in groups.values() for line in group)
+        out = io.StringIO()
+        write_program(self.facts, out)
+        return out.getvalue()
 
     def save(self, path: PathLike) -> None:
         """Write `program()` to a file."""
@@ -58,107 +82,127 @@ class Reading:
 
     def summary(self) -> str:
         """One line that counts what was read and what was not."""
-        missed = sum(each.end > each.start for each in self.unread)
-        skipped = len(self.unread) - missed
-        line = (
-            f"Read {self.sentences - missed:,} of {self.sentences:,} sentences; {missed:,} unread."
-        )
-        return line + (f" Files skipped: {skipped:,}." if skipped else "")
+        tally = Tally()
+        tally.add(self)
+        return str(tally)
 
     def __repr__(self) -> str:
         return f"<Reading with {len(self.facts):,} facts. {self.summary()}>"
 
 
 def parse(
-    source: str | os.PathLike[str] | Mapping[str, str],
+    source: Source,
     grammar: PathLike = "rights",
-    words: PathLike | Sequence[PathLike] = (),
+    words: Files = (),
+    *,
+    aliases: Files | None = None,
+    column: str | None = None,
 ) -> Reading:
     """Turn text into Prolog facts.
 
-    `source` is the text itself, the `Path` of a file or a folder, or a mapping from names to
-    texts. `grammar` names one that ships with nesy, a .lark file or a grammar's folder. `words`
-    are word lists, or folders of them, that extend the grammar's own.
+    `source` is the text itself, the `Path` of a file or a folder, a list of such paths, or a
+    mapping from names to texts. `grammar` names one that ships with nesy, a .lark file or a
+    grammar's folder. `words` are word lists, or folders of them, that extend the grammar's own.
+    With `aliases`, a party has one name, by nesy's own list and those files. `column` names the
+    text column of a table.
     """
-    if isinstance(source, str) and _PATH.fullmatch(source) and os.path.exists(source):  # noqa: PTH110
-        raise NesyError(f"{source!r} would be read as text. For the file, pass Path({source!r}).")
-    lists = [words] if isinstance(words, str | os.PathLike) else words
-    reader = _Reader(load_grammar(grammar, lists))
-    if isinstance(source, os.PathLike):
-        reader.read_path(Path(source))
-    else:
-        for name, text in source.items() if isinstance(source, Mapping) else [("text", source)]:
-            reader.read(str(name), text)
-    return reader.reading
+    whole, documents = Reading(), Documents(source, column)
+    for _, reading in readings(documents, load_grammar(grammar, words), party_aliases(aliases)):
+        whole.facts += reading.facts
+        whole.unread += reading.unread
+        whole.sentences += reading.sentences
+    return whole
 
 
-def locate(argument: str) -> str | Path:
-    """What a command's argument stands for: the file or folder that it names, or else text."""
-    if os.path.exists(argument):  # noqa: PTH110 (Path.exists raises on a long text)
-        return Path(argument)
-    if _PATH.fullmatch(argument):
-        raise LoadError(f"Cannot read {argument}: there is no such file or folder.")
-    return argument
+def readings(
+    documents: Documents, grammar: Grammar, aliases: Aliases
+) -> Iterator[tuple[Document, Reading]]:
+    """One document at a time, so that memory does not grow with their number."""
+    with ProgressBar(len(documents), "files", delay=2) as bar, Workers(grammar) as workers:
+        done = 0
+        for group, batches in _submitted(_groups(documents, grammar), workers):
+            outcomes: Outcomes = {}
+            for at, batch in enumerate(batches):
+                bar.update(done, f"{group[0][0].name[-30:]}: {at / len(batches):.0%}")
+                outcomes |= batch()
+            for document, spans in group:
+                yield document, _reading(document, spans, outcomes, aliases)
+            done += len(group)
 
 
-class _Reader:
-    def __init__(self, grammar: Grammar) -> None:
-        self.grammar = grammar
-        self.reading = Reading()
-        self._known: dict[str, list[Statement] | str] = {}  # sentence -> statements, or why none
-
-    def read_path(self, path: Path) -> None:
-        if not path.is_dir():
-            return self.read(str(path), read_text(path))
-        files = list(_files(path))
-        if not any(file.suffix.lower() in SUFFIXES for file in files):
-            raise LoadError(f"{path} holds no text files (.txt, .text, .md or no suffix).")
-        for file in files:
-            if file.suffix.lower() in SUFFIXES:
-                self.read(str(file), read_text(file))
-            else:
-                self._miss(Unread(_clean(str(file)), 0, 0, 1, "not a text file", ""))
-        return None
-
-    def read(self, name: str, text: str) -> None:
-        if not isinstance(text, str):
-            raise NesyError(f"{name} must be text, not {type(text).__name__}.")
-        name, text = _clean(name), _clean(text)
-        # Identifiers differ between documents, so that the output of several runs can be joined.
-        document = hashlib.sha256(f"{name}\n{text}".encode()).hexdigest()[:10]
-        count, line, counted = 0, 1, 0
-        for start, end in sentences(text, self.grammar.english):
-            self.reading.sentences += 1
-            statements = self._statements(text[start:end])
-            if isinstance(statements, str):
-                line, counted = line + text.count("\n", counted, start), start
-                self._miss(Unread(name, start, end, line, statements, text[start:end]))
-                continue
-            for statement in statements:
-                count += 1
-                event = f"e{count}_{document}"
-                self.reading.facts += [Term(fact.name, event, *fact.args) for fact in statement]
-                self.reading.facts.append(Term("source", event, name, start, end))
-
-    def _statements(self, sentence: str) -> list[Statement] | str:
-        if sentence not in self._known:
-            try:
-                self._known[sentence] = self.grammar.read(sentence)
-            except Unreadable as reason:
-                self._known[sentence] = str(reason)
-        return self._known[sentence]
-
-    def _miss(self, unread: Unread) -> None:
-        self.reading.unread.append(unread)
-        self.reading.facts.append(Term("unread", *unread[:3], unread.reason))
+Spans = list[tuple[int, int]]
+Group = list[tuple[Document, Spans]]
 
 
-def _clean(text: str) -> str:
-    """`text` with a space for each control character, so that offsets stay as they are."""
-    return _NOT_TEXT.sub(" ", text)
+def _groups(documents: Documents, grammar: Grammar) -> Iterator[Group]:
+    """Documents with their sentences, so many at a time that short ones fill a batch."""
+    group, size = [], 0
+    for document in documents:
+        group.append((document, list(sentences(document.text, grammar.english))))
+        size += len(group[-1][1]) + 1
+        if size >= _BATCH:
+            yield group
+            group, size = [], 0
+    yield group
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts):
-            yield path
+def _submitted(
+    groups: Iterable[Group], workers: Workers
+) -> Iterator[tuple[Group, list[Callable[[], Outcomes]]]]:
+    """Each group with its batches. Workers are kept a few groups ahead, so that none is idle."""
+    waiting: deque[tuple[Group, list[Callable[[], Outcomes]]]] = deque()
+    for group in groups:
+        texts = list(dict.fromkeys(d.text[a:b] for d, spans in group for a, b in spans))
+        starts = range(0, len(texts), _BATCH)
+        waiting.append((group, [workers.submit(texts[at : at + _BATCH]) for at in starts]))
+        if len(waiting) > MOST * workers.started:
+            yield waiting.popleft()
+    yield from waiting
+
+
+def _reading(document: Document, spans: Spans, outcomes: Outcomes, aliases: Aliases) -> Reading:
+    name, text = document.name, document.text
+    reading = Reading(sentences=len(spans))
+    reading.unread += [Unread(name, 0, 0, 1, fault, "") for fault in document.faults]
+    # Identifiers differ between documents, so that the output of several runs can be joined.
+    mark = hashlib.sha256(f"{name}\n{text}".encode()).hexdigest()[:10]
+    count, line, counted = 0, 1, 0
+    for start, end in spans:
+        outcome = outcomes[text[start:end]]
+        if isinstance(outcome, str):
+            line, counted = line + text.count("\n", counted, start), start
+            shown = document.number(start) if document.unit else line
+            reading.unread.append(Unread(name, start, end, shown, outcome, text[start:end]))
+            continue
+        for statement in outcome:
+            count += 1
+            event = f"e{count}_{mark}"
+            reading.facts += [Term(f.name, event, *_renamed(f, aliases)) for f in statement]
+            reading.facts.append(Term("source", event, name, start, end))
+            if document.unit:
+                reading.facts.append(Term(document.unit, event, document.number(start)))
+    reading.facts += [Term("unread", *each[:3], each.reason) for each in reading.unread]
+    return reading
+
+
+def _renamed(fact: Term, aliases: Aliases) -> Iterable[object]:
+    if not aliases or fact.name not in _PARTIES:
+        return fact.args
+    names = _PARTIES[fact.name]
+    return (
+        aliases[arg] if at in names and isinstance(arg, str) else arg
+        for at, arg in enumerate(fact.args)
+    )
+
+
+def write_program(facts: Iterable[Term], out: IO[str]) -> None:
+    """Write facts with those of a predicate together. Meanwhile they wait on disk."""
+    with ExitStack() as stack:
+        groups: dict[tuple[str, int], IO[str]] = {}
+        for fact in facts:
+            if (key := (fact.name, len(fact.args))) not in groups:
+                groups[key] = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
+            groups[key].write(f"{write(fact)}.\n")
+        for group in groups.values():
+            group.seek(0)
+            shutil.copyfileobj(group, out)

@@ -8,6 +8,7 @@ from nesy.text.lexicon import Lexicon, Sense, Senses
 
 TOKEN = re.compile(
     r"""(?:[^\W\d]\.){2,}(?:-\w+)?                         # U.S.
+      | between\ \d[\d,]{0,8}\ and\ \d+(?:,\d{3})*\b         # a range is one number
       | [$€£]?\d+(?:[.,:]\d+)*%?(?![\w-])                   # 1,500
       | can(?=not\b)
       | \w+?(?=n't\b) | n't\b | '(?:s|re|ve|ll|d|m)\b       # did n't
@@ -18,20 +19,26 @@ TOKEN = re.compile(
 )
 _PLAIN = str.maketrans("’‘ʼ`´“”‐‑", "'''''\"\"--", "\xad")
 _CLOSED = {"determiner", "pronoun", "preposition", "conjunction", "subordinator", "relative"}
-_MARKS = {",": "comma", "'s": "possessive", "'": "possessive"}
-NO_SENSE = Sense("", "", ())
+_HEADING = re.compile(  # "Physical Conditions: ..." and "CAIRO (AP) -- ..."
+    r"(?:[A-Z][^\s:]*,? (?:[a-z]{1,7} ){0,2}){0,12}[A-Z(][^\s:]*: (?=\W?[A-Z\d])"
+    r"|[A-Z]{3}[\w ,.]{0,30}(?:\([\w ]+\))? ?(?:-+ |[—–] ?)(?=\W?[A-Z\d])"
+)
+_ASIDE = re.compile(r"[(\[](?:[Ss]ee [^()]*|[^\s()\[\]]+(?: [^\s()\[\]]+){0,2})[)\]]")
 
 
 @dataclass(slots=True, eq=False)
 class Word:
-    """A word or a listed phrase. Tagging picks `tag` and `sense` from among `senses`."""
+    """A word or a listed phrase. The parser picks its `sense`, and places it in the tree."""
 
     text: str  # in lower case
+    shown: str  # the single word that the parser sees in its place
     start: int
     end: int
     senses: Senses
-    tag: str = ""
-    sense: Sense = NO_SENSE
+    part: str = ""
+    sense: Sense = Sense("", "", ())  # noqa: RUF009 (it is frozen)
+    head: int = 0  # the word that it depends on, counted from 1; the root has 0
+    label: str = ""
 
     def may_be(self, *parts: str) -> bool:
         return not self.senses.keys().isdisjoint(parts)
@@ -39,12 +46,6 @@ class Word:
     def has(self, part: str, name: str) -> bool:
         """Whether the word, taken as this part of speech, is in the class `name`."""
         return part in self.senses and name in self.senses[part].classes
-
-    def take(self, tag: str) -> None:
-        self.tag = tag
-        verb = self.senses.get("verb")
-        named = verb if verb and verb.form == "ing" and tag == "noun" else None  # "the abducting"
-        self.sense = self.senses.get(tag) or named or Sense(self.text, "base", ())
 
 
 def tidy(sentence: str, lexicon: Lexicon) -> str:
@@ -59,30 +60,39 @@ def tidy(sentence: str, lexicon: Lexicon) -> str:
 
 
 def words(sentence: str, lexicon: Lexicon) -> list[Word]:
-    """The words of a sentence. Those in brackets go last, so that they interrupt nothing."""
+    """The words of a sentence, less its run-in heading and short remarks in brackets.
+
+    A listed phrase is one word, and so is a name. The parser errs less on what is left.
+    """
     tokens = _tokens(sentence, lexicon)
-    texts = [text.lower().replace("n't", "not") for text, _, _ in tokens]
-    headline = _is_headline([text for text, _, _ in tokens], lexicon)
+    shown = [text.replace("n't", "not") for text, _, _ in tokens]
+    texts = [text.lower() for text in shown]
+    if len(shown) > 2 and _is_headline(shown, lexicon):
+        shown = [text if text in lexicon.senses else text.title() for text in texts]
     found: list[Word] = []
     index = 0
     while index < len(tokens):
-        text, start, _ = tokens[index]
-        length = _phrase_length(texts, index, lexicon)
-        phrase = " ".join(texts[index : index + length])
-        senses = lexicon.senses.get(phrase) or _guess(phrase, lexicon)
-        if text[0].isupper() and not headline:
-            following = tokens[index + 1][0] if index + 1 < len(tokens) else ""
-            if _is_name(text, lexicon.senses.get(phrase), found[-1] if found else None, following):
-                length, phrase, senses = 1, texts[index], _name(texts[index], lexicon)
-        index += length
-        found.append(Word(phrase, start, tokens[index - 1][2], senses))
-    return _brackets_last(found)
+        head, end = _name(shown, index, lexicon)
+        if end > index + 1:
+            word = "Smith" if shown[head] == "May" else shown[head]
+            senses = _name_senses(texts[index : head + 1], lexicon)
+        else:
+            end = index + _phrase_length(texts, index, found, lexicon)
+            phrase = " ".join(texts[index:end])
+            senses = lexicon.senses.get(phrase) or _compound_senses(phrase, lexicon)
+            word = _stand_in(phrase, senses) if end > index + 1 else shown[index]
+        text = " ".join(texts[index:end])
+        found.append(Word(text, word, tokens[index][1], tokens[end - 1][2], senses))
+        index = end
+    return found
 
 
 def _tokens(sentence: str, lexicon: Lexicon) -> list[tuple[str, int, int]]:
+    heading = _HEADING.match(sentence)
+    sentence = _ASIDE.sub(lambda aside: " " * len(aside[0]), sentence)
     tokens = []
     quoted = False
-    for found in TOKEN.finditer(sentence):
+    for found in TOKEN.finditer(sentence, heading.end() if heading else 0):
         text, start = found[0], found.start()
         quoted = quoted or sentence[max(start - 2, 0) : start].strip() == "'"
         if text == "'" and quoted:
@@ -102,68 +112,109 @@ def _is_headline(texts: list[str], lexicon: Lexicon) -> bool:
     )
 
 
-def _phrase_length(texts: list[str], index: int, lexicon: Lexicon) -> int:
+def _name(shown: list[str], start: int, lexicon: Lexicon) -> tuple[int, int]:
+    """The head and the end of the name at `start`, such as "Ministry of Labor and Welfare"."""
+
+    def run(index: int) -> int:
+        while index < len(shown) and _is_capital(shown, index, start):
+            senses = lexicon.senses.get(shown[index].lower(), {})
+            classes = _noun_classes(shown[index], lexicon)
+            acronym = shown[index].isupper() and len(shown[index]) > 1
+            little = not acronym and senses.keys() & {*_CLOSED, "adverb", "number"}
+            person = index > start and shown[index] == "May"  # or else a date follows
+            if (little or {"month", "weekday"}.intersection(classes)) and not person:
+                break
+            if index == 0 and senses and senses.keys() <= {"verb", "auxiliary"}:
+                break
+            index += 1
+        return index
+
+    end = run(start)
+    head = end - 1
+    classes = _noun_classes(shown[head], lexicon) if end > max(start, 1) else ()
+    links = [link for name in classes for link in _NAME_LINKS.get(name, ())]
+    while end < len(shown) and shown[end] in links:
+        after = end + 1 + (shown[end] == "of" and shown[end + 1 : end + 2] == ["the"])
+        more = run(after)
+        other = any(w.isupper() or "party" in _noun_classes(w, lexicon) for w in shown[after:more])
+        if more == after or (shown[end] == "and" and other):
+            break
+        end, links = more, ["and", "of", "for"]
+    return head, end
+
+
+def _noun_classes(word: str, lexicon: Lexicon) -> tuple[str, ...]:
+    noun = lexicon.senses.get(word.lower(), {}).get("noun")
+    return noun.classes if noun else ()
+
+
+_NAME_LINKS = {
+    "party": ("of", "for", "against", "without"), "monitor": ("on", "to"), "law": ("on", "of"),
+}  # fmt: skip
+_PARTICLE = re.compile(r"(?:al|el|bin|ben|de|del|da|dos|van|von)(?:-[A-Z].*)?")
+
+
+def _is_capital(shown: list[str], index: int, start: int) -> bool:
+    """Whether a word has a capital, or is a particle within a name, as in "Omar al-Bashir"."""
+    word, following = shown[index], "".join(shown[index + 1 : index + 2])
+    particle = _PARTICLE.fullmatch(word) and (
+        "-" in word or (index > start and following.istitle())
+    )
+    return word[0].isupper() or bool(particle)
+
+
+def _name_senses(texts: list[str], lexicon: Lexicon) -> Senses:
+    """A name is what its head is, as in "Supreme Court", or its title, as in "Judge Ali Musa"."""
+    nouns = [lexicon.senses.get(text, {}).get("noun") for text in texts]
+    titles = [each for each in nouns if each and {"party", "body"} & {*each.classes} == {"party"}]
+    head = nouns[-1] if nouns[-1] and {*nouns[-1].classes} - {"month"} else None
+    noun = head or (titles[-1] if titles else None)
+    return {"name": Sense(texts[-1], "base", noun.classes if noun else ())}
+
+
+def _phrase_length(texts: list[str], index: int, before: list[Word], lexicon: Lexicon) -> int:
     for length in range(min(lexicon.longest.get(texts[index], 0), len(texts) - index), 1, -1):
-        if " ".join(texts[index : index + length]) in lexicon.senses:
+        senses = lexicon.senses.get(" ".join(texts[index : index + length]))
+        nominal = before and before[-1].senses and before[-1].senses.keys() <= _BEFORE_NOUNS
+        if senses and not (nominal and senses.keys() == {"verb"}):  # "a call for"
             return length
     return 1
 
 
-def _is_name(text: str, senses: Senses | None, previous: Word | None, following: str) -> bool:
-    """Whether a word with a capital is a name. `senses` are its listed ones."""
-    first = previous is None or previous.may_be("stop")
-    if senses is None:  # "Italy" and "Beijing", but not "Tellingly," or "Waving a flag"
-        opens = following in (",", "a", "an", "the", "by") and text.endswith(("ly", "ing", "ed"))
-        return not (first and (opens or text.endswith("s")))
-    if text.isupper() and len(text) > 1:
-        return True
-    if previous is None or first:
-        return following.istitle() and senses.keys() <= {"noun", "verb"} and "ed" not in text[-2:]
-    return previous.may_be("name") or not (_CLOSED | {"number", "adverb"}) & senses.keys()
+_BEFORE_NOUNS = {"determiner", "adjective"}
+_FAIL = {"base": "fail", "s": "fails", "past": "failed", "ing": "failing"}
+_STAND_INS = {
+    "conjunction": "and", "subordinator": "while", "adverb": "sometimes", "number": "about",
+    "pronoun": "someone", "adjective": "serious",
+}  # fmt: skip
 
 
-def _name(text: str, lexicon: Lexicon) -> Senses:
-    noun = lexicon.senses.get(text, {}).get("noun")
-    calendar = [name for name in ("weekday", "month") if noun and name in noun.classes]
-    return {"name": Sense(text, "base", tuple(calendar))}
+def _stand_in(phrase: str, senses: Senses) -> str:
+    """One word that behaves as the phrase does, so that the tree has one node for it."""
+    if "noun" in senses:
+        return re.split(r" (?:of|against|to|with|in) ", phrase)[0].split()[-1]
+    if verb := senses.get("verb"):
+        return _FAIL[verb.form] if "failure" in verb.classes else phrase.split()[0]
+    if preposition := senses.get("preposition"):
+        classes = preposition.classes
+        if "listing" in classes:
+            return "including"
+        return "despite" if "setting" in classes else "with"
+    return _STAND_INS.get(next(iter(senses)), phrase)
 
 
-def _guess(text: str, lexicon: Lexicon) -> Senses:
-    """The senses of a word that is on no list, from its spelling."""
-    if text in _MARKS or not any(map(str.isalnum, text)):
-        part, form = _MARKS.get(text, "stop"), "base"
-    elif re.fullmatch(r"[$€£]?\d[\d.,:]*(%|st|nd|rd|th)?", text):
-        part, form = "number", "base"
-    elif "-" in text:
-        last = lexicon.senses.get(text.rpartition("-")[2], {})
-        if text.startswith("re-") and last:
-            return last
-        part, form = ("adjective" if text.endswith(("ed", "ing", "old")) else "noun"), "base"
-    elif text.endswith(("ous", "less", "ful", "ible")):
-        part, form = "adjective", "base"
-    elif text.endswith(("ize", "ify", "ate")) and len(text) > 6:
-        return {part: Sense(text, "base", ()) for part in ("verb", "noun")}
-    elif text.endswith("ly"):
-        part, form = "adverb", "base"
-    elif text.endswith(("ed", "ing")) and len(text) > 5:
-        part, form = "verb", ("past" if text.endswith("ed") else "ing")
-    else:
-        part, form = "noun", ("s" if re.search(r"[^su]s$", text) else "base")
-    return {part: Sense(text, form, ())}
-
-
-def _brackets_last(found: list[Word]) -> list[Word]:
-    outside: list[Word] = []
-    inside: list[Word] = []
-    depth = 0
-    for word in found:
-        depth += word.text in ("(", "[")
-        (inside if depth else outside).append(word)
-        depth -= depth > 0 and word.text in (")", "]")
-    return outside + inside
+def _compound_senses(text: str, lexicon: Lexicon) -> Senses:
+    """A word such as "ex-minister" or "re-arrested" is taken for its last part."""
+    first, hyphen, last = text.rpartition("-")
+    senses = lexicon.senses.get(last, {}) if hyphen else {}
+    if first == "re":
+        return senses
+    return (
+        {"noun": senses["noun"]} if "noun" in senses and "party" in senses["noun"].classes else {}
+    )
 
 
 def is_english(found: list[Word]) -> bool:
     """False when the little words of another language outnumber those of English."""
-    foreign = sum(word.has("noun", "foreign") for word in found)
+    foreign = sum(word.has("noun", "foreign") and word.shown.islower() for word in found)
     return foreign < 2 or foreign <= sum(word.may_be(*_CLOSED, "auxiliary") for word in found)

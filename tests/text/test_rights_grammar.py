@@ -53,7 +53,6 @@ The state cannot protect the miners. | suppress state > miners
 Neither party protected the villagers. | suppress party > villagers
 Officers held the lawyer for 12 days without charge. | suppress officers > lawyer
 Refugees were denied access to asylum procedures. | suppress unknown > refugees
-The government investigated the killing of the journalists. | support government > journalists
 Rebels threatened to kill the hostages. | suppress rebels > hostages
 Dr. Ali, a U.S. citizen, was detained by Gen. Musa's men. | suppress gen. musa's men > dr. ali
 The court upheld the death sentences of four activists. | neutral court > activists
@@ -126,6 +125,8 @@ def test_stance(text, relation, stance):
          "state>prisoners state>prisoners"),
         ("Ali was arrested in March, held incommunicado and tortured by guards.",
          "unknown>ali unknown>ali guards>ali"),
+        ("The government investigated the killing of the journalists.",
+         "government>journalists unknown>journalists"),
         ("Police fled (rebels killed the mayor).", "rebels>mayor"),
     ],
 )  # fmt: skip

@@ -1,0 +1,266 @@
+:- module(abuses,
+          [ no_abuse/2,                 % +Event, -Reason
+            animate/3                   % +Event, +Role, +Noun
+          ]).
+:- use_module(tree).
+:- use_module(clauses).
+:- use_module(parties).
+:- use_module(stance, [accused/2]).
+:- use_module(valence, [harm/1]).
+
+/** <module> Which suppression harms somebody's rights
+
+A court that jails a killer suppresses him, and so does a ministry that closes a road. Neither is
+a perpetrator.
+*/
+
+%!  animate(+Event, +Role, +Noun) is semidet.
+%
+%   Noun can be a perpetrator or a victim. A country can act, but only its people can suffer.
+
+animate(_, actor, Noun) :-
+    ( party(Noun) ; has(Noun, country) ),
+    !.
+animate(Event, actor, Noun) :-
+    has(Event.head, personal),
+    \+ has(Event.head, kind(violence)),
+    has(Noun, noun),
+    \+ has_any(Noun, [thing, law, place, kind(_), measure, topic, weapon]),
+    has(Noun, s),
+    !.
+animate(_, recipient, Noun) :-
+    party(Noun),
+    \+ ( has(Noun, place), \+ has(Noun, body) ),
+    \+ ( first_conjunct(Noun, First), up(First, pobj, Preposition),
+         spelt(Preposition, [in, under, over, across, near, inside, outside]) ),
+    !.
+animate(Event, recipient, Noun) :-
+    (   has(Event.head, personal)
+    ;   lemma(Event.head, disappear)
+    ;   has(Noun, s),
+        member(Cue, Event.cues),
+        has_any(Cue, [felt, suffered]),
+        has_any(Event.head, [undergoing, be])
+    ),
+    has(Noun, noun),
+    first_conjunct(Noun, First),
+    \+ up(First, pobj, _),
+    \+ ( up(Event.head, acl, _), has(Noun, base) ),
+    \+ has_any(Noun, [thing, law, place, kind(_), expression, measure]).
+
+%!  no_abuse(+Event, -Reason) is semidet.
+%
+%   Reason is `enforcement` for the law's pursuit of an offender, `charge` for what a journalist or
+%   the like is only charged with, and `routine` where no party and no right is at stake.
+
+no_abuse(Event, Reason) :-
+    Event.judgment = judgment(suppress, _, _, [Act-Kind|_]),
+    (   enforcement(Event, Act, Kind)
+    ->  Reason = enforcement
+    ;   charge(Event)
+    ->  Reason = charge
+    ;   \+ abuse(Kind, Act, Event),
+        Reason = routine
+    ).
+
+enforcement(Event, Act, Kind) :-
+    memberchk(Kind, [coercion, prosecution, sanction]),
+    has_any(Act, [judicial, kind(prosecution)]),
+    \+ wrongful(Event),
+    \+ ( member(Actor, Event.actors), sort_of(Actor, offender) ),
+    \+ ( member(Noun, Event.recipients), sort_of(Noun, civic) ),
+    (   member(Noun, Event.recipients),
+        (   sort_of(Noun, offender)
+        ;   sort_of(Noun, authority),
+            \+ has(Noun, name)
+        ;   spelt(Noun, [suspect, defendant]),
+            \+ ( dep(Event.head, advmod, Often), has(Often, quantity) )
+        )
+    ;   \+ ( dep(Event.head, advmod, Often), has(Often, quantity) ),
+        word(Crime),
+        crime(Crime),
+        \+ memberchk(Crime, Event.cues)
+    ;   lemma(Act, sanction)
+    ;   Kind == prosecution,
+        \+ spelt(Act, [charge, convict, indict, prosecute, trial, prosecution, conviction])
+    ;   \+ suffers(Event),
+        \+ ( has(Act, custodial), ( object(Act, _) ; dep(Event.head, advmod, _) ) )
+    ),
+    !.
+
+%   Word names a crime that the law may be answering, not a further harm to those that it holds.
+
+crime(Word) :-
+    has_any(Word, [crime, kind(violence)]),
+    \+ has(Word, loose),
+    (   has(Word, verb)
+    ->  \+ passive(Word),
+        ( accused(Word, _) ; up(Word, relcl, _) )
+    ;   has(Word, noun),
+        \+ ( governing_verb(Word, Verb), has_any(Verb, [undergoing, inflicting]),
+             \+ accused(Word, _), \+ accused(Verb, _) ),
+        \+ ( first_conjunct(Word, First), conjunct(First, Other), has(Other, custodial) )
+    ).
+
+%   The sentence itself finds fault with the act, or gives speech or belief as its ground.
+
+wrongful(Event) :-
+    (   member(Cue, [Event.head|Event.cues]),
+        (   Word = Cue
+        ;   dep_in(Cue, [advmod, amod], Word)
+        ),
+        has(Word, wrongful)
+    ;   word(Word),
+        Word > Event.head,
+        has(Word, pretext),
+        \+ ( word(Crime), has(Crime, kind(violence)), crime(Crime) )
+    ),
+    !.
+
+charge(Event) :-
+    accused(Event.head, Verb),
+    has_any(Verb, [judicial, kind(prosecution), kind(criticism)]),
+    \+ ( member(Actor, Event.actors), ( sort_of(Actor, authority) ; sort_of(Actor, offender) ) ),
+    (   member(Actor, Event.actors),
+        sort_of(Actor, civic)
+    ;   \+ ( member(Cue, Event.cues), has(Cue, kind(violence)) ),
+        \+ suffers(Event)
+    ;   agent(Verb, Accuser),
+        has(Verb, kind(criticism)),
+        sort_of(Accuser, authority)
+    ),
+    !.
+
+abuse(violence, Act, Event) :-
+    (   has(Act, loose)                             % "targeted", "executed", "fought"
+    ->  (   suffers(Event)
+        ;   lemma(Act, abuse),
+            right_at_stake(Event)
+        ;   has(Act, casualty),
+            official(Event)
+        ),
+        \+ thing_acts(Event),
+        \+ ( has(Act, casualty), \+ caused )
+    ;   true
+    ).
+abuse(attempt, _, Event) :-
+    ( suffers(Event) ; right_at_stake(Event) ),
+    (   member(Cue, Event.cues),
+        has(Cue, kind(violence))
+    ->  \+ thing_acts(Event)
+    ;   powerful(Event)
+    ).
+abuse(failure, _, Event) :-
+    powerful(Event),
+    \+ ( lemma(Event.head, have), Event.actors \== [] ),
+    \+ ( dep(Event.head, aux, Can), spelt(Can, [can, could]), member(Actor, Event.actors),
+         \+ sort_of(Actor, authority) ),
+    (   member(Cue, Event.cues),
+        has_any(Cue, [duty, right, kind(prosecution), prohibition, senses])
+    ;   ( suffers(Event) ; official(Event) ),
+        member(Cue, Event.cues),
+        has_any(Cue, [kind(aid), kind(protection), kind(concession), giving, inaction]),
+        \+ ( object(Event.head, Object), has(Object, information) )
+    ;   member(Cue, Event.cues),
+        harm(Cue),
+        has(Cue, noun)
+    ),
+    !.
+abuse(Kind, Act, Event) :-
+    \+ memberchk(Kind, [violence, attempt, failure, mobilisation]),
+    (   lemma(Act, lack)
+    ->  once(( member(Noun, Event.recipients), party(Noun), \+ has_any(Noun, [body, provider]) )),
+        suffers(Event),
+        Event.nouns \== []
+    ;   has(Act, befalling)
+    ->  ( suffers(Event) ; official(Event) )
+    ;   has(Act, loose),
+        \+ ( member(Cue, Event.cues), has(Cue, noun), harm(Cue), \+ has(Cue, loose) )
+    ->  (   has(Act, causing),
+            \+ thing_acts(Event),
+            suffers(Event)
+        ->  true
+        ;   powerful(Event)
+        ->  (   suffers(Event)
+            ;   right_at_stake(Event)
+            ;   has(Act, repressive),
+                \+ has(Act, taking),
+                official(Event),
+                ( has(Act, noun) ; complement(Act, _, _) ; passive(Act) )
+            )
+        ;   thing_acts(Event),                      % "custom kept women from voting"
+            has(Act, repressive),
+            suffers(Event),
+            \+ ( member(Noun, Event.recipients), has_any(Noun, [body, provider, monitor]) )
+        )
+    ;   memberchk(Kind, [coercion, threat, prosecution])
+    ->  ( thing_acts(Event) -> Kind == coercion, suffers(Event) ; true ),
+        ( Kind == coercion ; suffers(Event) ; Kind == threat, official(Event) )
+    ;   powerful(Event),
+        \+ ( has(Act, taking), Event.nouns == [], member(Actor, Event.actors),
+             \+ sort_of(Actor, authority) ),
+        ( suffers(Event) ; right_at_stake(Event) ; Kind == deprivation, official(Event) )
+    ),
+    !.
+
+suffers(Event) :-
+    member(Noun, Event.recipients),
+    (   animate(Event, recipient, Noun)
+    ->  \+ ( has(Noun, authority), \+ ( member(Cue, Event.cues), has(Cue, kind(violence)) ) ),
+        \+ sort_of(Noun, offender)
+    ;   owners(Noun, _)
+    ),
+    !.
+suffers(Event) :-
+    object(Event.head, Pronoun),
+    spelt(Pronoun, [he, him, she, her, them]),
+    !.
+
+right_at_stake(Event) :-
+    (   member(Noun, Event.cues)
+    ;   member(Noun, Event.recipients)
+    ;   object(Event.head, Object),
+        ( Outer = Object ; phrase_of(Object, Of, Outer), lemma(Of, of) ),
+        listed(Outer, Noun)
+    ;   member(Act, Event.nouns),                   % "travel bans", "restrictions on the press"
+        ( dep(Act, compound, Noun) ; phrase_of(Act, _, Other), listed(Other, Noun) )
+    ),
+    has_any(Noun, [right, expression]),
+    !.
+
+thing_acts(Event) :-
+    Event.actors = [_|_],
+    \+ ( member(Actor, Event.actors), ( animate(Event, actor, Actor) ; harm(Actor) ) ).
+
+%   The sentence names something other than accident or illness that may have caused a casualty.
+
+caused :-
+    word(Cause),
+    has_any(Cause, [kind(violence), custodial, authority]),
+    \+ has(Cause, casualty),
+    !.
+
+official(Event) :-
+    member(Actor, Event.actors),
+    (   sort_of(Actor, authority)
+    ;   acronym(Actor),
+        \+ has(Actor, party)
+    ),
+    !.
+
+%   The actor, if there is one, has power over others.
+
+powerful(Event) :-
+    (   Event.actors == []
+    ->  true
+    ;   member(Actor, Event.actors),
+        (   sort_of(Actor, authority)
+        ;   sort_of(Actor, offender)
+        ;   has(Actor, provider)
+        ;   harm(Actor)
+        ;   has(Actor, name),
+            animate(Event, actor, Actor),
+            \+ sort_of(Actor, monitor)
+        )
+    ->  true
+    ).

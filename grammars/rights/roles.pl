@@ -1,0 +1,614 @@
+:- module(roles,
+          [ verb_roles/5,               % +Verb, +Nouns, +Kind, -Actors, -Recipients
+            noun_roles/3                % +Noun, -Actors, -Recipients
+          ]).
+:- use_module(tree).
+:- use_module(clauses).
+:- use_module(parties).
+:- use_module(stance, [accused/2]).
+:- use_module(valence, [harm/1, noun_cue/2, sense/2]).
+
+/** <module> The actors and the recipients of an act
+
+Each is a list of nouns, which is empty where the sentence does not say.
+*/
+
+%!  verb_roles(+Verb, +Nouns, +Kind, -Actors, -Recipients) is det.
+%
+%   Nouns name the act if Verb alone does not, as in "launched an attack".
+
+verb_roles(Verb, Nouns, Kind, Actors, Recipients) :-
+    (   undergoes(Verb, Nouns)
+    ->  (   subject(Verb, Subject),
+            \+ bystander(Verb, Subject)
+        ->  members(Subject, Recipients)
+        ;   Recipients = []
+        ),
+        (   last(Nouns, Noun),
+            ( noun_actors(Noun, [by, from, 'at the hands of'], Actors) ; source(Verb, Actors) )
+        ->  true
+        ;   Actors = []
+        )
+    ;   verb_actors(Verb, Nouns, Doers),
+        (   ( Shared = Kind ; last(Nouns, Deal), has(Deal, kind(Shared)) ),
+            mutual(Verb, Shared, Doers)
+        ->  Doers = [First|Recipients],
+            Actors = [First]
+        ;   Actors = Doers,
+            (   recipients(Verb, Nouns, Kind, Found),
+                exclude(among(Actors), Found, Recipients),
+                Recipients \== []
+            ->  true
+            ;   Recipients = []
+            )
+        )
+    ).
+
+among(Actors, Noun) :-
+    member(Actor, Actors),
+    (   Actor == Noun
+    ;   has(Noun, country),
+        lemma(Noun, Name),
+        lemma(Actor, Name)
+    ).
+
+%   "Suffered abuse", "remained in detention", "were victims of".
+
+undergoes(Verb, Nouns) :-
+    \+ passive(Verb),
+    (   has(Verb, undergoing)
+    ->  true
+    ;   has(Verb, befalling),
+        Nouns == []
+    ->  ( lemma(Verb, disappear) -> \+ dep(Verb, dobj, _) ; sense(Verb, _), \+ has(Verb, be) ),
+        \+ sense(Verb, failure)
+    ;   lemma(Verb, have)
+    ->  last(Nouns, Noun),
+        has_any(Noun, [right, expression, state])
+    ;   has_any(Verb, [be, staying]),
+        last(Nouns, Noun),
+        (   has(Noun, state),
+            \+ ( spelt(Verb, [engage, continue]), \+ has(Noun, aspect(labour)) ),
+            \+ ( up(Noun, pobj, Preposition), has(Preposition, responsible),
+                 \+ ( lemma(Preposition, 'involved in'), has(Noun, aspect(labour)) ) ),
+            \+ ( subject(Verb, Subject), ( sort_of(Subject, authority) ; sort_of(Subject, offender) ),
+                 \+ has(Noun, custodial) )
+        ->  true
+        ;   dep_in(Verb, [attr, acomp], Word),
+            has(Word, undergoing)
+        )
+    ).
+
+source(Verb, Actors) :-
+    ( Head = Verb ; governor(Verb, Head) ),
+    oblique(Head, Preposition, Noun),
+    spelt(Preposition, [by, from, 'at the hands of']),
+    parties(Noun, Actors),
+    up(Preposition, _, Above),
+    ( has(Above, verb) ; has(Above, kind(_)) ).
+
+verb_actors(Verb, Nouns, Actors) :-
+    (   \+ has_any(Verb, [kind(_), taking]),
+        last(Nouns, Noun),
+        harm(Noun),
+        noun_actors(Noun, [by], Own)
+    ->  Actors = Own
+    ;   agent(Verb, Agent),
+        \+ ( has_any(Verb, [personal, causing]), has(Verb, negative),
+             \+ object(Verb, _),                    % most likely a passive, misread
+             \+ sort_of(Agent, authority), \+ sort_of(Agent, offender) ),
+        \+ bystander(Verb, Agent)
+    ->  members(Agent, Members),
+        (   Members = [Means],                      % "airstrikes by the army killed"
+            \+ party(Means),
+            has_any(Means, [kind(violence), kind(coercion), weapon]),
+            noun_actors(Means, [by], Behind)
+        ->  Actors = Behind
+        ;   Actors = Members
+        )
+    ;   Actors = []
+    ).
+
+%   Those who report a harm are often the nearest subject to it, but seldom its own.
+
+bystander(Verb, Agent) :-
+    \+ passive(Verb),
+    \+ dep(Verb, nsubj, _),
+    up(Verb, Label, _),
+    memberchk(Label, [advcl, acl, pcomp]),
+    \+ accused(Verb, _),
+    (   sort_of(Agent, monitor),
+        has_any(Verb, [kind(violence), kind(coercion), staying])
+    ;   sort_of(Agent, civic),
+        has_any(Verb, [kind(violence), kind(coercion)])
+    ),
+    \+ sort_of(Agent, authority),
+    \+ sort_of(Agent, offender).
+
+mutual(Verb, Kind, [_, _|_]) :-                     % "A and B signed a treaty"
+    memberchk(Kind, [agreement, consultation, cooperation]),
+    \+ ( oblique(Verb, With, _), lemma(With, with) ),
+    \+ ( object(Verb, Object), named(Object, _) ),
+    \+ ( Kind == agreement, has_any(Verb, [taking, kind(concession), kind(aid)]) ).
+
+%   The candidates, best first.
+
+recipients(Verb, _, _, Found) :-                    % "sent troops to Chad"
+    has_any(Verb, [moving, giving]),
+    \+ ( object(Verb, First), object(Verb, Second), First \== Second ),
+    ( Prepositions = [to, against, into] ; Prepositions = [from] ),
+    target(Verb, Prepositions, named, Found).
+recipients(Verb, Nouns, Kind, Found) :-
+    object(Verb, Object),
+    (   has(Verb, ditransitive),                    % "denied Ali access", read as one noun
+        \+ party(Object),
+        dep_in(Object, [compound, nmod], Receiver),
+        ( has(Receiver, s) ; has(Receiver, name), memberchk(Object, Nouns) ),
+        parties(Receiver, Found)
+    ->  true
+    ;   memberchk(Object, Nouns)
+    ->  has(Verb, personal),
+        parties(Object, Found)
+    ;   named(Object, Found)
+    ->  \+ ( has(Verb, light), \+ forceful(Kind), target(Verb, [to, with, against], named, _) )
+    ;   has(Verb, personal),
+        \+ has_any(Object, [thing, law, kind(_)]),
+        Kind \== failure,
+        members(Object, Found)
+    ).
+recipients(Verb, Nouns, Kind, Found) :-
+    (   forceful(Kind)
+    ->  harmed(Verb, Nouns, Kind, Found)
+    ;   Kind == threat,
+        harmed(Verb, Nouns, violence, Found)
+    ;   addressed(Verb, Nouns, Kind, Found)
+    ).
+
+forceful(Kind) :-
+    memberchk(Kind, [violence, coercion, failure, deprivation, attempt, absent]).
+
+%   Where force is used, the place or the weapon is never taken for the recipient.
+
+harmed(_, Nouns, _, Found) :-
+    last(Nouns, Noun),
+    (   harm(Noun)
+    ->  noun_recipients(Noun, Found)
+    ;   owners(Noun, Found)
+    ;   has(Noun, kind(demand)),                    % "denied requests by unions"
+        author(Noun, Found)
+    ).
+harmed(Verb, _, _, Found) :-
+    clause_subject(Verb, Found).
+harmed(Verb, _, _, Found) :-                        % "held 15 peacefully marching activists"
+    ( has(Verb, personal) ; dep(Verb, advmod, Manner), has(Manner, forcible) ),
+    \+ passive(Verb),
+    Count is Verb + 1,
+    has(Count, number),
+    Last is Verb + 8,
+    once(( between(Count, Last, Noun),
+           ( has_any(Noun, [preposition, of, comma, stop]) ; has(Noun, party), has(Noun, s) )
+         )),
+    parties(Noun, Found).
+harmed(Verb, Nouns, Kind, Found) :-
+    (   Kind \== failure,
+        concrete_object(Verb, Nouns, Object)
+    ->  members(Object, Found)
+    ;   has_any(Verb, [mutual, depriving]),
+        target(Verb, [with], named, Found)
+    ;   Kind == violence,
+        target(Verb, [against, on, upon], members, Found)
+    ;   target(Verb, [against, on, upon, at, toward, towards, into, to, for, from, of], named,
+               Found)
+    ).
+harmed(Verb, Nouns, _, Found) :-                    % "imposed a curfew in Kashmir"
+    once(( ( member(Noun, Nouns) ; object(Verb, Noun) ), has(Noun, territorial) )),
+    target(Verb, [in, across, throughout, along], named, Found).
+harmed(Verb, _, Kind, Found) :-
+    (   Kind \== failure,
+        (   purpose(Verb, Purpose)                  % "used tear gas to disperse the crowd"
+        ;   complement(Verb, advcl, Purpose),       % "carried out a raid, killing two men"
+            has(Purpose, ing),
+            has(Purpose, kind(violence))
+        ),
+        object(Purpose, Object),
+        named(Object, Found)
+    ;   target(Verb, [against, on, upon, toward, towards], members, Found)
+    ).
+harmed(Verb, Nouns, Kind, Found) :-
+    object(Verb, Object),
+    \+ memberchk(Object, Nouns),
+    \+ has(Object, weapon),
+    \+ ( Nouns \== [], listed(Object, Item), noun_cue(Item, _) ),
+    \+ ( Kind == failure, has_any(Object, [law, binding]) ),
+    members(Object, Found).
+
+concrete_object(Verb, Nouns, Object) :-
+    has(Verb, kind(_)),
+    \+ has(Verb, giving),
+    object(Verb, Object),
+    \+ memberchk(Object, Nouns),
+    \+ has_any(Object, [law, weapon, kind(_), right]),
+    \+ ( content(Object, Inner), noun_cue(Inner, _) ).
+
+%   Words and deals are directed at a party where the clause has one, or else at their matter or
+%   their place: "condemned the attack", "keeps the peace in Mali".
+
+addressed(Verb, _, _, Found) :-
+    clause_subject(Verb, Found).
+addressed(_, Nouns, _, Found) :-                    % "dropped the demand that they register"
+    last(Nouns, Noun),
+    dep(Noun, acl, Clause),
+    own_subject(Clause, Subject),
+    named(Subject, Found).
+addressed(Verb, Nouns, Kind, Found) :-
+    memberchk(Kind, [criticism, rejection, prosecution, praise, protest]),
+    (   last(Nouns, Noun),
+        has(Noun, kind(Kind))
+    ->  once(( oblique(Verb, Preposition, Matter),
+               spelt(Preposition, [into, of, against, on, for, over, about, to, with]) ))
+    ;   Nouns == [],
+        object(Verb, Matter)
+    ),
+    (   has(Matter, thing),
+        Kind \== rejection,
+        author(Matter, Author)
+    ->  Found = Author
+    ;   members(Matter, Found)
+    ).
+addressed(Verb, _, Kind, Found) :-
+    memberchk(Kind, [consultation, agreement, cooperation]),
+    target(Verb, [with, between], named, Found).
+addressed(Verb, _, Kind, Found) :-                  % "sent experts to Iran to investigate"
+    infinitive(Verb),
+    governing_verb(Verb, Earlier),
+    \+ has_any(Earlier, [kind(_), directing]),
+    (   target(Earlier, [to, into, with], named, Found)
+    ;   Kind == consultation,
+        object(Earlier, Object),
+        named(Object, Found)
+    ).
+addressed(Verb, Nouns, Kind, Found) :-
+    \+ memberchk(Kind, [consultation, agreement, cooperation]),
+    last(Nouns, Noun),
+    (   has_any(Verb, [kind(_), taking])
+    ->  owners(Noun, Found)
+    ;   Kind == concession,
+        phrase_of(Noun, Of, Inner),
+        lemma(Of, of),
+        parties(Inner, Found)
+    ).
+addressed(Verb, _, _, Found) :-                     % "defended Chad's decision"
+    has(Verb, kind(_)),
+    object(Verb, Object),
+    has(Object, thing),
+    dep(Object, poss, Owner),
+    named(Owner, Found).
+addressed(Verb, _, _, Found) :-
+    (   Prepositions = [against, with, to, on, upon, for, from, toward, towards, into]
+    ;   Prepositions = [of, by, between]
+    ),
+    target(Verb, Prepositions, named, Found).
+addressed(Verb, Nouns, _, Found) :-                 % "lifted the ban on foreign ships"
+    last(Nouns, Noun),
+    has(Noun, negative),
+    target(Verb, [on, against, of], members, Found).
+addressed(Verb, _, _, Found) :-
+    purpose(Verb, Purpose),
+    (   object(Purpose, Object),
+        named(Object, Found)
+    ;   target(Purpose, [against, with, to, for, from], named, Found)
+    ).
+addressed(Verb, _, _, Found) :-
+    object(Verb, Object),
+    author(Object, Found).
+addressed(Verb, _, _, Found) :-
+    target(Verb, [in, at, across, near, inside, along, outside], named, Found).
+addressed(Verb, _, _, Found) :-
+    oblique(Verb, _, Noun),
+    author(Noun, Found).
+addressed(Verb, _, _, Found) :-
+    last_word_of(Verb, Last),
+    between(Verb, Last, Noun),
+    has_any(Noun, [name, country]),
+    named(Noun, Found).
+addressed(Verb, _, _, Found) :-
+    target(Verb, [against, on, upon, toward, towards, to, with], members, Found).
+addressed(Verb, Nouns, _, Found) :-
+    object(Verb, Object),
+    \+ memberchk(Object, Nouns),
+    members(Object, Found).
+
+last_word_of(Head, Last) :-
+    (   aggregate_all(max(Word), ( dep(Head, _, Word), Word > Head ), Next)
+    ->  last_word_of(Next, Last)
+    ;   Last = Head
+    ).
+
+author(Noun, Found) :-
+    (   dep(Noun, poss, Author),
+        \+ has(Author, determiner)
+    ;   phrase_of(Noun, Preposition, Author),
+        spelt(Preposition, [by, from, of])
+    ),
+    named(Author, Found).
+
+clause_subject(Verb, Found) :-                      % "demanded that he resign"
+    has_any(Verb, [kind(demand), kind(concession), kind(coercion), saying]),
+    complement(Verb, ccomp, Clause),
+    own_subject(Clause, Subject),
+    named(Subject, Found).
+
+purpose(Verb, Purpose) :-
+    (   complement(Verb, Label, Purpose)
+    ;   complement(Verb, dobj, Object),
+        dep(Object, Label, Purpose)
+    ),
+    memberchk(Label, [xcomp, advcl, acl, relcl]),
+    infinitive(Purpose).
+
+target(Head, Prepositions, Test, Found) :-
+    (   memberchk(against, Prepositions),
+        Wanted = [against]
+    ;   Wanted = Prepositions
+    ),
+    oblique(Head, Preposition, Noun),
+    spelt(Preposition, Wanted),
+    \+ ( lemma(Preposition, by), passive(Head) ),
+    \+ ( lemma(Preposition, at), place(Noun), \+ memberchk(in, Prepositions) ),
+    \+ ( lemma(Preposition, to), Before is Preposition - 1, lemma(Before, access),
+         \+ has(Head, giving), \+ ( spelt(Head, [deny, refuse]), \+ passive(Head),
+                                     \+ ( object(Head, Other), party(Other) ),
+                                     sort_of(Noun, monitor) ) ),
+    \+ agent_phrase(Preposition),
+    call(Test, Noun, Found),
+    Found \== [].
+
+%   Preposition lies within "by ...", so what follows it is part of the actor.
+
+agent_phrase(Preposition) :-
+    \+ spelt(Preposition, [against, on, toward, towards]),
+    up(Preposition, prep, Noun),
+    first_conjunct(Noun, First),
+    up(First, pobj, Outer),
+    ( spelt(Outer, [by, 'at the hands of']) -> true ; agent_phrase(Outer) ).
+
+%!  noun_roles(+Noun, -Actors, -Recipients) is det.
+%
+%   Noun names a harm: "the killing of monks by police", "police abuse", "their arrest".
+
+noun_roles(Noun, Actors, Recipients) :-
+    (   noun_actors(Noun, [by, 'at the hands of', from], Actors)
+    ->  true
+    ;   accused(Noun, Verb),
+        object(Verb, Accused),
+        parties(Accused, Actors)
+    ->  true
+    ;   Actors = []
+    ),
+    (   noun_recipients(Noun, Found),
+        subtract(Found, Actors, Recipients),
+        Recipients \== []
+    ->  true
+    ;   Recipients = []
+    ).
+
+noun_actors(Noun, Prepositions, Actors) :-
+    (   sharing(Noun, Head),
+        oblique(Head, Preposition, Doer),
+        spelt(Preposition, Prepositions),
+        Preposition > Noun,
+        \+ ( between(Noun, Preposition, Stop), lemma(Stop, ;) ),
+        \+ ( lemma(Preposition, from), \+ has(Noun, felt) ),
+        \+ ( up(Preposition, _, Other), has_any(Other, [hearsay, thing, law, topic]),
+             \+ has(Other, measure) ),
+        \+ ( lemma(Preposition, from), up(Preposition, _, Other), has(Other, party) )
+    ;   sharing(Noun, Head),                        % "abuses committed by"
+        dep_in(Head, [acl, relcl], Verb),
+        (   has_any(Verb, [doing, light]),
+            agent(Verb, Doer)
+        ;   lemma(Verb, involve),
+            dep(Verb, dobj, Doer),
+            sort_of(Doer, authority),
+            \+ has_any(Noun, [casualty, aimed])
+        )
+    ;   sharing(Noun, Head),                        % "officers involved in the killing"
+        up(Head, pobj, Preposition),
+        has(Preposition, responsible),
+        (   Doer is Preposition - 1,
+            has(Doer, party)
+        ;   up(Preposition, _, Doer)
+        ),
+        \+ has(Noun, state)
+    ;   stray_agent(Noun, Doer)
+    ;   has(Noun, victimless),                      % "corruption among the police"
+        (   phrase_of(Noun, Preposition, Doer)
+        ;   up(Noun, nsubj, Verb),
+            has_any(Verb, [be, presence]),
+            oblique(Verb, Preposition, Doer)
+        ),
+        spelt(Preposition, [among, in, within, throughout]),
+        sort_of(Doer, authority)
+    ;   modifier(Noun, Doer),
+        (   has(Noun, custodial)
+        ->  \+ up(Doer, poss, _),
+            ( has_any(Doer, [body, offender]) ; acronym(Doer) )
+        ;   true
+        ),
+        (   sort_of(Doer, authority)
+        ;   has(Noun, claimed),
+            acronym(Doer),
+            \+ has_any(Doer, [civic, party, trait])
+        ;   sort_of(Doer, offender),
+            \+ up(Doer, amod, _)
+        ;   up(Doer, poss, _),
+            phrase_of(Noun, Preposition, Other),
+            spelt(Preposition, [of, against, on]),
+            named(Other, _)
+        )
+    ),
+    doers(Doer, Actors),
+    \+ laborers(Noun, Actors),
+    !.
+
+laborers(Noun, [Party|_]) :-                        % "forced labor by children"
+    has(Noun, state),
+    has(Noun, aspect(labour)),
+    \+ lemma(Noun, exploitation),
+    \+ has_any(Party, [authority, offender, provider, name]).
+
+%   Only a passive has a use for "by", so the phrase belongs to the last harm before it.
+
+stray_agent(Noun, Doer) :-
+    next_phrase(Noun, by, By, Doer),
+    up(By, _, Head),
+    \+ passive(Head),
+    \+ has_any(Head, [hearsay, law, topic, kind(prosecution), kind(criticism)]),
+    \+ ( has(Head, thing), \+ has(Head, measure), Head > Noun ),
+    \+ ( between(Noun, By, Word), has(Word, hearsay) ).
+
+%   "Lemma Other" follows Noun before any verb, wherever the parser has attached it.
+
+next_phrase(Noun, Lemma, Preposition, Other) :-
+    First is Noun + 1,
+    Last is Noun + 14,
+    once(( between(First, Last, Preposition),
+           (   lemma(Preposition, Lemma)
+           ;   predicate(Preposition)
+           ;   up(Preposition, nsubj, _)
+           ;   has_any(Preposition, [stop, setting, subordinator, relative])
+           )
+         )),
+    lemma(Preposition, Lemma),
+    dep(Preposition, pobj, Other).
+
+doers(Noun, [First|More]) :-
+    members(Noun, Members),
+    include(can_act, Members, [First|More]).
+
+can_act(Noun) :-
+    (   party(Noun)
+    ->  true
+    ;   has(Noun, country)
+    ).
+
+modifier(Noun, Modifier) :-
+    (   dep_in(Noun, [poss, compound, nmod, amod], Modifier)
+    ;   up(Noun, conj, Earlier),                    % "police harassment and abuse"
+        \+ dep_in(Noun, [det, poss, compound, amod], _),
+        \+ phrase_of(Earlier, _, _),
+        harm(Earlier),
+        dep_in(Earlier, [poss, compound], Modifier)
+    ).
+
+%   The phrases of Head go with Noun: "arrests and torture by police", "abuses by police, such as".
+
+sharing(Noun, Noun).
+sharing(Noun, Head) :-
+    up(Noun, Label, Above),
+    (   Label == conj
+    ->  \+ predicate(Above),
+        Next = Above
+    ;   Label == pobj,
+        up(Above, prep, Next),
+        \+ predicate(Next),
+        (   has(Above, listing)
+        ;   lemma(Above, of),
+            has(Next, measure)
+        )
+    ),
+    sharing(Next, Head).
+
+noun_recipients(Noun, Found) :-
+    \+ has(Noun, victimless),
+    (   near_phrase(Noun, Preposition, Other),
+        (   spelt(Preposition, [against, toward, towards])
+        ;   spelt(Preposition, [of]),
+            \+ ( has(Noun, weapon) ; has(Noun, actor_of), sort_of(Other, authority) )
+        ;   lemma(Preposition, among),
+            has(Noun, state)
+        ;   lemma(Preposition, by),
+            laborers(Noun, [Other])
+        ;   lemma(Preposition, to),
+            lemma(Noun, denial)
+        ;   spelt(Preposition, [on, upon]),
+            has(Noun, aimed)
+        ),
+        (   named(Other, Found)
+        ->  true
+        ;   noun_cue(Other, Right),                 % "violations of the workers' rights"
+            \+ harm(Right),
+            owners(Other, Found)
+        )
+    ;   first_conjunct(Noun, First),                % "discrimination persisted against Roma"
+        up(First, nsubj, Verb),
+        (   has_any(Verb, [presence, be]),
+            phrase_of(Verb, Against, Other),
+            lemma(Against, against)
+        ;   lemma(Verb, affect),
+            dep(Verb, dobj, Other)
+        ),
+        named(Other, Found)
+    ;   first_conjunct(Noun, First),                % "170 victims of forced labor"
+        up(First, pobj, Of),
+        lemma(Of, of),
+        up(Of, prep, Victims),
+        spelt(Victims, [victim, survivor]),
+        (   ( up(Victims, nsubj, Be) ; up(Victims, pobj, Among), up(Among, _, Most), up(Most, nsubj, Be) ),
+            has(Be, be),
+            dep(Be, attr, Other)
+        ->  parties(Other, Found)
+        ;   dep(Victims, nummod, _),
+            Found = [Victims]
+        )
+    ;   next_phrase(Noun, against, Against, Other),
+        \+ ( up(Against, _, Head), Head > Noun, has_any(Head, [hearsay, thing, topic, kind(_)]),
+             \+ harm(Head) ),
+        \+ ( up(Against, _, Head), Head < Noun, has(Head, kind(_)), \+ harm(Head) ),
+        named(Other, Found)
+    ;   sharing(Noun, Head),                        % "violence directed at"
+        dep_in(Head, [acl, relcl], Verb),
+        (   lemma(Verb, involve),
+            dep(Verb, dobj, Other),
+            spelt(Other, [child, minor, girl, boy, victim])
+        ;   has(Verb, aiming),
+            ( object(Verb, Other), Other \== Head ; oblique(Verb, _, Other) )
+        ;   has_any(Verb, [doing, light]),
+            oblique(Verb, Against, Other),
+            spelt(Against, [against, on, upon])
+        ),
+        parties(Other, Found)
+    ;   modifier(Noun, Owner),
+        \+ ( sort_of(Owner, authority), \+ ( has(Noun, custodial), up(Owner, poss, _) ) ),
+        \+ sort_of(Owner, offender),
+        (   up(Owner, poss, _)
+        ->  has_any(Noun, [custodial, suffered])
+        ;   has(Owner, party),
+            \+ has(Owner, body),
+            \+ lemma(Owner, child),                 % "child abuse" names nobody
+            has(Noun, suffered)
+        ),
+        parties(Owner, Found)
+    ).
+
+%   A phrase of the noun's own, or one that it shares: "the arrest and torture of monks".
+
+near_phrase(Noun, Preposition, Other) :-
+    (   phrase_of(Noun, Preposition, Other),
+        \+ ( dep(Noun, conj, Between), Between < Preposition, \+ harm(Between) )
+    ;   \+ phrase_of(Noun, _, _),
+        (   dep(Noun, conj, Next),
+            harm(Next),
+            \+ ( dep(Noun, punct, Comma), has(Comma, comma), \+ has(Noun, base) ),
+            near_phrase(Next, Preposition, Other)
+        ;   up(Noun, conj, _),
+            first_conjunct(Noun, First),
+            phrase_of(First, Preposition, Other),
+            Preposition > Noun
+        )
+    ;   up(Noun, pobj, Of),                         % "acts of violence against"
+        lemma(Of, of),
+        up(Of, prep, Measure),
+        has_any(Measure, [measure, hearsay]),
+        phrase_of(Measure, Preposition, Other),
+        Preposition > Noun
+    ).

@@ -1,0 +1,145 @@
+"""Helping the parser with what it often gets wrong in reports, before it parses and after."""
+
+import dataclasses
+import itertools
+import re
+
+from nesy.text.words import Word
+
+_SUBJECTS = ("nsubj", "nsubjpass", "expl", "csubj", "csubjpass")
+_PLAIN_VERBS = {"base": "include", "s": "includes", "past": "attacked", "ing": "attacking"}
+_MODIFIER = re.compile(r".*-[a-z]+(?:ed|ing|run|held)")
+
+
+def spell_out(words: list[Word]) -> None:
+    """Put in what the writer left out, and show the parser plain words for misleading ones."""
+    for word, after in itertools.pairwise(words):
+        if word.text.startswith("between "):
+            word.shown = "200"
+        elif _MODIFIER.fullmatch(word.shown) and not word.may_be("verb"):
+            word.shown = "local"  # "Tamil-speaking"
+        elif word.text == "incommunicado" and not after.has("noun", "negative"):
+            word.shown = "secretly"
+        elif word.has("adjective", "harmful") and after.has("noun", "negative"):
+            word.shown = "compulsory"  # "forced disappearance"
+    for at in reversed(range(1, len(words))):
+        if _omits_that(words[at - 1], words[at : at + 9]):
+            start = words[at].start
+            words.insert(at, Word("that", "that", start, start, {}))
+    _repeat_opening(words)
+
+
+def _omits_that(word: Word, following: list[Word]) -> bool:
+    """Whether a clause follows, as in "reports security forces tortured"."""
+    told = word.has("verb", "saying") and word.senses["verb"].form == "past"
+    if not (told or (word.has("noun", "hearsay") and word.text.endswith("s"))):
+        return False
+    subject = False
+    for each, after in itertools.pairwise(following):
+        if subject and _is_finite(each):
+            return after.text != "by"
+        if each.may_be("preposition", "relative", "subordinator") or not each.text[0].isalnum():
+            return False
+        if not (each.may_be("adverb") or each.text.endswith("ly")):
+            subject = each.has("noun", "authority") or each.has("noun", "offender")
+    return False
+
+
+def _is_finite(word: Word) -> bool:
+    return word.may_be("auxiliary") or (word.may_be("verb") and word.senses["verb"].form == "past")
+
+
+def _repeat_opening(words: list[Word]) -> None:
+    """Make "abuses included A; B; and C" three clauses, which are parsed apart."""
+    stops = [at for at, word in enumerate(words) if word.text == ";"]
+    opener = next((at for at, word in enumerate(words) if _opens_list(word)), len(words))
+    if len(stops) < 2 or opener > min(stops[0], 20):
+        return
+    for stop, end in reversed(list(itertools.pairwise([*stops, len(words)]))):
+        item = words[stop + 1 : end]
+        if item and item[0].text in ("and", "or"):
+            del item[0]
+        if item and not (_is_finite(item[0]) and item[0].text != "forced"):
+            words[stop + 1 : end] = [*map(dataclasses.replace, words[: opener + 1]), *item]
+
+
+def _opens_list(word: Word) -> bool:
+    listing = word.has("preposition", "listing") or word.text in ("include", "included", "includes")
+    return listing or (word.has("verb", "stipulating") and not word.may_be("noun"))
+
+
+def show_missed_verb(words: list[Word]) -> bool:
+    """Show a plainer verb for a listed one that was parsed as a noun, if there is one."""
+    missed = _verb_in_phrase(words) or _verb_of_sentence(words)
+    if missed:
+        missed.shown = _PLAIN_VERBS[missed.senses["verb"].form]
+    return missed is not None
+
+
+def _verb_in_phrase(words: list[Word]) -> Word | None:
+    for before, word, after in zip(words, words[1:], words[2:], strict=False):
+        nominal = word.part in ("noun", "adjective") or word.label == "amod"
+        if nominal and word.has("verb", "negative"):
+            form = word.senses["verb"].form
+            if form == "base" and len(word.senses) == 1 and before.text in ("and", "or", "to"):
+                return word  # "to threaten and harass activists"
+            people = after.has("noun", "party") and not after.has("noun", "undergoing")
+            if form == "ing" and before.part == "verb" and people:
+                return word  # "denied beating prisoners"
+    return None
+
+
+def _verb_of_sentence(words: list[Word]) -> Word | None:
+    """The parser takes "Security forces torture detainees" for one long noun."""
+    if any(word.label in _SUBJECTS and not words[word.head - 1].head for word in words):
+        return None
+    joined = False
+    for before, word, after in zip(words, words[1:], words[2:], strict=False):
+        verb = word.senses.get("verb")
+        plural = joined or before.text.endswith(("s", "men")) or before.has("noun", "plural")
+        joined = before.text == "and"
+        if not (verb and verb.classes) or word.has("noun", "party"):
+            continue
+        agrees = verb.form == "past" or verb.form == ("base" if plural else "s")
+        noun = before.part in ("noun", "name", "adverb") or before.has("noun", "party")
+        ends = after.text in ("by", "of") or (after.may_be("conjunction") and verb.form != "past")
+        if agrees and noun and not (ends or after.text == ","):
+            return word
+    return None
+
+
+def mend(words: list[Word]) -> None:
+    """Correct what the word lists and the order of the words show to be wrong in a tree."""
+    for at, word in enumerate(words, 1):
+        if word.head and word.part == "verb":
+            _mend_verb(words, at)
+
+
+def _mend_verb(words: list[Word], at: int) -> None:
+    word, head = words[at - 1], words[words[at - 1].head - 1]
+    below = {each.label for each in words if each.head == at}
+    joined = at > 1 and words[at - 2].part == "conjunction"
+    bare = word.label != "acl" and below.isdisjoint(("dobj", "nsubj", "aux", "ccomp", "xcomp"))
+    if word.may_be("noun") and ("det" in below or (bare and word.sense.form == "ing")):
+        word.part, word.sense = "noun", word.senses["noun"]  # "injured by shelling"
+        word.label = {"pcomp": "pobj", "advcl": "dep"}.get(word.label, word.label)
+    elif word.label == "dep" and word.head < at and head.part == "verb":
+        word.label = "conj"  # "exploited, abused and forced"
+    elif word.label == "amod" and joined and head.label == "conj":
+        if words[head.head - 1].part == "verb":  # "arrested or threatened journalists"
+            word.head, word.label, head.head, head.label = head.head, "conj", at, "dobj"
+    elif word.label == "conj" and head.part != "verb" and "dobj" in below and _is_finite(word):
+        above = _above(words, word.head)  # "announced a campaign and repressed its critics"
+        word.head = next((each for each in above if words[each - 1].part == "verb"), word.head)
+    elif "auxpass" in below and below.isdisjoint(_SUBJECTS):
+        start = min(n for n, each in enumerate(words, 1) if each.head == at)
+        noun = words[start - 2]  # "died in the attack and a reporter was injured"
+        if start > 1 and noun.label == "conj" and start - 1 not in _above(words, at):
+            noun.head, noun.label = at, "nsubjpass"
+
+
+def _above(words: list[Word], at: int) -> list[int]:
+    path = []
+    while at := words[at - 1].head:
+        path.append(at)
+    return path

@@ -1,0 +1,71 @@
+"""Who is named a perpetrator and who a victim. The sentences are model-written."""
+
+import pytest
+
+import nesy
+
+CASES = """
+There were no credible reports the army executed captives. | |
+There were no verifiable reports the government monitored email. | |
+There were no reports of torture, but guards beat two inmates. | guards | inmates
+There were reports security forces beat and abused suspects. | security forces | suspects
+It is untrue that soldiers burned the village. | |
+It is not true that police beat the students. | |
+Officials denied that guards had raped the women. | |
+The law prohibits the abuse of detainees by police. | |
+The constitution and law prohibit discrimination against women. | |
+The code prohibits torture by guards; beatings of inmates; and arrests by soldiers. | |
+Employers who exploit children are subject to fines. | |
+Police may detain a suspect for two days. | |
+The ministry ran a program to prevent violence against women. | |
+Journalists worked without harassment by the authorities. | |
+The law bans torture, but police tortured several farmers. | police | farmers
+Inmates remained in solitary confinement for months. | | inmates
+Women faced discrimination from employers. | employers | women
+Many girls were victims of trafficking. | | girls
+Children worked in the gold mines. | | children
+Forced labor by children occurred in the mines. | | children
+Four farmers disappeared in May. | | farmers
+The government did not prosecute the soldiers. | government |
+The government did not punish the officers. | government |
+The government did not take steps to investigate the guards. | government |
+Authorities rarely enforced the law. | authorities |
+The ministry did not provide statistics. | |
+A court acquitted two guards of beating a prisoner. | |
+A court convicted two guards of beating a prisoner. | guards | prisoner
+Police arrested a man for the murder of his wife. | man | his wife
+Prosecutors falsely accused the editor of kidnapping a child. | |
+Police charged the activist with assaulting an officer. | police | activist
+Amnesty accused the army of the torture of villagers. | army | villagers
+Human rights groups condemned efforts to restrict press freedom. | |
+The ombudsman announced the disappearance of a lawyer. | | lawyer
+The bank fired two clerks. | bank | clerks
+The form asks for the occupation of each voter. | |
+Soldiers opened fire in Homs. | soldiers |
+Rebels fired mortars. | rebels |
+The army shelled Aleppo. | army |
+The explosion killed nine miners. | | miners
+The militia committed killings in coordination with the police. | militia |
+Police raided the homes of two bloggers. | police | bloggers
+Soldiers shot a farmer who was leading his cattle, killing him. | soldiers | farmer
+Issues included killings by rebels; rape of nuns; and torture by police. | rebels, police | nuns
+Police abuse remained a problem. | police |
+Authorities harassed, arrested, or threatened lawyers. | authorities | lawyers
+Guards killed between 30 and 40 inmates. | guards | inmates
+Sexual Harassment: Teachers harassed pupils (see section 6). | teachers | pupils
+"""
+ROWS = [[cell.strip() for cell in line.split("|")] for line in CASES.strip().splitlines()]
+
+
+@pytest.fixture(scope="module")
+def kb():
+    with nesy.load_kb(nesy.bundled("kb/rights.pl")) as rules:
+        rules.add(nesy.parse({sentence: sentence for sentence, _, _ in ROWS}).facts)
+        yield rules
+
+
+@pytest.mark.parametrize(("sentence", "perpetrators", "victims"), ROWS)
+def test_the_parties_to_a_harm(kb, sentence, perpetrators, victims):
+    harms = list(kb.query("source(_E, Text, _, _), harm(_E, P, V)", Text=sentence))
+    for role, expected in (("P", perpetrators), ("V", victims)):
+        assert {harm[role] for harm in harms} - {"unknown"} == set(expected.split(", ")) - {""}
