@@ -1,7 +1,8 @@
 % Questions about stories, over the facts of `nesy parse --grammar stories`.
 %
-% This file knows order in time, pronouns and converse relations. It has no rule that answers a
-% question: answer/2 is learned from questions whose replies are given/2.
+% This file knows order in time, pronouns, converse relations, who has what, how to count and how
+% to find a way. It has no rule that answers a question: answer/2 is learned from questions
+% whose replies are given/2.
 
 :- dynamic verb/2, role/3, marked/2, asks/2, source/4, given/2, answer/2.
 
@@ -126,12 +127,59 @@ told(Question, Subject, Relation, Object) :-
         subject(Statement, Object)
     ).
 
+%   A thing stays with whoever last took it or was given it.
+
+told(Question, Holder, Relation, Thing) :-
+    verb(Question, carry),
+    Relation = carry,
+    distinct(Thing, ( said_before(Question, Earlier, _), object(Earlier, Thing) )),
+    latest(Question, Thing, object, Last),
+    (   verb(Last, take)
+    ->  subject(Last, Holder)
+    ;   recipient(Last, Holder)
+    ).
+
 converse(north, south).
 converse(east, west).
 converse(above, below).
 converse(left, right).
 converse(bigger, smaller).
 converse(bigger, fit).
+
+% ---- Numbers and ways, for the questions that ask for one
+
+%   Subject has Relation to as many things as Numeral says.
+
+count(Question, Subject, Relation, Numeral) :-
+    asks(Question, how_many),
+    aggregate_all(count, distinct(Thing, told(Question, Subject, Relation, Thing)), Count),
+    nth0(Count, [none, one, two, three, four, five, six, seven, eight, nine, ten], Numeral).
+
+%   Headings, such as [north, east], lead from From to To and pass no place twice.
+
+route(Question, From, To, Headings) :-
+    asks(Question, how),
+    roads(Question, Roads),
+    route(Roads, From, To, [From], Headings).
+
+route(Roads, From, To, Passed, [Heading|Headings]) :-
+    member(road(From, Heading, Next), Roads),
+    \+ memberchk(Next, Passed),
+    (   Next = To,
+        Headings = []
+    ;   route(Roads, Next, To, [Next|Passed], Headings)
+    ).
+
+:- table roads/2.
+
+roads(Question, Roads) :-
+    findall(road(From, Heading, To), told(Question, To, Heading, From), Roads).
+
+%   The headings north and east are spelled 'n,e'.
+
+spelled(Headings, Word) :-
+    findall(Initial, ( member(Heading, Headings), sub_atom(Heading, 0, 1, _, Initial) ), Initials),
+    atomic_list_concat(Initials, ',', Word).
 
 % ---- The language of the answering rules
 
@@ -159,3 +207,6 @@ converse(bigger, fit).
 :- modeb(*, told(+question, -word, +verb, +word)).
 :- modeb(*, told(+question, +word, member, -word)).
 :- modeb(*, told(+question, -word, member, +word)).
+:- modeb(1, count(+question, +word, +verb, -word)).
+:- modeb(*, route(+question, +word, +word, -headings)).
+:- modeb(1, spelled(+headings, -word)).

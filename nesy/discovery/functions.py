@@ -14,7 +14,7 @@ from nesy.errors import NesyError
 from nesy.streams import collected
 from nesy.terms import split_indicator, subterms
 
-_HELD = 150  # examples that programs are learned from and scored on, at most
+_HELD = 150  # examples that programs are learned from and scored on, roughly
 
 
 def discover_function(
