@@ -90,7 +90,8 @@ def _lone_table(path: Path) -> Path | None:
 
 def _learn_column(table: Path, out: Path | None, test: Path | None, **settings: Any) -> None:
     from nesy.files import check_size
-    from nesy.induction.tabular.files import learn_file, score_facts, score_file
+    from nesy.induction.tabular.files import learn_file
+    from nesy.induction.tabular.prediction import score_facts, score_file
     from nesy.tables import is_table
 
     if test is not None:

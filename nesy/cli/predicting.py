@@ -70,7 +70,7 @@ def _predictions(
     explain: bool,
 ) -> "tuple[Sheet, dict[str, list[Any]]]":
     """The table, and the columns to add to it."""
-    from nesy.induction.tabular.files import predict_sheet
+    from nesy.induction.tabular.prediction import predict_sheet
     from nesy.induction.tabular.reading import read_theory, theory_names
     from nesy.tables import DataTable, read_sheet
     from nesy.tables.examples import predict_table

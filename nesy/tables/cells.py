@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
@@ -154,6 +155,11 @@ def _exact(cell: str) -> int | float | str:
 def atom_for(title: str) -> str:
     """A predicate's name for the title of a file or a column: "Has Car" gives has_car."""
     return re.sub(r"\W+", "_", title).strip("_").lower() or "unnamed"
+
+
+def folded(text: str) -> str:
+    """What is left of a text without its letter case, its spacing and a full stop."""
+    return "_".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def cell_text(value: Any) -> str:

@@ -1,6 +1,7 @@
 """Tables as examples of a predicate: a column is an argument, and an image's name a percept."""
 
 import csv
+import logging
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,6 +17,8 @@ from nesy.prolog import Program
 from nesy.tables import DataTable, read_table, truths
 from nesy.tables.cells import MISSING, is_image_name, is_verdict, values
 from nesy.terms import split_indicator, substitute, subterms
+
+_log = logging.getLogger("nesy")
 
 
 @dataclass(frozen=True)
@@ -151,6 +154,11 @@ def predict_table(
     questions = TableExamples(name, _arguments(table, chosen, ()), _places(table))
     with questions.located():
         answers = predict(f"{name}/{len(chosen) + count}", questions.rows)
+    if answers and all(each is None or each is False for each in answers):
+        _log.warning(
+            "%s holds for no row of %s. If it needs facts about them, give those as sources too.",
+            *(name, table.source),
+        )
     if count < 2:
         return {"prediction": answers}
     return {f"prediction{n + 1}": [each and each[n] for each in answers] for n in range(count)}

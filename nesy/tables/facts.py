@@ -104,7 +104,8 @@ def _to_library(name: str, width: int) -> Term:
     test: Any = "fail"
     for argument in head.args:
         test = Term(";", Term("compound", argument), Term(";", Term("==", argument, []), test))
-    return Term(":-", head, Term("->", test, Term(":", "library", head)))
+    own = Term(":", "lists", head)  # any module of the library finds what the others define
+    return Term(":-", head, Term("->", test, own))
 
 
 def _is_defined(program: Program, head: Term) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from nesy.errors import LoadError
-from nesy.tables.cells import atom_for, is_gap, is_image_name, is_numeral, is_truth
+from nesy.tables.cells import folded, is_gap, is_image_name, is_numeral, is_truth
 
 Row = tuple[int, list[str]]
 """A line's number, and the cells that start there."""
@@ -32,7 +32,7 @@ def arrange(
     lines, sample = [line for line, _ in head], [_stripped(cells) for _, cells in head]
     start = _after_titles(lines, sample)
     first, below = sample[start], sample[start + 1 :]
-    named = bool(naming) and set(map(atom_for, naming)) <= set(map(atom_for, first))
+    named = bool(naming) and set(map(folded, naming)) <= set(map(folded, first))
     if not named:
         named = _names_columns(first, below, f"{source}:{lines[start]}")
         if start and lines[start - 1] + 1 == lines[start]:

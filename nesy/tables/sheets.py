@@ -17,7 +17,7 @@ from nesy import limits
 from nesy.errors import LoadError, suggestion
 from nesy.files import PathLike, check_size
 from nesy.memory import gc_paused
-from nesy.tables.cells import Ambiguous, cell_text, is_numeral, values
+from nesy.tables.cells import Ambiguous, cell_text, folded, is_numeral, values
 from nesy.tables.layout import SAMPLE, Row, arrange
 
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -46,7 +46,7 @@ class Headed:
 
     def find(self, name: str) -> list[int]:
         """The columns with this name, or else with it in another letter case or spacing."""
-        for plain in (str.strip, _folded):
+        for plain in (str.strip, folded):
             if found := [at for at, own in enumerate(self.header) if plain(own) == plain(name)]:
                 return found
         return []
@@ -117,10 +117,6 @@ def read_sheet(path: PathLike, naming: Collection[str] = ()) -> Sheet:
         margin += 1
     header = [name or f"column{at + 1}" for at, name in enumerate(header[margin:])]
     return Sheet(str(path), header, lines, separator, blocks, margin)
-
-
-def _folded(name: str) -> str:
-    return "_".join(name.casefold().split())
 
 
 def _workbook_rows(path: PathLike) -> Iterator[Row]:

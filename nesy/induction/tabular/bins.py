@@ -57,6 +57,14 @@ class Bins:
         other.codes, other._one_hot = np.ascontiguousarray(codes), None
         return other
 
+    def only(self, columns: Array) -> "Bins":
+        """The same rows with these columns alone, given in rising order."""
+        other, kept = self.of(self.codes[columns]), np.flatnonzero(np.isin(self.column, columns))
+        other.conditions = [self.conditions[test] for test in kept]
+        other.column = np.searchsorted(columns, self.column[kept])
+        other.start, other.end, other.negated = self.start[kept], self.end[kept], self.negated[kept]
+        return other
+
     def passes(self, tests: Array | list[int]) -> Array:
         """bool [tests, rows]."""
         offsets = (self.codes[self.column[tests]] - self.start[tests, None]).view(np.uint32)

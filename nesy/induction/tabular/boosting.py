@@ -33,6 +33,13 @@ class Vote:
             total[label] += weight * rows.passes(list(tests)).all(0)
         return total
 
+    def leading_columns(self, most: int) -> Array:
+        """The places of the columns whose clauses weigh the most, in rising order."""
+        total = np.zeros(len(self.bins.codes))
+        for (tests, _), weight in self.weights.items():
+            total[self.bins.column[list(tests)]] += weight
+        return np.sort(np.argsort(-total, kind="stable")[:most])
+
     def clauses(self) -> list[TableClause]:
         """The heaviest first, and last a clause with no condition for each class."""
         found = [

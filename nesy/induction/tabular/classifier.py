@@ -1,5 +1,6 @@
 """Readable rules with scikit-learn's contract, for arrays and DataFrames."""
 
+import logging
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -16,6 +17,8 @@ from nesy.induction.tabular.learner import Learner
 from nesy.induction.tabular.prolog import Schema
 from nesy.induction.tabular.theory import TableTheory
 from nesy.tables.cells import Ambiguous, cell_text, meanings
+
+_log = logging.getLogger("nesy")
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
@@ -95,7 +98,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "theory_"):
             raise NotFittedError("This RuleClassifier is not fitted yet. Call fit first.")
         kinds = self.theory_.schema.kinds
-        if hasattr(self, "feature_names_in_") and hasattr(X, "columns"):
+        if hasattr(self, "feature_names_in_") and hasattr(X, "iloc") and X.ndim == 2:
             if lacking := [name for name in kinds if name not in list(X.columns)]:
                 raise InputError(f"X has no column {', '.join(lacking)}, which the rules need.")
             cells, n_rows = {name: X[name] for name in kinds}, len(X)
@@ -103,7 +106,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             with input_errors():
                 cells = self._cells(X, reset=False)
             n_rows = len(next(iter(cells.values())))
-        return {name: _column(name, cells[name], kind) for name, kind in kinds.items()}, n_rows
+        columns = {name: _column(name, cells[name], kind) for name, kind in kinds.items()}
+        for column in columns.values():
+            for doubt in self.theory_.doubts(column).values():
+                _log.warning("%s", doubt)
+        return columns, n_rows
 
     def _cells(self, X: Any, reset: bool) -> dict[str, Any]:
         """Each column by its name. Those of a DataFrame keep their own types."""

@@ -1,13 +1,14 @@
 """Columns as arrays, from cells or from numbers, and which of them can be learned from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from nesy.tables.cells import MISSING, meanings, whole_if_it_is
+from nesy.tables import Sheet
+from nesy.tables.cells import MISSING, folded, is_truth, meanings, whole_if_it_is
 
 Array = np.ndarray
 
@@ -52,6 +53,11 @@ class Column:
             numbers = np.array([min(max(value, -_LARGEST), _LARGEST) for value in found], float)
         return cls(name, kind, numbers[rows], codes[rows], [word for _, word in words.values()])
 
+    @classmethod
+    def of_sheet(cls, sheet: Sheet, name: str, kind: str | None = None) -> "Column":
+        with sheet.locating(at := sheet.position(name)):
+            return cls.of_cells(name, sheet.column(at), sheet.separator, kind)
+
     def __len__(self) -> int:
         return len(self.codes)
 
@@ -72,14 +78,20 @@ class Column:
         listed = set(map(repr, words))
         return np.array([*(repr(word) in listed for word in self.words), False])[self.codes]
 
-    def stray_words(self) -> list[Any]:
-        """The words, other than an empty cell, in a column of numbers or of truth values."""
-        usual = (MISSING, "true", "false") if self.kind == "truth" else (MISSING,)
-        return [] if self.kind == "text" else [word for word in self.words if word not in usual]
+    def doubts(self, known: Collection[Any] = ()) -> dict[Any, str]:
+        """A word that may be a slip, with a sentence on it; none if all is well.
 
-    def stray_note(self) -> str:
-        usual = "true or false" if self.kind == "truth" else "a number"
-        return f"{self.stray_words()[0]!r} in {self.name} is taken as a word, as it is not {usual}."
+        It stands among numbers or truth values, or is another spelling of a word, here or `known`.
+        """
+        usual = {"number": "a number", "truth": "true or false"}.get(self.kind)
+        spellings = {folded(word): word for word in known if isinstance(word, str)}
+        for word in self.words:
+            if usual and word != MISSING and not (self.kind == "truth" and is_truth(word)):
+                return {word: f"{word!r} in {self.name} is taken as a word, as it is not {usual}."}
+            other = spellings.setdefault(folded(word), word) if isinstance(word, str) else word
+            if other != word and word not in known:
+                return {word: f"{word!r} in {self.name} is taken to differ from {other!r}."}
+        return {}
 
 
 def without_ids(columns: list[Column]) -> tuple[list[Column], list[str]]:

@@ -64,7 +64,9 @@ class Learner:
             forms = self._fit(np.arange(len(self.labels)))
             scores = self._validate(held, folds or min(_FOLDS, len(self.labels)))
         form, notes = self._chosen(forms, scores)
-        notes += [column.stray_note() for column in self.columns if column.stray_words()]
+        if (score := scores.get(form)) and len(forms[form]) > 1 and not score.beats_majority:
+            notes.append("On held-out rows this does no better than the majority class.")
+        notes += [doubt for column in self.columns for doubt in column.doubts().values()]
         if self._late:
             notes.append(
                 f"The time limit of {self._deadline.seconds:g} s was reached; this is the best "

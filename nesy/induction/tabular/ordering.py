@@ -18,6 +18,7 @@ MADE_ROWS = 4_000
 """A table with fewer rows gets this many made ones."""
 
 _SWAPPED, _MADE_WORTH = 0.4, 0.75  # the share of a made row's cells, and of the worth of all rows
+_COLUMNS = 64  # of a wider table, the made rows keep those that the vote leans on most
 _PRICE = 0.1  # over 20 tables, 0.07 was no more accurate, with half as many conditions again
 _FEW_ERRORS = 9  # added to the errors, so that a condition has a price where there are none
 _GROWN, _REFINED, _LENGTH = 48, 5, 5  # of new rules, for one insertion
@@ -52,7 +53,8 @@ def imitation(bins: Bins, truth: Array, vote: Vote, rng: np.random.Generator) ->
     swapped = rng.random((len(bins.codes), made)) < _SWAPPED
     mixed = bins.of(np.where(swapped, bins.codes[:, other], bins.codes[:, one]))
     worth = [truth * (1 - _MADE_WORTH), chances(vote.log_odds(mixed)) * _MADE_WORTH * n / made]
-    return bins.of(np.hstack([bins.codes, mixed.codes])), np.hstack(worth, dtype=np.float32)
+    both = bins.of(np.hstack([bins.codes, mixed.codes])).only(vote.leading_columns(_COLUMNS))
+    return both, np.hstack(worth, dtype=np.float32)
 
 
 class Search:

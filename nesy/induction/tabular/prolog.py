@@ -45,8 +45,6 @@ class Schema:
         if self.name:
             return self.name
         name, program, taken = atom_for(self.target), Program(), set(self.views.values())
-        if name == self.table and len(self.views) < 2:
-            name += "_of"
         arities = (2,) if self.truth is None else (1, 2)
         while any(is_reserved(program, name, arity) for arity in arities) or not taken.isdisjoint(
             [name, *(f"{name}_{helper}" for helper in HELPERS)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from nesy.induction.tabular.clauses import (
     size,
     sums,
 )
-from nesy.induction.tabular.columns import Array
+from nesy.induction.tabular.columns import Array, Column
 from nesy.induction.tabular.prolog import Schema
 from nesy.induction.tabular.validation import Validation
 from nesy.induction.theory import comment
@@ -55,6 +56,11 @@ class TableTheory:
     def save(self, path: PathLike) -> None:
         """Write the theory as a Prolog file, for `nesy predict` or for any SWI-Prolog."""
         write_text(path, f"{prolog.ENCODING}{self}\n\n{self.text}")
+
+    def doubts(self, column: Column) -> dict[Any, str]:
+        """As `Column.doubts`, with the words that the clauses know."""
+        own = (each for c in self.clauses for each in c.conditions if each.column == column.name)
+        return column.doubts({word for each in own if not each.compares for word in each.operand})
 
     def labels(self, columns: Columns, n_rows: int) -> Array:
         """The place of each row's class among the classes."""

@@ -31,6 +31,10 @@ class Validation:
     def accuracy(self) -> float:
         return self.right / self.rows
 
+    @property
+    def beats_majority(self) -> bool:
+        return self.right > max(map(sum, self.confusion))
+
     def share(self, label: int) -> float:
         """The accuracy of always giving this class."""
         return sum(self.confusion[label]) / self.rows
