@@ -16,7 +16,7 @@ import numpy as np
 from nesy.datasets import mnist
 
 HERE = Path(__file__).resolve().parent
-FOLDER = HERE.parents[1] / ".venv-peers"
+FOLDER = (HERE.parents[1] / ".venv-peers").resolve()  # venv refuses a link
 PYTHON = FOLDER / "bin" / "python"
 INSTALLS = [
     [f"torch=={version('torch').split('+')[0]}", "scikit-learn", "termcolor", "tqdm", "zoopt"],
