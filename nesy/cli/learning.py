@@ -53,6 +53,8 @@ def learn(
     from nesy.induction import read_examples
 
     if (table := _lone_table(task)) is not None:
+        if settings["recursion"] or settings["invention"]:
+            raise NesyError("--recursion and --invention need a folder of tables, or a program.")
         check_output(out, [table, test])
         given = {name: settings[name] for name in ("form", "seed", "time_limit")}
         _learn_column(

@@ -126,7 +126,8 @@ def _workbook_rows(path: PathLike) -> Iterator[Row]:
     try:
         book = calamine.CalamineWorkbook.from_path(str(path))
         shown = (s for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible)
-        filled = [sheet for s in shown if (sheet := book.get_sheet_by_name(s.name)).height]
+        sheets = (book.get_sheet_by_name(each.name, load_merged_cells=False) for each in shown)
+        filled = [sheet for sheet in sheets if sheet.height]
     except (calamine.CalamineError, OSError) as error:
         raise LoadError(f"Cannot open the workbook {path}: {error}. Save it as CSV.") from None
     if len(filled) > 1:

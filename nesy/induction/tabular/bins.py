@@ -61,7 +61,7 @@ class Bins:
         """The same rows with these columns alone, given in rising order."""
         other, kept = self.of(self.codes[columns]), np.flatnonzero(np.isin(self.column, columns))
         other.conditions = [self.conditions[test] for test in kept]
-        other.column = np.searchsorted(columns, self.column[kept])
+        other.column = np.searchsorted(columns, self.column[kept]).astype(np.int32)
         other.start, other.end, other.negated = self.start[kept], self.end[kept], self.negated[kept]
         return other
 

@@ -70,22 +70,19 @@ class TableClause:
 
 def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
     """The same conjunction with no condition that another implies."""
-    found: dict[tuple[str, str], Any] = {}
+    by_column: dict[str, dict[str, list[Any]]] = {}
     for column, operator, operand in conditions:
-        other = found.setdefault((column, operator), operand)
-        if operator == "=":
-            found[column, operator] = tuple(word for word in other if word in operand)
-        elif operator == "\\=":
-            found[column, operator] = (*other, *(word for word in operand if word not in other))
-        else:
-            found[column, operator] = (max if operator == ">" else min)(other, operand)
-    columns = [column for column, _ in found]
-    for column in columns:
-        if columns.count(column) > 1 and (barred := found.pop((column, "\\="), ())):
-            for word in found.keys() & {(column, "=")}:
-                found[word] = tuple(each for each in found[word] if each not in barred)
-    order = sorted(found, key=lambda key: (columns.index(key[0]), key[1] != ">"))
-    return tuple(Condition(*key, found[key]) for key in order)
+        by_column.setdefault(column, {}).setdefault(operator, []).append(operand)
+    found = []
+    for column, operands in by_column.items():
+        limits = ((sign, pick) for sign, pick in ((">", max), ("=<", min)) if sign in operands)
+        own = [Condition(column, sign, pick(operands[sign])) for sign, pick in limits]
+        barred = {repr(word): word for words in operands.get("\\=", ()) for word in words}
+        if lists := operands.get("="):
+            allowed = set.intersection(*({*map(repr, words)} for words in lists)) - barred.keys()
+            own.append(Condition(column, "=", tuple(w for w in lists[0] if repr(w) in allowed)))
+        found += own or [Condition(column, "\\=", tuple(barred.values()))]
+    return tuple(found)
 
 
 def size(clauses: Iterable[TableClause]) -> int:

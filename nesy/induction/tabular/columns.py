@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from nesy.tables import Sheet
-from nesy.tables.cells import MISSING, folded, is_truth, meanings, whole_if_it_is
+from nesy.tables.cells import (
+    MISSING,
+    folded,
+    is_gap,
+    is_truth,
+    is_verdict,
+    meanings,
+    whole_if_it_is,
+)
 
 Array = np.ndarray
 
@@ -92,6 +100,15 @@ class Column:
             if other != word and word not in known:
                 return {word: f"{word!r} in {self.name} is taken to differ from {other!r}."}
         return {}
+
+
+def class_values(sheet: Sheet, at: int) -> list[Any]:
+    """The values of a column of classes. Beside yes and no, NA says that one is missing."""
+    values = sheet.values(at)
+    said = [value for value in set(values) if not is_gap(str(value))]
+    if len(said) > 1 and is_verdict(said):
+        return [value if value in said else MISSING for value in values]
+    return values
 
 
 def without_ids(columns: list[Column]) -> tuple[list[Column], list[str]]:

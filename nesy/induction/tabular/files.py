@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from nesy.errors import LoadError
-from nesy.induction.tabular.columns import Array, Column, without_ids
+from nesy.induction.tabular.columns import Array, Column, class_values, without_ids
 from nesy.induction.tabular.learner import Learner
 from nesy.induction.tabular.prolog import Schema
 from nesy.induction.tabular.theory import TableTheory
@@ -55,11 +56,17 @@ def learn_file(
     learner = Learner(columns, labels[rows], form=form, rng=rng, time_limit=time_limit)
     learned = learner.learn(folds, shown=True)
     schema = Schema(sheet.header[own], classes, spellings, learned.kinds)
-    if own and len(sheet.header) > 2 and is_key(sheet.values(0)):
+    if own and _has_views(sheet):
         table = atom_for(path.stem)
         views = {sheet.header[at]: view for view, at in view_names(table, sheet.header).items()}
         schema = replace(schema, table=table, views={sheet.header[0]: "=", **views})
     return TableTheory(schema, learned.clauses, learned.validation, notes + learned.notes)
+
+
+def _has_views(sheet: Sheet) -> bool:
+    with suppress(LoadError):  # an ignored first column may hold ambiguous numbers
+        return len(sheet.header) > 2 and is_key(sheet.values(0))
+    return False
 
 
 def _all(sheet: Sheet, name: str) -> list[int]:
@@ -69,9 +76,7 @@ def _all(sheet: Sheet, name: str) -> list[int]:
 def _target_position(sheet: Sheet, target: str | None) -> int:
     """`target` may also be written as a predicate: flies/1, or the view birds_flies."""
     if target is None:
-        if not is_verdict(
-            [cell for cell in sheet.values(len(sheet.header) - 1) if cell != MISSING]
-        ):
+        if not is_verdict(list({*class_values(sheet, len(sheet.header) - 1)} - {MISSING})):
             known = ", ".join(sheet.header[:50])
             raise LoadError(f"Name the column to learn with --target. {sheet.source} has {known}.")
         return len(sheet.header) - 1
@@ -82,7 +87,7 @@ def _target_position(sheet: Sheet, target: str | None) -> int:
 
 def _classes(sheet: Sheet, at: int) -> tuple[list[Any], list[str], Array]:
     """The values of a column in order, how each is first written, and each row's, or -1."""
-    values, name = sheet.values(at), sheet.header[at]
+    values, name = class_values(sheet, at), sheet.header[at]
     check_classes(name, Counter(value for value in values if value != MISSING), sheet.source)
     written = dict(zip(reversed(values), reversed(sheet.column(at)), strict=True))
     classes = sorted(written.keys() - {MISSING}, key=lambda each: (isinstance(each, str), each))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nesy.errors import LoadError, NesyError, PrologError
-from nesy.induction.tabular.columns import Column
+from nesy.induction.tabular.columns import Column, class_values
 from nesy.induction.tabular.reading import is_all_of
 from nesy.induction.tabular.theory import TableTheory
 from nesy.induction.tabular.validation import Validation
@@ -46,11 +46,8 @@ def predict_sheet(
     A table that lacks columns may name, in the column `key`, rows of a table in the program.
     """
     schema, n_rows = theory.schema, len(sheet.lines)
-    if (
-        key
-        and not all(map(sheet.find, schema.kinds))
-        and schema.table in dict(program.predicates())
-    ):
+    beside = schema.table in dict(program.predicates())
+    if key and beside and not all(map(sheet.find, schema.kinds)):
         labels, numbers = _by_prolog(program, theory, sheet.values(sheet.position(key[0])))
         if -1 in labels:
             raise LoadError(f"{sheet.place(labels.index(-1))}: {schema.table} has no such row.")
@@ -95,7 +92,7 @@ def score_file(theory: TableTheory, path: Path) -> Validation:
     at = sheet.position(schema.target)
     places = {each: label for label, each in enumerate(schema.classes)} | {MISSING: -1}
     places |= {each: label for label, each in enumerate(schema.spellings)}
-    cells = zip(sheet.column(at), sheet.values(at), strict=True)
+    cells = zip(sheet.column(at), class_values(sheet, at), strict=True)
     other = len(schema.classes)
     truth = np.array([places.get(c.strip(), places.get(v, other)) for c, v in cells], int)
     if not ((truth >= 0) & (truth < other)).any():

@@ -55,9 +55,13 @@ def read_theory(program: Program, name: str) -> TableTheory:
 
 def is_all_of(program: Program, theory: TableTheory) -> bool:
     """Whether the program is this theory and nothing else, so that arrays give its answers."""
-    conditions = [condition for clause in theory.clauses for condition in clause.conditions]
-    if not all(each.operator and each.column in theory.schema.kinds for each in conditions):
-        return False
+    kinds = theory.schema.kinds
+    for each in (condition for clause in theory.clauses for condition in clause.conditions):
+        if each.column not in kinds:
+            return False
+        words = () if each.compares or kinds[each.column] != "number" else each.operand
+        if not all(isinstance(word, str) for word in words):  # such as age = 30
+            return False
     total = theory.form == "vote" or not theory.clauses[-1].conditions
     return total and list(map(_code, program.sources.values())) == [_code(ENCODING + theory.text)]
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+import re
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -165,6 +166,8 @@ def test_predict_follows_an_edited_rule_and_names_a_missing_column(cli, caplog):
     for edit in (" 48).", " 24 * 2)."):
         Path("rules.pl").write_text(text.replace(" 30).", edit))
         assert cells(cli("predict", "rules.pl", "new.csv"))[2][-1] == "TRUE"
+    Path("rules.pl").write_text(re.sub("' (>|=<) 30", "' = 45", text))
+    assert len({row[-1] for row in cells(cli("predict", "rules.pl", "new.csv"))[1:]}) == 2
     save("new.csv", [["bird", "height"], ["wren", 1]])
     with pytest.raises(nesy.LoadError, match="has no column Weight"):
         cli("predict", "rules.pl", "new.csv")
@@ -237,3 +240,21 @@ def test_a_folder_is_joined_by_its_keys_alone(cli):
         save("one/people.csv", [["name", "shop", "income", "iron"], people[int(name[1:])]])
         kb = nesy.load_kb("one/people.csv", "task/shops.csv", "rules.pl")
         assert {answer["K"] for answer in kb.query("kind(P, K)", P=name)} == {kind}
+
+
+def test_a_table_may_have_its_targets_name_and_slips_are_named(cli, caplog):
+    rows = [[f"p{n}", ["Oslo", "Rome"][n % 2], ["yes", "no"][n % 2]] for n in range(12)]
+    save("cold.csv", [["name", "city", "cold"], *rows, ["p12", "ROME", "No"]])
+    shown = cli("learn", "cold.csv", "--target=cold", "--out=rules.pl")
+    assert "'ROME' in city is taken to differ from 'Rome'" in shown and "'no' in cold" in shown
+    assert list(nesy.load_kb("cold.csv", "rules.pl").query("cold(p0, C)")) == [{"C": "yes"}]
+    save("new.csv", [["city"], ["oslo"], ["rome"]])
+    cli("predict", "rules.pl", "new.csv")
+    assert "in city is taken to differ" in caplog.text
+
+
+def test_na_is_no_class_beside_yes_and_no_but_may_be_one_elsewhere():
+    rows = [[n % 3, ["yes", "no", "NA"][n % 3], ["EU", "AF", "NA"][n % 3]] for n in range(12)]
+    save("t.csv", [["x", "sick", "region"], *rows])
+    for target, classes in (("sick", ["no", "yes"]), ("region", ["AF", "EU", "NA"])):
+        assert learn_file(Path("t.csv"), target, form="rules", folds=0).schema.classes == classes
