@@ -175,7 +175,7 @@ class ClauseWriter:
                 return 1, 0
             return 2, -max(goal.waits_for, default=-1)
 
-        def generate(variables: Iterable[int], tested: bool = True) -> None:
+        def generate(variables: Iterable[int], tested: bool) -> None:
             for variable in sorted(variables):
                 if (generator := self.generator(variable, tested)) is not None:
                     body.append(generator)
@@ -185,7 +185,7 @@ class ClauseWriter:
         while goals:
             goal = min(goals, key=rank)
             if rank(goal)[0] == 6:
-                generate([min(outputs - bound)])
+                generate([min(outputs - bound)], tested=not goal.negated)
                 continue
             if not goal.binds:
                 generate(goal.waits_for - mentioned, tested=not goal.negated)
