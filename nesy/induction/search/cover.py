@@ -9,6 +9,7 @@ from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Array
 from nesy.induction.encoding.herbrand import BITS_PER_ATOM
 from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal, to_bits
+from nesy.induction.modes import Mode
 
 _SHORTLIST = 300
 _MOST_RULES = 60  # in a greedy start
@@ -48,8 +49,12 @@ def cost_of(literals: Iterable[Literal]) -> float:
 
 
 def _tie_break(literal: Literal) -> float:
-    """Of two equal rules, prefer what the modes spell out, with no `_`, and then the shallower."""
+    """Of two equal rules, prefer the one with fewer doubtful literals, and then the shallower.
+
+    Doubtful are what the modes do not spell out, a `_`, and the mere absence of a fact.
+    """
     doubts = (not literal.plain) + any(None in atom.args for atom in literal.atoms)
+    doubts += literal.negated and isinstance(literal.schema.about, Mode)
     return doubts / 100 + (literal.needs.bit_count() + len(literal.atoms) - 1) / 1000
 
 
