@@ -6,6 +6,7 @@ The paper's own sentences are not public, so PLV stands in for them.
 """
 
 import argparse
+import functools
 import random
 import re
 import statistics
@@ -35,10 +36,15 @@ def head_word(phrase):
     return "".join(re.findall(r"\w+(?:[.-]\w+)*", text)[-1:])
 
 
+@functools.cache
+def facts(*sentences):
+    return nesy.parse({str(number): text for number, text in enumerate(sentences)}).facts
+
+
 def read(rows):
     """A knowledge base with the facts of the rows, and the main event of each."""
     kb = nesy.load_kb(bundled("kb/rights.pl"))
-    kb.add(nesy.parse({str(number): row.sentence for number, row in enumerate(rows)}).facts)
+    kb.add(facts(*(row.sentence for row in rows)))
     main = {found["File"]: found["Event"] for found in kb.query("main_event(File, Event)")}
     return kb, [main.get(str(number), f"unread_{number}") for number in range(len(rows))]
 
