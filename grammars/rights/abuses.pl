@@ -3,10 +3,10 @@
             animate/3                   % +Event, +Role, +Noun
           ]).
 :- use_module(tree).
+:- use_module(acts, [harm/1]).
 :- use_module(clauses).
 :- use_module(parties).
 :- use_module(stance, [accused/2]).
-:- use_module(valence, [harm/1]).
 
 /** <module> Which suppression harms somebody's rights
 

@@ -73,7 +73,7 @@ digits(Word, Number) :-
 
 month(Word, Month) :-
     has(Word, month),
-    \+ ( up(Word, _, _), Before is Word - 1, Before > 0, has(Before, name), \+ has(Before, weekday) ),
+    \+ ( Before is Word - 1, Before > 0, has(Before, name), \+ has(Before, weekday) ),
     lemma(Word, Name),
     sub_atom(Name, 0, 3, _, Short),
     nth1(Month, [jan, feb, mar, apr, may, jun, jul, aug, sep, oct, nov, dec], Short).

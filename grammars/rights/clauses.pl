@@ -38,7 +38,8 @@ own_subject(Verb, Noun) :-
     aggregate_all(max(Each),                        % the parser may give it several
                   ( dep_in(Verb, [nsubj, nsubjpass, csubj, csubjpass], Each),
                     \+ ( spelt(Each, [him, her, them]), tense(Verb, _) ),
-                    \+ ( has(Each, place), dep(Verb, nsubj, Other), Other < Each, has(Other, party) )
+                    \+ ( has(Each, place), dep(Verb, nsubj, Other), Other < Each,
+                         has(Other, party) )
                   ),
                   Word),
     (   has(Word, relative)

@@ -2,7 +2,9 @@
           [ events/1                    % -Events
           ]).
 :- use_module(tree).
+:- use_module(acts).
 :- use_module(clauses).
+:- use_module(nominals).
 :- use_module(parties).
 :- use_module(roles).
 :- use_module(stance).

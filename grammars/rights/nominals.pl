@@ -1,0 +1,254 @@
+:- module(nominals,
+          [ noun_roles/3,               % +Noun, -Actors, -Recipients
+            noun_actors/3,              % +Noun, +Prepositions, -Actors
+            noun_recipients/2           % +Noun, -Recipients
+          ]).
+:- use_module(tree).
+:- use_module(acts).
+:- use_module(clauses).
+:- use_module(parties).
+:- use_module(stance, [accused/2]).
+
+/** <module> The actors and the recipients of a harm that a noun names */
+
+%!  noun_roles(+Noun, -Actors, -Recipients) is det.
+%
+%   Noun names a harm: "the killing of monks by police", "police abuse", "their arrest".
+
+noun_roles(Noun, Actors, Recipients) :-
+    (   noun_actors(Noun, [by, 'at the hands of', from], Actors)
+    ->  true
+    ;   accused(Noun, Verb),
+        object(Verb, Accused),
+        parties(Accused, Actors)
+    ->  true
+    ;   Actors = []
+    ),
+    (   noun_recipients(Noun, Found),
+        subtract(Found, Actors, Recipients),
+        Recipients \== []
+    ->  true
+    ;   Recipients = []
+    ).
+
+noun_actors(Noun, Prepositions, Actors) :-
+    (   sharing(Noun, Head),
+        oblique(Head, Preposition, Doer),
+        spelt(Preposition, Prepositions),
+        Preposition > Noun,
+        \+ ( between(Noun, Preposition, Stop), lemma(Stop, ;) ),
+        \+ ( lemma(Preposition, from), \+ has(Noun, felt) ),
+        \+ ( up(Preposition, _, Other), has_any(Other, [hearsay, thing, law, topic]),
+             \+ has(Other, measure) ),
+        \+ ( lemma(Preposition, from), up(Preposition, _, Other), has(Other, party) )
+    ;   sharing(Noun, Head),                        % "abuses committed by"
+        dep_in(Head, [acl, relcl], Verb),
+        (   has_any(Verb, [doing, light]),
+            agent(Verb, Doer)
+        ;   lemma(Verb, involve),
+            dep(Verb, dobj, Doer),
+            sort_of(Doer, authority),
+            \+ has_any(Noun, [casualty, aimed])
+        )
+    ;   sharing(Noun, Head),                        % "officers involved in the killing"
+        up(Head, pobj, Preposition),
+        has(Preposition, responsible),
+        (   Doer is Preposition - 1,
+            has(Doer, party)
+        ;   up(Preposition, _, Doer)
+        ),
+        \+ has(Noun, state)
+    ;   stray_agent(Noun, Doer)
+    ;   has(Noun, victimless),                      % "corruption among the police"
+        (   phrase_of(Noun, Preposition, Doer)
+        ;   up(Noun, nsubj, Verb),
+            has_any(Verb, [be, presence]),
+            oblique(Verb, Preposition, Doer)
+        ),
+        spelt(Preposition, [among, in, within, throughout]),
+        sort_of(Doer, authority)
+    ;   modifier(Noun, Doer),
+        (   has(Noun, custodial)
+        ->  \+ up(Doer, poss, _),
+            ( has_any(Doer, [body, offender]) ; acronym(Doer) )
+        ;   true
+        ),
+        (   sort_of(Doer, authority)
+        ;   has(Noun, claimed),
+            acronym(Doer),
+            \+ has_any(Doer, [civic, party, trait])
+        ;   sort_of(Doer, offender),
+            \+ up(Doer, amod, _)
+        ;   up(Doer, poss, _),
+            phrase_of(Noun, Preposition, Other),
+            spelt(Preposition, [of, against, on]),
+            named(Other, _)
+        )
+    ),
+    doers(Doer, Actors),
+    \+ laborers(Noun, Actors),
+    !.
+
+laborers(Noun, [Party|_]) :-                        % "forced labor by children"
+    has(Noun, state),
+    has(Noun, aspect(labour)),
+    \+ lemma(Noun, exploitation),
+    \+ has_any(Party, [authority, offender, provider, name]).
+
+%   Only a passive has a use for "by", so the phrase belongs to the last harm before it.
+
+stray_agent(Noun, Doer) :-
+    next_phrase(Noun, by, By, Doer),
+    up(By, _, Head),
+    \+ passive(Head),
+    \+ has_any(Head, [hearsay, law, topic, kind(prosecution), kind(criticism)]),
+    \+ ( has(Head, thing), \+ has(Head, measure), Head > Noun ),
+    \+ ( between(Noun, By, Word), has(Word, hearsay) ).
+
+%   "Lemma Other" follows Noun before any verb, wherever the parser has attached it.
+
+next_phrase(Noun, Lemma, Preposition, Other) :-
+    First is Noun + 1,
+    Last is Noun + 14,
+    once(( between(First, Last, Preposition),
+           (   lemma(Preposition, Lemma)
+           ;   predicate(Preposition)
+           ;   up(Preposition, nsubj, _)
+           ;   has_any(Preposition, [stop, setting, subordinator, relative])
+           )
+         )),
+    lemma(Preposition, Lemma),
+    dep(Preposition, pobj, Other).
+
+doers(Noun, [First|More]) :-
+    members(Noun, Members),
+    include(can_act, Members, [First|More]).
+
+can_act(Noun) :-
+    (   party(Noun)
+    ->  true
+    ;   has(Noun, country)
+    ).
+
+modifier(Noun, Modifier) :-
+    (   dep_in(Noun, [poss, compound, nmod, amod], Modifier)
+    ;   up(Noun, conj, Earlier),                    % "police harassment and abuse"
+        \+ dep_in(Noun, [det, poss, compound, amod], _),
+        \+ phrase_of(Earlier, _, _),
+        harm(Earlier),
+        dep_in(Earlier, [poss, compound], Modifier)
+    ).
+
+%   The phrases of Head go with Noun: "arrests and torture by police", "abuses by police, such as".
+
+sharing(Noun, Noun).
+sharing(Noun, Head) :-
+    up(Noun, Label, Above),
+    (   Label == conj
+    ->  \+ predicate(Above),
+        Next = Above
+    ;   Label == pobj,
+        up(Above, prep, Next),
+        \+ predicate(Next),
+        (   has(Above, listing)
+        ;   lemma(Above, of),
+            has(Next, measure)
+        )
+    ),
+    sharing(Next, Head).
+
+noun_recipients(Noun, Found) :-
+    \+ has(Noun, victimless),
+    (   near_phrase(Noun, Preposition, Other),
+        (   spelt(Preposition, [against, toward, towards])
+        ;   spelt(Preposition, [of]),
+            \+ ( has(Noun, weapon) ; has(Noun, actor_of), sort_of(Other, authority) )
+        ;   lemma(Preposition, among),
+            has(Noun, state)
+        ;   lemma(Preposition, by),
+            laborers(Noun, [Other])
+        ;   lemma(Preposition, to),
+            lemma(Noun, denial)
+        ;   spelt(Preposition, [on, upon]),
+            has(Noun, aimed)
+        ),
+        (   named(Other, Found)
+        ->  true
+        ;   noun_cue(Other, Right),                 % "violations of the workers' rights"
+            \+ harm(Right),
+            owners(Other, Found)
+        )
+    ;   first_conjunct(Noun, First),                % "discrimination persisted against Roma"
+        up(First, nsubj, Verb),
+        (   has_any(Verb, [presence, be]),
+            phrase_of(Verb, Against, Other),
+            lemma(Against, against)
+        ;   lemma(Verb, affect),
+            dep(Verb, dobj, Other)
+        ),
+        named(Other, Found)
+    ;   first_conjunct(Noun, First),                % "170 victims of forced labor"
+        up(First, pobj, Of),
+        lemma(Of, of),
+        up(Of, prep, Victims),
+        spelt(Victims, [victim, survivor]),
+        (   ( Most = Victims ; up(Victims, pobj, Among), up(Among, _, Most) ),
+            up(Most, nsubj, Be),
+            has(Be, be),
+            dep(Be, attr, Other)
+        ->  parties(Other, Found)
+        ;   dep(Victims, nummod, _),
+            Found = [Victims]
+        )
+    ;   next_phrase(Noun, against, Against, Other),
+        \+ ( up(Against, _, Head), Head > Noun, has_any(Head, [hearsay, thing, topic, kind(_)]),
+             \+ harm(Head) ),
+        \+ ( up(Against, _, Head), Head < Noun, has(Head, kind(_)), \+ harm(Head) ),
+        named(Other, Found)
+    ;   sharing(Noun, Head),                        % "violence directed at"
+        dep_in(Head, [acl, relcl], Verb),
+        (   lemma(Verb, involve),
+            dep(Verb, dobj, Other),
+            spelt(Other, [child, minor, girl, boy, victim])
+        ;   has(Verb, aiming),
+            ( object(Verb, Other), Other \== Head ; oblique(Verb, _, Other) )
+        ;   has_any(Verb, [doing, light]),
+            oblique(Verb, Against, Other),
+            spelt(Against, [against, on, upon])
+        ),
+        parties(Other, Found)
+    ;   modifier(Noun, Owner),
+        \+ ( sort_of(Owner, authority), \+ ( has(Noun, custodial), up(Owner, poss, _) ) ),
+        \+ sort_of(Owner, offender),
+        (   up(Owner, poss, _)
+        ->  has_any(Noun, [custodial, suffered])
+        ;   has(Owner, party),
+            \+ has(Owner, body),
+            \+ lemma(Owner, child),                 % "child abuse" names nobody
+            has(Noun, suffered)
+        ),
+        parties(Owner, Found)
+    ).
+
+%   A phrase of the noun's own, or one that it shares: "the arrest and torture of monks".
+
+near_phrase(Noun, Preposition, Other) :-
+    (   phrase_of(Noun, Preposition, Other),
+        \+ ( dep(Noun, conj, Between), Between < Preposition, \+ harm(Between) )
+    ;   \+ phrase_of(Noun, _, _),
+        (   dep(Noun, conj, Next),
+            harm(Next),
+            \+ ( dep(Noun, punct, Comma), has(Comma, comma), \+ has(Noun, base) ),
+            near_phrase(Next, Preposition, Other)
+        ;   up(Noun, conj, _),
+            first_conjunct(Noun, First),
+            phrase_of(First, Preposition, Other),
+            Preposition > Noun
+        )
+    ;   up(Noun, pobj, Of),                         % "acts of violence against"
+        lemma(Of, of),
+        up(Of, prep, Measure),
+        has_any(Measure, [measure, hearsay]),
+        phrase_of(Measure, Preposition, Other),
+        Preposition > Noun
+    ).
