@@ -90,7 +90,7 @@ def report_entities(rows):
     for event, each in zip(events, found, strict=True):
         vague = each.get("R") == "unknown" and next(kb.query("place(E, P)", E=event), None)
         each["P"] = vague["P"] if vague else each.get("R", "")
-    for name, key in (("actor", "A"), ("recipient", "R"), ("  or place", "P")):
+    for name, key in (("actor", "A"), ("recipient", "R"), ("recipient", "P")):
         pairs = [
             (head_word(getattr(row, name)), f.get(key, ""))
             for row, f in zip(rows, found, strict=True)
@@ -99,7 +99,8 @@ def report_entities(rows):
         within = statistics.mean(
             gold in re.findall(r"\w+(?:[.-]\w+)*", ours) for gold, ours in pairs
         )
-        print(f"{name:<10} same head word {same:.1%}; holds the marked head word {within:.1%}")
+        label = "  or place" if key == "P" else name
+        print(f"{label:<10} same head word {same:.1%}; holds the marked head word {within:.1%}")
 
 
 def report_scores(name, predict, test, runs):

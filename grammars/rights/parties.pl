@@ -37,6 +37,7 @@ member_of(Noun, Member) :-
         member_of(Referent, Member)
     ;   \+ has_any(Item, [pronoun, relative, determiner, number, amount, month, weekday, period,
                           adverb]),
+        \+ ( has_any(Item, [adjective, verb]), \+ has(Item, party) ),
         \+ spelt(Item, [others, other, many, some, most, several, few, someone, anyone, everyone]),
         (   \+ has_any(Item, [party, name]),
             dep(Item, appos, Name),

@@ -37,13 +37,18 @@ verb_roles(Verb, Nouns, Kind, Actors, Recipients) :-
             Actors = [First]
         ;   Actors = Doers,
             (   recipients(Verb, Nouns, Kind, Found),
-                exclude(among(Actors), Found, Recipients),
+                exclude(among(Actors), Found, Others),
+                exclude(act_itself(Nouns), Others, Recipients),
                 Recipients \== []
             ->  true
             ;   Recipients = []
             )
         )
     ).
+
+act_itself(Nouns, Noun) :-
+    memberchk(Noun, Nouns),
+    \+ party(Noun).
 
 among(Actors, Noun) :-
     member(Actor, Actors),
@@ -138,7 +143,8 @@ mutual(Verb, Kind, [_, _|_]) :-                     % "A and B signed a treaty"
 recipients(Verb, _, _, Found) :-                    % "sent troops to Chad"
     has_any(Verb, [moving, giving]),
     \+ ( object(Verb, First), object(Verb, Second), First \== Second ),
-    ( Prepositions = [to, against, into] ; Prepositions = [from] ),
+    member(Prepositions, [[with], [to, against, into], [from]]),
+    \+ ( Prepositions == [with], \+ has(Verb, kind(cooperation)) ),
     target(Verb, Prepositions, named, Found).
 recipients(Verb, Nouns, Kind, Found) :-
     object(Verb, Object),
@@ -149,7 +155,7 @@ recipients(Verb, Nouns, Kind, Found) :-
         parties(Receiver, Found)
     ->  true
     ;   memberchk(Object, Nouns)
-    ->  has(Verb, personal),
+    ->  ( has(Verb, personal) ; has(Object, party), has(Verb, kind(concession)) ),
         parties(Object, Found)
     ;   named(Object, Found)
     ->  \+ ( has(Verb, light), \+ forceful(Kind), target(Verb, [to, with, against], named, _) )
@@ -162,7 +168,9 @@ recipients(Verb, Nouns, Kind, Found) :-
     (   forceful(Kind)
     ->  harmed(Verb, Nouns, Kind, Found)
     ;   Kind == threat,
-        harmed(Verb, Nouns, violence, Found)
+        harmed(Verb, Nouns, violence, Found),
+        member(Noun, Found),
+        named(Noun, _)
     ;   addressed(Verb, Nouns, Kind, Found)
     ).
 
@@ -195,13 +203,17 @@ harmed(Verb, Nouns, Kind, Found) :-
     (   Kind \== failure,
         concrete_object(Verb, Nouns, Object)
     ->  members(Object, Found)
-    ;   has_any(Verb, [mutual, depriving]),
+    ;   has_any(Verb, [mutual, depriving, kind(consultation), kind(cooperation)]),
         target(Verb, [with], named, Found)
     ;   Kind == violence,
         target(Verb, [against, on, upon], members, Found)
     ;   target(Verb, [against, on, upon, at, toward, towards, into, to, for, from, of], named,
                Found)
     ).
+harmed(Verb, Nouns, failure, Found) :-              % "refused to lift the ban on ships"
+    last(Nouns, Noun),
+    has(Noun, aimed),
+    target(Verb, [on, against], members, Found).
 harmed(Verb, Nouns, _, Found) :-                    % "imposed a curfew in Kashmir"
     once(( ( member(Noun, Nouns) ; object(Verb, Noun) ), has(Noun, territorial) )),
     target(Verb, [in, across, throughout, along], named, Found).
@@ -246,17 +258,22 @@ addressed(Verb, Nouns, Kind, Found) :-
     memberchk(Kind, [criticism, rejection, prosecution, praise, protest]),
     (   last(Nouns, Noun),
         has(Noun, kind(Kind))
-    ->  once(( oblique(Verb, Preposition, Matter),
-               spelt(Preposition, [into, of, against, on, for, over, about, to, with]) ))
+    ->  once(( member(Wanted, [[against], [into, of, on, for, over, about, to, with, at]]),
+               oblique(Verb, Preposition, Matter),
+               spelt(Preposition, Wanted)
+             ))
     ;   Nouns == [],
         object(Verb, Matter)
     ),
-    (   has(Matter, thing),
+    (   has_any(Matter, [thing, hearsay, kind(protest)]),
         Kind \== rejection,
         author(Matter, Author)
     ->  Found = Author
     ;   members(Matter, Found)
     ).
+addressed(Verb, _, demand, Found) :-                % "demanded the withdrawal of the troops"
+    object(Verb, Object),
+    author(Object, Found).
 addressed(Verb, _, Kind, Found) :-
     memberchk(Kind, [consultation, agreement, cooperation]),
     target(Verb, [with, between], named, Found).
@@ -312,13 +329,29 @@ addressed(Verb, _, _, Found) :-
     last_word_of(Verb, Last),
     between(Verb, Last, Noun),
     has_any(Noun, [name, country]),
-    named(Noun, Found).
+    named(Noun, _),
+    modified(Noun, Head),
+    members(Head, Found).
 addressed(Verb, _, _, Found) :-
     target(Verb, [against, on, upon, toward, towards, to, with], members, Found).
 addressed(Verb, Nouns, _, Found) :-
     object(Verb, Object),
     \+ memberchk(Object, Nouns),
     members(Object, Found).
+addressed(Verb, _, Kind, Found) :-                  % "workers in Peru went on strike"
+    memberchk(Kind, [aid, agreement, concession, consultation, cooperation, protest, mobilisation]),
+    (   governor(Verb, Governor),
+        target(Governor, [with, to, in], named, Found)
+    ;   subject(Verb, Subject),
+        target(Subject, [in, at], named, Found)
+    ).
+
+modified(Word, Head) :-
+    (   up(Word, Label, Next),
+        memberchk(Label, [compound, amod, nmod, poss])
+    ->  modified(Next, Head)
+    ;   Head = Word
+    ).
 
 last_word_of(Head, Last) :-
     (   aggregate_all(max(Word), ( dep(Head, _, Word), Word > Head ), Next)
