@@ -24,6 +24,10 @@ BELOW = Operation(Term("<", slot(0), slot(1)), (_IN, _IN), 0)
 POSITIVE = Operation(Term(">", slot(0), 0), (_IN,), 0)
 COPY = Operation(EQUAL.goal, (_IN, _OUT))
 BUILT_IN = (EQUAL, AT_MOST, BELOW, POSITIVE, COPY)
+_ARITHMETIC = (
+    Operation(Term("succ", slot(0), slot(1)), (_IN, _OUT), _UNASKED),
+    Operation(Term("plus", slot(0), slot(1), slot(2)), (_IN, _IN, _OUT), _UNASKED),
+)
 
 
 def operations(
@@ -42,6 +46,9 @@ def operations(
     if bias.inferred:
         found += _structures(pos[:200])
         constants += common
+        on_graph = any(each.table and len(each.places) > 1 for each in found)
+        if not on_graph and all(type(arg) is int for arg in pos[0]):
+            found += _ARITHMETIC
     for value in constants:
         size = _UNASKED if value in ([], 0, 1) else 2
         constant = Operation(Term("=", slot(0), value), (_OUT,), size)
