@@ -4,7 +4,8 @@ python benchmarks/convergence.py [WAY...] [--tasks NAME...] [--seeds N] [--held-
 
 A way is `default`, `plain`, or the default with something taken away or changed; `--help` lists
 them. Each line has the accuracy per test percept of each seed, the most CPU seconds of all of
-`kb.fit`, compiling included, and the most before its first step.
+`kb.fit`, compiling included, the most before its first step, and the epochs, with a "!" for each
+warning. `--start` scores the network after one step, which shows what the clusters have taught it.
 """
 
 import argparse
@@ -26,6 +27,21 @@ WAYS = {
     "no-smoothing": {"schedule.Schedule.smoothing": lambda *_: 0},
     "no-mending": {"convergence._MOST_MENDS": 0},
     "one-cycle": {"convergence._FITTED": 1e9, "convergence._MOST_MENDS": 0},
+    "no-warm-up": {"schedule._WARM_UP": 1e-9},
+    "no-decay": {"adam.WEIGHT_DECAY": 0},
+    "one-rate": {"learners._rate": lambda _: 2e-3},
+    "one-batch-size": {"schedule._LONG_EPOCH": 1e9},
+    "half-batches": {"schedule.PERCEPTS_A_STEP": 32},
+    "two-epochs-first": {"schedule._ENOUGH": 1},
+    "all-balancing": {"balancing.BLIND_SHARE": 1},
+    # These bear on the start alone, so they can be run with --start.
+    "one-start": {"cluster_labels._STARTS": 1},
+    "half-iterations": {"cluster_labels._ITERATIONS": 20},
+    "no-momentum": {"cluster_labels._MOMENTUM": 0},
+    "no-floor": {"cluster_labels._LEAST": -1e3},
+    "uneven-labels": {"cluster_labels._EVEN": 0},
+    "few-clusters": {"clusters._CLUSTERS": 1, "clusters._CLUSTERS_A_LABEL": 1},
+    "half-teaching": {"convergence.TEACHING_STEPS": 30},
 }
 
 
@@ -44,21 +60,25 @@ def plain(kb, network, predicate, examples, seed):
             schedule.step()
 
 
-def run(task, way, seed, options):
+def run(task, way, seed, options, kb=None):
     training, scored = task.split(options.held_out)
     predicate, examples = task.deal(*training, seed=seed)
     started, steps, remarks = time.process_time(), [], ""
-    kb = task.load(options.programs)
+    kb = kb or task.load(options.programs)
     network = task.bind(kb, seed)
+
+    def note(_):
+        steps.append(time.process_time() - started)
+        return options.start
+
     with ExitStack() as stack, warnings.catch_warnings(action="ignore"):
-        for name, value in (WAYS[way] if way in WAYS else eval(way)).items():
+        for name, value in WAYS[way].items():
             stack.enter_context(patch(f"nesy.training.{name}", value))
         if way == "plain":
             plain(kb, network, predicate, examples, seed)
         else:
             given = filter(None, [predicate, examples])
-            note = [lambda _: steps or steps.append(time.process_time() - started)]
-            history = kb.fit(*given, seed=seed, callbacks=note, progress=False)
+            history = kb.fit(*given, seed=seed, callbacks=[note], progress=False)
             remarks = f"{len(history)}" + "!" * len(history.problems)
     seconds = time.process_time() - started
     return 100 * task.accuracy(network, *scored), seconds, min(steps, default=0), remarks
@@ -72,15 +92,17 @@ if __name__ == "__main__":
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--held-out", action="store_true", help="score part of the training data")
     parser.add_argument("--programs", type=Path, default=PROGRAMS, help="a folder to look in first")
+    parser.add_argument("--start", action="store_true", help="stop after the first step")
     options = parser.parse_args()
     torch.set_num_threads(1)
     for name in options.tasks:
+        shared = TASKS[name].load(options.programs) if options.start else None  # it compiles once
         for way in options.ways:
             seeds = range(options.first_seed, options.first_seed + options.seeds)
-            runs = [run(TASKS[name], way, seed, options) for seed in seeds]
+            runs = [run(TASKS[name], way, seed, options, shared) for seed in seeds]
             accuracies, seconds, firsts, epochs = zip(*runs, strict=True)
             print(
-                f"{name:<10} {way:<14} {' '.join(f'{each:5.2f}' for each in accuracies)}  "
+                f"{name:<10} {way:<16} {' '.join(f'{each:5.2f}' for each in accuracies)}  "
                 f"{max(seconds):5.1f} s  first {max(firsts):4.1f} s  epochs {' '.join(epochs)}",
                 flush=True,
             )

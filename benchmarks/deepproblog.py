@@ -179,10 +179,9 @@ def forth_sort(rng, program="compare.pl"):
     return kb, ("forth_sort", rows(4, 256)), lambda: scored(kb, "forth_sort", test, "lists of 8")
 
 
-def hwf(rng, longest=5):
+def hwf(rng):
     def formulas(split):
-        texts = [each for each in datasets.hwf_formulas(split) if len(each[0]) <= longest]
-        symbols = datasets.HWF_SYMBOLS
+        texts, symbols = datasets.hwf_formulas(split), datasets.HWF_SYMBOLS
         images, labels = handwriting(split, symbols)
         return datasets.spell(texts, symbols, images * 2 - 1, labels)
 
@@ -204,16 +203,14 @@ PROGRAMS = {
         each.__name__: each
         for each in (noisy_addition, any_sum, coins, poker, forth_add, forth_sort, hwf)
     },
-    "hwf-7": lambda rng: hwf(rng, 7),
     "forth_quicksort": lambda rng: forth_sort(rng, "quicksort.pl"),
 }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    usual = [name for name in PROGRAMS if name != "hwf-7"]  # it compiles for minutes
     parser.add_argument("part", choices=["addition", "programs"])
-    parser.add_argument("names", nargs="*", default=usual, help=", ".join(PROGRAMS))
+    parser.add_argument("names", nargs="*", default=PROGRAMS, help=", ".join(PROGRAMS))
     parser.add_argument("--digits", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--seconds", type=float, default=120, help="DeepProbLog's CPU time")
     parser.add_argument("--seeds", type=int, default=1)

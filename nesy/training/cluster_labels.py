@@ -31,6 +31,7 @@ from nesy.training.schedule import PERCEPTS_A_STEP
 _EDGES = 300_000  # of the circuits that the table is fitted to
 _STARTS, _ITERATIONS = 8, 40
 _AGREEMENT = 0.9  # of the slots; if the best two tables agree on these, no more are tried
+_EVEN = 0.75  # of the iterations
 _STRIDE, _MOMENTUM = 0.2, 0.7
 _LEAST = -7.0  # a log weight in the table; lower ones could not recover
 _LABELLED_SHARE = 1 / 8  # of the weight of all slots, as in a step of training
@@ -136,7 +137,7 @@ class _Table:
         logs = self._normalised(0.3 * torch.randn(self._possible.shape, dtype=torch.double))
         velocity, power = torch.zeros_like(logs), 0.0
         for iteration in range(_ITERATIONS):
-            if iteration < 0.75 * _ITERATIONS:
+            if iteration < _EVEN * _ITERATIONS:
                 totals = torch.zeros(int(group.max()) + 1, logs.shape[1], dtype=torch.double)
                 totals.index_add_(0, group, members * logs.exp())
                 logs = self._normalised(logs - (totals[group] + 1e-9).log())
