@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, distributed
 
 from nesy.errors import NesyError
+
+T = TypeVar("T")
 
 
 class ProcessGroup:
@@ -62,11 +64,11 @@ class ProcessGroup:
         self.average([flag])
         return bool(flag)
 
-    def union(self, own: set[int]) -> set[int]:
+    def union(self, own: set[T]) -> set[T]:
         """The union of every rank's `own`."""
         if self.size == 1:
             return own
-        sets: list[set[int]] = [set()] * self.size
+        sets: list[set[T]] = [set()] * self.size
         with _together():
             distributed.all_gather_object(sets, own)
         return set().union(*sets)

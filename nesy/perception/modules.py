@@ -59,9 +59,11 @@ class TorchModel(Model):
         if self.features is not None:
             found = self._own_features(batches, len(inputs))
         else:
-            # An early input with further axes, such as a transformer's tokens, would be too large.
-            early = [tensor for tensor in seen if features == "first" and tensor.dim() == 2]
-            found = next((each for each in early + seen[::-1] if len(each) == len(inputs)), output)
+            own = [tensor for tensor in seen if len(tensor) == len(inputs)] or [output]
+            found = own[-1]
+            if features == "first":  # further axes, such as tokens, may vary from batch to batch
+                found = min(own, key=lambda tensor: tensor.dim() > 2)
+                found = found.flatten(1, -2).mean(1) if found.dim() > 2 else found
         return Prediction(weights, self._per_output(found).to(weights.device))
 
     @contextmanager

@@ -73,10 +73,13 @@ class Checkpoint:
         expected = shapes | former if self.format == 1 else self._identity
         saved = self._record.get("identity", expected)
         if other := [key for key, own in expected.items() if saved.get(key) != own]:
-            raise NesyError(
-                f"The checkpoint {self.path} is of a run with other {', '.join(other)}. "
-                "Delete it to start afresh, or name another file."
-            )
+            raise self._of_another_run(other)
+
+    def _of_another_run(self, differences: list[str]) -> NesyError:
+        return NesyError(
+            f"The checkpoint {self.path} is of a run with other {', '.join(differences)}. "
+            "Delete it to start afresh, or name another file."
+        )
 
     def write(self, progress: dict[str, Any], **kept: Snapshot) -> None:
         """Replace the file, whole, by the present state and some earlier ones that are `kept`."""
@@ -131,11 +134,13 @@ class Checkpoint:
     def upgrade(self, steps_an_epoch: int) -> None:
         """Give the `progress` of format 1 today's fields. Its run is one cycle, as planned."""
         progress, end = self.progress, self._record["identity"]["steps"]
+        if end % steps_an_epoch:
+            raise self._of_another_run(["batch_size"])
         if fitted := progress["fitted_at"]:  # the run was shortened then
             tail = math.ceil(max(100, fitted / 2) / steps_an_epoch)
             end = min(end, fitted + tail * steps_an_epoch)
         progress |= {"ends": [end], "most": end, "relative_loss": progress["steering"][0]}
-        progress["convergence"] = {"proven": True}
+        progress["convergence"] = None
 
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -19,6 +19,7 @@ from nesy.training.abducer import evidence_of
 from nesy.training.consistency import Evidence
 from nesy.training.examples import CompiledExample
 
+_SURE = 2.0  # standard errors
 _WORST = 30.0  # the loss of one example that a network rules out, for each of its slots
 
 
@@ -36,8 +37,18 @@ class Gain(NamedTuple):
         return self.chance - self.loss
 
     @property
-    def significant(self) -> bool:
-        return self.mean > max(2.5 * self.error, 0.01 * abs(self.chance), 1e-6)
+    def beats_chance(self) -> bool:
+        """Surely, if only a little."""
+        return self.mean > max(_SURE * self.error, 0.01 * abs(self.chance), 1e-6)
+
+    @property
+    def at_chance(self) -> bool:
+        """Whether the gain is surely too small to be of use. Few examples may show neither."""
+        return self.poor and self.mean + _SURE * self.error < 0.05 * abs(self.chance)
+
+    @property
+    def poor(self) -> bool:
+        return self.loss > 0.2 * abs(self.chance) + 1e-3
 
 
 def gain(evidence: Evidence, counts: np.ndarray | None = None) -> Gain:
@@ -47,17 +58,28 @@ def gain(evidence: Evidence, counts: np.ndarray | None = None) -> Gain:
     guessing = replace(evidence, weights=even.where(evidence.seen, evidence.weights))
     own, *blind = map(_losses, (evidence, evidence.blind, guessing))
     chance = min(blind, key=np.sum)
-    error = (chance - own).std() / math.sqrt(len(own))
+    error = (chance - own).std(ddof=1) / math.sqrt(len(own)) if len(own) > 1 else math.inf
     loss, guess = (float(np.average(each, weights=counts)) for each in (own, chance))
     return Gain(loss, guess, float(error))
 
 
-def measure_gain(sources: Sources, examples: Sequence[CompiledExample]) -> Gain:
-    """The `gain` of the networks as they are."""
-    calls = [call for example in examples for call in example.calls]
-    if not calls:
-        return Gain(0.0, 0.0, 0.0)
-    return gain(evidence_of(sources, examples, read(sources, calls)))
+def measure_gain(
+    sources: Sources,
+    examples: Sequence[CompiledExample],
+    group: ProcessGroup,
+    only: Model | None = None,
+) -> Gain:
+    """The `gain` of the networks as they are, or of `only` one, as a mean over the ranks."""
+    found = Gain(0.0, 0.0, 0.0)
+    if calls := [call for example in examples for call in example.calls]:
+        evidence = evidence_of(sources, examples, read(sources, calls))
+        if only is not None:
+            own = [call.weigher is only for call in calls]
+            evidence = replace(evidence, groups=np.where(own, evidence.groups, -1))
+        found = gain(evidence)
+    figures = torch.tensor(found, dtype=torch.float32)
+    group.average([figures])
+    return Gain(*figures.tolist())
 
 
 def read(sources: Sources, calls: Sequence[Call]) -> Tensor:

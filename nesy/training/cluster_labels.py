@@ -31,6 +31,7 @@ from nesy.training.schedule import PERCEPTS_A_STEP
 _EDGES = 300_000  # of the circuits that the table is fitted to
 _STARTS, _ITERATIONS = 8, 40
 _AGREEMENT = 0.9  # of the slots; if the best two tables agree on these, no more are tried
+_TIE = 0.05  # of the gain
 _EVEN = 0.75  # of the iterations
 _STRIDE, _MOMENTUM = 0.2, 0.7
 _LEAST = -7.0  # a log weight in the table; lower ones could not recover
@@ -47,8 +48,13 @@ def label_clusters(
     candidates: Iterable[CompiledExample],
     judged: Sequence[CompiledExample],
     labelled: Sequence[CompiledExample],
+    *,
+    afresh: bool,
 ) -> tuple[Gain, Labelling] | None:
-    """The best table for `models` on the first `candidates`, with its gain on the `judged`."""
+    """The best table for `models` on the first `candidates`, with its gain on the `judged`.
+
+    Unless the search begins `afresh`, the networks' own labels are one start, and win a tie.
+    """
     fitted, edges = [], 0
     for example in candidates:
         fitted.append(example)
@@ -68,18 +74,21 @@ def label_clusters(
         counts[-len(labelled) :] = max(1, _LABELLED_SHARE * start / len(labelled))
 
     found: list[tuple[float, Tensor]] = []
-    for _ in range(_STARTS):
-        logs = table.fit(fitting, fitting.batch.per_slot(torch.from_numpy(counts)))
-        found.append((gain(table.applied(logs, fitting, 0), counts).mean, logs))
+    for attempt in range(_STARTS):
+        own = not (afresh or attempt)
+        logs = table.as_read(calls[:start]) if own else table.drawn()
+        logs = table.fit(logs, fitting, fitting.batch.per_slot(torch.from_numpy(counts)))
+        merit = gain(table.applied(logs, fitting, 0), counts).mean
+        found.append((merit + own * _TIE * abs(merit), logs))
         found.sort(key=lambda pair: -pair[0])
         first, *others = (logs.argmax(1)[table.rows[:start]] for _, logs in found[:2])
         if others and (first == others[0]).double().mean() > _AGREEMENT:
             break
     logs = found[0][1]
-    merit = gain(table.applied(logs, judging or fitting, start if judging else 0))
-    own = (table.rows >= 0).nonzero()[:, 0].tolist()
-    once = list({(calls[at].key, calls[at].output): at for at in own}.values())
-    return merit, ([calls[at] for at in once], logs[table.rows[once]].exp())
+    judged_gain = gain(table.applied(logs, judging or fitting, start if judging else 0))
+    slots = (table.rows >= 0).nonzero()[:, 0].tolist()
+    once = list({(calls[at].key, calls[at].output): at for at in slots}.values())
+    return judged_gain, ([calls[at] for at in once], logs[table.rows[once]].exp())
 
 
 def teach(sources: Sources, learners: Learners, labelling: Labelling | None, steps: int) -> None:
@@ -124,8 +133,19 @@ class _Table:
         rows = self.rows[start : start + len(evidence.weights)]
         return replace(evidence, weights=logs[rows].where(rows[:, None] >= 0, evidence.weights))
 
-    def fit(self, evidence: Evidence, counts: Tensor) -> Tensor:
-        """Exponentiated gradient ascent from a random table. Each slot has so many `counts`.
+    def drawn(self) -> Tensor:
+        """A random table."""
+        return self._normalised(0.3 * torch.randn(self._possible.shape, dtype=torch.double))
+
+    def as_read(self, calls: Sequence[Call]) -> Tensor:
+        """The networks' mean outputs in each cluster, over the first slots, but less sure."""
+        rows = self.rows[: len(calls)]
+        sums = torch.full(self._possible.shape, 1e-3, dtype=torch.double)
+        sums.index_add_(0, rows[rows >= 0], read(self._sources, calls).exp()[rows >= 0])
+        return self._normalised(self._normalised(sums.log()) / 2)
+
+    def fit(self, logs: Tensor, evidence: Evidence, counts: Tensor) -> Tensor:
+        """Exponentiated gradient ascent from the table `logs`. Each slot has so many `counts`.
 
         For most of the way every label is kept as frequent as any other, so that none dies out.
         """
@@ -134,7 +154,6 @@ class _Table:
         members = counts.new_zeros(len(self._possible), 1).index_add_(0, rows, counts)
         group = torch.zeros(len(members), dtype=torch.long)
         group[rows[counts[:, 0] > 0]] = torch.from_numpy(evidence.groups)[counts[:, 0] > 0]
-        logs = self._normalised(0.3 * torch.randn(self._possible.shape, dtype=torch.double))
         velocity, power = torch.zeros_like(logs), 0.0
         for iteration in range(_ITERATIONS):
             if iteration < _EVEN * _ITERATIONS:

@@ -1,8 +1,8 @@
-"""Deciding when a run has converged, and what to do when it has failed.
+"""Deciding when a run has converged, and what to do when it has not.
 
-The networks are judged with no labels, at the end of each cycle. A run that fits well is over. One
-that still improves gets another cycle. One that has failed goes back to its best state, and has its
-clusters labelled again.
+The networks are judged with no labels, at the end of each cycle. A run that fits well is over, and
+one that still improves gets another cycle. One that has collapsed goes back to its fittest state.
+One that fits poorly has its clusters labelled again.
 """
 
 import math
@@ -11,195 +11,186 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import Any
 
-import torch
-
 from nesy.perception.models import Model
+from nesy.training import faults
 from nesy.training.checkpoints import Snapshot, restore, snapshot
-from nesy.training.checkups import Gain, measure_gain, usage
+from nesy.training.checkups import Gain, Usage, measure_gain, usage
 from nesy.training.cluster_labels import TEACHING_STEPS, label_clusters, teach
 from nesy.training.examples import CompiledExample
-from nesy.training.feeds import Feed, LoaderFeed
+from nesy.training.feeds import Batches, Feed
 from nesy.training.learners import Learners
 
 _LEAST_WITHHELD = 20  # examples, and at most a tenth of all
-_FITTED, _POOR = 0.03, 0.2  # the loss, as a share of that by chance
+_FITTED = 0.03  # the loss, as a share of that by chance
 _PROGRESS = 0.1  # the share of the loss that a cycle must save to earn another
 _MOST_MENDS = 2
-_ADVICE = "try more examples or epochs, another seed, or a few labelled percepts (labelled=)"
 
 
 @dataclass
 class _State:
     """What a checkpoint keeps."""
 
-    proven: bool = False
-    """Whether the networks have beaten chance on examples that they were not trained on."""
-    best_gain: float = -math.inf
+    withholding: bool = False
+    """A network can learn noise by heart, so some examples wait until it has been tried on them."""
+    gain: float = -math.inf
+    """Of the fittest state, unless that is an untrained one."""
     loss: float = math.inf
     """At the end of the last cycle."""
+    step: int = 0
+    """At the end of the last epoch that was seen to."""
     mends: int = 0
     damping: float = 1.0
 
 
 class Convergence:
-    """Watches one run. Only if it is `active` does it interfere."""
+    """Watches `models` through one run. Only if it is `active` does it interfere."""
 
     def __init__(
-        self, feed: Feed, learners: Learners, labelled: Sequence[CompiledExample], *, active: bool
+        self,
+        feed: Feed,
+        learners: Learners,
+        models: list[Model],
+        labelled: Sequence[CompiledExample],
+        *,
+        active: bool,
     ) -> None:
-        self._feed, self._learners, self._labelled = feed, learners, labelled
-        self._schedule, self._group, self._sources = (
-            learners.schedule,
-            learners.group,
-            learners.sources,
-        )
-        self._models = learners.trained
-        self._active = active and bool(self._models)
+        self._feed, self._learners, self._models, self._labelled = feed, learners, models, labelled
+        self._schedule, self._group = learners.schedule, learners.group
+        self._sources, self._active = learners.sources, active and bool(models)
         self.state = _State()
-        self.best: Snapshot = {}, {}
+        self.fittest: Snapshot = {}, {}
         order, size = feed.shuffled(0, 0), feed.sample_size
         count = min(len(order) // 10, max(_LEAST_WITHHELD, size // 4))
         count *= count >= _LEAST_WITHHELD
         self._judged, self._fitted = order[:count], order[count : max(size, 2 * count)]
-        # A network can learn noise by heart, so some examples wait until it has beaten chance.
-        waiting = self._active and count and not isinstance(feed, LoaderFeed)
-        self._prove(self._group.any(not waiting))
+        repeated = self._schedule.most > self._schedule.steps_an_epoch
+        able = self._active and count and repeated and feed.withheld is not None
+        self._withhold(not self._group.any(not able))
 
-    def saved(self) -> dict[str, Any]:
-        return asdict(self.state)
+    def saved(self) -> dict[str, Any] | None:
+        return asdict(self.state) if self._active else None
 
-    def resume(self, saved: dict[str, Any], best: Snapshot) -> None:
-        self.state, self.best = _State(**saved), best
+    def resume(self, saved: dict[str, Any] | None, fittest: Snapshot) -> None:
+        """A run that `saved` nothing goes on unwatched."""
+        self._active &= saved is not None
+        self.state, self.fittest = _State(**saved or {}), fittest
         self._learners.damping = self.state.damping
-        self._prove(self.state.proven)
+        self._withhold(self.state.withholding)
 
     def begin(self) -> None:
-        """Before the first step."""
+        """Before the first step. A network that beats chance already keeps its own labels."""
         if self._active:
-            self.best = snapshot(self._learners)
-            shares = self._learners.relative_loss
-            self._label_clusters([model for model in self._models if shares[model] == 1], 0.0)
-            self._try_to_prove()
+            self.fittest, shares = snapshot(self._learners), self._learners.relative_loss
+            sample = self._feed.data.at(self._judged or self._fitted)
+            untrained = [
+                model
+                for model in self._models
+                if shares[model] == 1
+                and not measure_gain(self._sources, sample, self._group, model).beats_chance
+            ]
+            if not untrained:
+                self.state.gain = 0.0
+            self._label_clusters(untrained, 0.0, afresh=True)
+            self._refuted(deciding=False)
 
     def end_epoch(self, step: int) -> None:
         """It may mend the networks, and may extend the schedule."""
         schedule, state = self._schedule, self.state
-        if not self._active:
+        if not self._active or step <= state.step:
             return
-        self._try_to_prove()
-        start, epoch = [0, *schedule.ends][-2], schedule.steps_an_epoch
-        halfway = step - epoch < (start + schedule.steps) / 2 - epoch / 2 <= step < schedule.steps
-        if step < schedule.steps and not (halfway and schedule.steps == schedule.most):
+        state.step, withholding = step, state.withholding
+        middle = ([0, *schedule.ends][-2] + schedule.steps) // 2
+        halfway = middle - schedule.steps_an_epoch < step <= middle
+        due = step == schedule.steps or (halfway and schedule.steps == schedule.most)
+        refuted = self._refuted(deciding=due and step < schedule.most)
+        if not due or (step == schedule.most and state.gain == -math.inf):
             return
-        if schedule.ends == [step] == [schedule.most] and state.best_gain == -math.inf:
-            return  # there is nothing to go back to, and no time to go on
-        gain, lost, stuck = self._checkup()
-        if not lost and gain.mean > state.best_gain:
-            state.best_gain, self.best = gain.mean, snapshot(self._learners)
-        mending = state.mends < _MOST_MENDS and step < schedule.most
-        mending = mending and self._mend(lost, stuck, gain)
-        state.mends += mending
-        if step == schedule.steps:
-            improving = _FITTED * abs(gain.chance) < gain.loss < (1 - _PROGRESS) * state.loss
-            state.loss = math.inf if mending else gain.loss
-            if step < schedule.most and (mending or (improving and state.proven)):
-                schedule.extend()
-            elif state.best_gain > (-math.inf if lost else gain.mean):
-                restore(self._learners, *self.best)
+        gain, found = self._checkup(self._feed.parts(self._sample()))
+        collapsed = all(own.constant for own in found.values())
+        if not (collapsed or refuted) and gain.mean > state.gain:
+            state.gain, self.fittest = gain.mean, snapshot(self._learners)
+        mended = state.mends < _MOST_MENDS and step < schedule.most
+        mended = mended and self._mend(gain, found, refuted)
+        state.mends += mended
+        if step < schedule.steps:
+            return
+        improving = _FITTED * abs(gain.chance) < gain.loss < (1 - _PROGRESS) * state.loss
+        first = len(schedule.ends) == 1
+        going_on = mended or (first if refuted else improving or withholding)
+        state.loss = math.inf if mended else gain.loss
+        if going_on and step < schedule.most:
+            schedule.extend()
+        elif state.gain > (-math.inf if collapsed else max(0.0, gain.mean)):
+            restore(self._learners, *self.fittest)
 
-    def problems(self, *, finished: bool) -> list[str]:
+    def problems(self) -> list[str]:
         """What the user must know of how the run ended, as sentences."""
-        judged = finished and bool(self._models) and not self._feed.data.estimated
-        gain = self._gain(self._sample()) if judged else Gain(0.0, 0.0, 0.0)
+        estimated = self._group.any(self._feed.data.estimated)
         everything = chain(self._feed.in_order(), [self._labelled])
-        poor = _poor(gain)
-        found = usage(self._sources, self._models, everything, self._group, every_label=poor)
-        notes = [
-            f"The network of {model.name} gives every training percept the same label, so it has "
-            "learned nothing about them. Check that the percepts differ and that the examples call "
-            f"for several labels, then {_ADVICE}."
-            for model, own in found.items()
-            if own.constant
-        ]
-        if notes or not poor:
-            unproven = judged and not (notes or self.state.proven)
-            return notes + (self._no_better_than_chance(gain) if unproven else [])
-        return self._no_better_than_chance(gain) + [
-            f"The examples fit poorly (a loss of {gain.loss:.3g}, against {gain.chance:.3g} by "
-            f"chance), and the network of {model.name} never gives the label(s) "
-            f"{', '.join(map(str, own.unused))}. Unless no percept has those, it has merged some "
-            f"classes: {_ADVICE}."
-            for model, own in found.items()
-            if own.unused
-        ]
+        gain, found = self._checkup(everything, judged=bool(self._models) and not estimated)
+        unseen = self._gain(self._judged) if self.state.withholding else None
+        unseen = None if unseen and unseen.beats_chance else unseen
+        return faults.sentences(gain, found, unseen, len(self._judged))
 
-    def _no_better_than_chance(self, gain: Gain) -> list[str]:
-        which = "the examples"
-        if not self.state.proven:
-            gain = self._gain(self._feed.data.at(self._judged))
-            which = f"{len(self._judged):,} examples that they were not trained on"
-        if gain.mean > 0.05 * abs(gain.chance):
-            return []
-        return [
-            f"The networks fit {which} no better than chance: a loss of {gain.loss:.3g}, against "
-            f"{gain.chance:.3g} without looking at the percepts. Check that each observation goes "
-            f"with its own percepts and that the program says how, then {_ADVICE}."
-        ]
+    def _checkup(self, batches: Batches, *, judged: bool = True) -> tuple[Gain, dict[Model, Usage]]:
+        """The gain on a sample, and the labels that the networks give in `batches`."""
+        gain = self._gain(self._sample()) if judged else Gain(0.0, 0.0, 0.0)
+        # A network that came trained and still fits may rightly see just one label.
+        shares = self._learners.relative_loss
+        doubted = [model for model in self._models if gain.poor or not judged or shares[model] == 1]
+        found = usage(self._sources, doubted, batches, self._group, every_label=gain.poor)
+        return gain, {model: found.get(model, Usage(False, [])) for model in self._models}
 
-    def _checkup(self) -> tuple[Gain, bool, list[Model]]:
-        """The gain, whether the run is lost, and the networks that are stuck on a few labels."""
-        sample = self._sample()
-        gain = self._gain(sample)
-        poor = _poor(gain)
-        size = self._feed.batch_size
-        batches = (sample[at : at + size] for at in range(0, len(sample), size))
-        found = usage(self._sources, self._models, batches, self._group, every_label=poor)
-        stuck = [model for model, own in found.items() if own.constant or (poor and own.unused)]
-        blind = poor and gain.mean <= 0.05 * abs(gain.chance)
-        lost = blind or not self.state.proven or all(own.constant for own in found.values())
-        return gain, lost, stuck
-
-    def _mend(self, lost: bool, stuck: list[Model], gain: Gain) -> bool:
+    def _mend(self, gain: Gain, found: dict[Model, Usage], refuted: bool) -> bool:
         """Whether anything was done."""
-        if lost:  # too high a rate is the usual cause
-            restore(self._learners, *self.best)
+        if all(own.constant for own in found.values()):  # too high a rate is the usual cause
+            restore(self._learners, *self.fittest)
             self._learners.damping = self.state.damping = self.state.damping / 2
-            if self.state.best_gain == -math.inf:
-                self._label_clusters(self._models, 0.0)
-                self._try_to_prove()
+            if self.state.gain == -math.inf:
+                self._label_clusters(self._models, 0.0, afresh=True)
             return True
+        if refuted:
+            return self._label_clusters(self._models, 0.0, afresh=True)
+        stuck = [
+            model for model, own in found.items() if own.constant or (gain.poor and own.unused)
+        ]
         if stuck:  # clusters are coarser than a network, so they need not fit as well
             return self._label_clusters(stuck, gain.mean / 2)
         better = gain.mean + _PROGRESS * gain.loss
-        return _poor(gain) and self._label_clusters(self._models, better)
+        return gain.poor and self._label_clusters(self._models, better)
 
-    def _label_clusters(self, models: list[Model], least_gain: float) -> bool:
-        """Teach `models` the best table, if that gains so much. Return whether it did."""
+    def _label_clusters(self, models: list[Model], least: float, *, afresh: bool = False) -> bool:
+        """Teach `models` the best table, if it has the `least` gain. Return whether it had."""
         steps, found = min(TEACHING_STEPS, self._schedule.steps // 4), None
         if models and steps and not self._group.rank:  # each rank might find names of its own
             fitted = chain.from_iterable(self._feed.parts(self._fitted))
             judged = self._feed.data.at(self._judged)
-            found = label_clusters(self._sources, models, fitted, judged, self._labelled)
-        useful = found is not None and found[0].significant and found[0].mean > least_gain
+            found = label_clusters(
+                self._sources, models, fitted, judged, self._labelled, afresh=afresh
+            )
+        useful = found is not None and found[0].beats_chance and found[0].mean > least
         if useful := self._group.any(useful):
             teach(self._sources, self._learners, found[1] if found else None, steps)
         return useful
 
-    def _try_to_prove(self) -> None:
-        if not self.state.proven:
-            self._prove(self._gain(self._feed.data.at(self._judged)).significant)
+    def _refuted(self, *, deciding: bool) -> bool:
+        """Whether the withheld examples show the networks to be at chance.
 
-    def _prove(self, proven: bool) -> None:
-        self.state.proven, self._feed.withheld = proven, set() if proven else set(self._judged)
+        They join the others once the networks beat it, or when `deciding` if they show neither.
+        """
+        if not self.state.withholding:
+            return False
+        gain = self._gain(self._judged)
+        self._withhold(gain.at_chance if deciding else not gain.beats_chance)
+        return gain.at_chance and self.state.withholding
 
-    def _sample(self) -> list[CompiledExample]:
-        return self._feed.data.at(self._fitted + self._judged * self.state.proven)
+    def _withhold(self, withholding: bool) -> None:
+        self.state.withholding = withholding
+        if self._feed.withheld is not None:
+            self._feed.withheld = set(self._judged) if withholding else set()
 
-    def _gain(self, examples: Sequence[CompiledExample]) -> Gain:
-        figures = torch.tensor(measure_gain(self._sources, examples), dtype=torch.float32)
-        self._group.average([figures])
-        return Gain(*figures.tolist())
+    def _sample(self) -> list[int]:
+        return self._fitted if self.state.withholding else self._fitted + self._judged
 
-
-def _poor(gain: Gain) -> bool:
-    return gain.loss > _POOR * abs(gain.chance) + 1e-3
+    def _gain(self, positions: list[int]) -> Gain:
+        return measure_gain(self._sources, self._feed.data.at(positions), self._group)

@@ -45,6 +45,8 @@ def fingerprint(
     sources, program = data.reasoner.sources, data.reasoner.compiler.program
     hashes = _Hashes(program)
     examples = hashes.of_examples(data) if loader is None else hashes.of_loader(data, loader)
+    if loader is not None:  # each rank may have batches of its own
+        examples = hashes.of(sorted(learners.group.union({examples})))
     labelled_rows = hashes.of_goals(labelled)
     held_out = options.validation
     indexed = hasattr(held_out, "__getitem__") and hasattr(held_out, "__len__")
@@ -134,6 +136,7 @@ class _Hashes:
     def of_loader(self, data: TrainingSet, loader: Loader) -> str:
         """Its size, and its first batch unless it has random numbers of its own."""
         firsts = set()
+        loader.set_epoch(0)
         for _ in range(3):
             with _same_random_numbers():
                 firsts.add(self.of_goals(data.reader.goals(data.predicate, next(iter(loader)))))

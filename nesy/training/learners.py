@@ -57,8 +57,6 @@ class Learners:
             choice.estimate([draws.uniform(1, 4) for _ in choice.labels])
         groups = _trainable([m.network for m in sources.models])
         self.parameters = [parameter for group in groups for parameter in group]
-        self.trained = [m for m in sources.models if len(m.labels) > 1 and _trains(m)]
-        """The networks and classifiers that have something to learn."""
         if not (self.parameters or self.estimators or self.choices):
             raise NesyError(
                 "There is nothing to train: bind a network with trainable parameters, or declare "
@@ -143,12 +141,6 @@ def _starts_even(choice: Source) -> bool:
     """Whether `choice` is a clause with `t(_)` that has not been trained."""
     free = {weight for at, weight in enumerate(choice.weights or ()) if at not in choice.fixed}
     return choice.kind == "learned" and len(free) == 1
-
-
-def _trains(model: Model) -> bool:
-    if isinstance(model, TorchModel):
-        return any(parameter.requires_grad for parameter in model.network.parameters())
-    return True
 
 
 def _trainable(networks: Iterable[object]) -> list[list[torch.nn.Parameter]]:

@@ -7,6 +7,7 @@ import torch
 
 from nesy.distributed import ProcessGroup
 from nesy.perception.models import Model
+from nesy.perception.modules import TorchModel
 from nesy.perception.sources import Sources
 from nesy.training.abducer import abduce
 from nesy.training.consistency import MEASURES
@@ -38,3 +39,17 @@ def relative_losses(
                 shares[at] = max(_LEAST, min(1.0, abs(loss) / blind / _AS_UNTRAINED) ** 1.5)
     group.broadcast([shares])
     return dict(zip(sources.models, shares.tolist(), strict=True))
+
+
+def learning(sources: Sources, some: Sequence[CompiledExample], group: ProcessGroup) -> list[Model]:
+    """The networks and classifiers that `some` examples call, and that have something to learn."""
+    called = {weigher for example in some for weigher, _, _ in example.plan}
+    return [model for model in sources.models if group.any(model in called) and _trains(model)]
+
+
+def _trains(model: Model) -> bool:
+    if isinstance(model, TorchModel) and not any(
+        p.requires_grad for p in model.network.parameters()
+    ):
+        return False
+    return len(model.labels) > 1

@@ -24,13 +24,13 @@ from nesy.training.checkpoints import Checkpoint, Snapshot, restore, snapshot
 from nesy.training.convergence import Convergence
 from nesy.training.examples import CompiledExample, TrainingSet, percepts_in
 from nesy.training.failures import Rollback
-from nesy.training.feeds import Feed, LoaderFeed, first_rows
+from nesy.training.feeds import LoaderFeed, RowFeed, first_rows
 from nesy.training.fingerprint import fingerprint, format_1_examples
 from nesy.training.history import ConvergenceWarning, History, TrainingStep
 from nesy.training.learners import Learners
 from nesy.training.modes import modes, seeded, set_up
 from nesy.training.options import Options
-from nesy.training.probes import relative_losses
+from nesy.training.probes import learning, relative_losses
 from nesy.training.progress import TrainingProgress
 from nesy.training.schedule import PERCEPTS_A_STEP, Schedule
 from nesy.training.symmetry import interchangeable
@@ -59,7 +59,7 @@ def fit(
     with set_up(sources, options), seeded(sources, seed + group.rank), torch.enable_grad():
         loader = examples if isinstance(examples, Loader) else None
         if loader is not None:
-            examples = first_rows(loader, reader, predicate)
+            examples = first_rows(loader, reader, predicate, seed)
         data = TrainingSet(reasoner, reader, predicate, examples)
         return Trainer(data, loader, options, group, seed, checkpoint).run(), examples
 
@@ -93,24 +93,26 @@ class Trainer:
                 raise NesyError("There are no validation examples.")
         self.loader = loader
         self.feed = feed = (
-            Feed(data, training, options, group, seed)
+            RowFeed(data, training, options, group, seed)
             if loader is None
             else LoaderFeed(data, loader, options, group, seed)
         )
 
         every = max(1, len(feed.positions) // (_PROBE_STEPS * feed.batch_size))
-        initial = relative_losses(self.sources, data.at(feed.positions[::every]), group)
+        some = data.at(feed.positions[::every])
+        initial = relative_losses(self.sources, some, group)
+        models = learning(self.sources, [*some, *self.labelled], group)
         active = options.measure.balanced and not group.any(data.estimated)
         refits = any(isinstance(model, EstimatorModel) for model in self.sources.models)
         self.schedule = Schedule(
             feed.steps_an_epoch,
             feed.steps_an_epoch * feed.batch_size * feed.percepts,
             options.epochs,
-            open_ended=active and bool(initial),
+            open_ended=active and bool(models),
             refits=refits,
         )
         self.learners = Learners(self.sources, options, feed, self.schedule, group, initial)
-        self.convergence = Convergence(feed, self.learners, self.labelled, active=active)
+        self.convergence = Convergence(feed, self.learners, models, self.labelled, active=active)
 
         self.history = History(options.consistency, seed)
         self.step = 0
@@ -127,18 +129,23 @@ class Trainer:
         with self.progress, self.rollback.guarding(chain([self.labelled], feed.in_order())):
             if not self.step:
                 self.convergence.begin()
+            elif not (self.step % self.schedule.steps_an_epoch or history.stopped_early):
+                self.convergence.end_epoch(self.step)  # a callback may have stopped it just there
             while self.step < self.schedule.steps and not history.stopped_early:
                 self._epoch()
         if self.best[0] or self.best[1]:
             restore(self.learners, *self.best)
             self.data.calibrate()
         history.unexplained = sorted(self.group.union(self.data.unexplained))
+        if history.unexplained and self.loader is not None:
+            self.problems.append("Those positions count in the order of the loader's first pass.")
         history.approximate = self.data.approximate
         if not self.data.estimated:
             used = chain(self.labelled, chain.from_iterable(feed.in_order()))
             history.interchangeable = interchangeable(self.data, used)
-        failures = self.convergence.problems(
-            finished=not history.stopped_early or bool(self.best[0])
+        interrupted = history.stopped_early and not self._out_of_patience()
+        failures = (
+            [] if interrupted and self.step < self.schedule.steps else self.convergence.problems()
         )
         history.problems = self.problems + failures
         self.progress.finish(history, skipped=failures)
@@ -168,18 +175,18 @@ class Trainer:
                 self.rollback.check()
                 self._save()
         if self.loader is None:
-            self.data.check_explained(len(feed.positions) - len(feed.withheld))
+            self.data.check_explained(len(feed.positions))
         self.learners.end_epoch(last=self.step == schedule.steps or self.history.stopped_early)
         self.rollback.check()
-        if not self.step % schedule.steps_an_epoch:
+        if not self.history.stopped_early:
             self.convergence.end_epoch(self.step)
         self.data.calibrate()
         self._record_epoch(epoch)
         self._save()
 
-    def _round(self, batches: list[list[CompiledExample]], epoch: int) -> None:
+    def _round(self, batches: list[Sequence[CompiledExample]], epoch: int) -> None:
         """Abduce targets for some batches at once, then take a step on each."""
-        parts = [batch + self._some_labelled(k) for k, batch in enumerate(batches)]
+        parts = [[*batch, *self._some_labelled(k)] for k, batch in enumerate(batches)]
         examples = [example for part in parts for example in part]
         joint, learners = bool(self.options.measure.joint_slots), self.learners
         abduced = None
@@ -271,6 +278,7 @@ class Trainer:
             del self.history.epochs[self.step // self.schedule.steps_an_epoch :]
             self.history.stopped_early = self._out_of_patience()
             self.started -= progress["seconds"]
+            self.data.unexplained.update(progress.get("unexplained", ()))
             self.schedule.ends, self.schedule.most = progress["ends"], progress["most"]
             shares = zip(self.sources.models, progress["relative_loss"], strict=True)
             self.learners.relative_loss = dict(shares)
@@ -292,9 +300,10 @@ class Trainer:
                 "relative_loss": list(self.learners.relative_loss.values()),
                 "convergence": self.convergence.saved(),
                 "plain_split": self.plain_split,
+                "unexplained": sorted(self.data.unexplained),
                 "parameters": [residuals.parameters, residuals.scale],
             }
-            self.checkpoint.write(progress, best=self.best, fittest=self.convergence.best)
+            self.checkpoint.write(progress, best=self.best, fittest=self.convergence.fittest)
         self.saved = time.perf_counter()
 
     def _seconds(self) -> float:

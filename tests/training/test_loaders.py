@@ -96,8 +96,13 @@ def test_batches_are_read_as_they_are_needed_and_afresh_each_epoch(kb, toy):
 
 
 def test_an_interrupted_run_ends_with_the_same_weights(kb, toy, network, tmp_path):
+    def augmented(rows):
+        x, y, totals = columns(rows)
+        return x + 0.1 * torch.randn_like(x), y, totals
+
     def fit(**options):
-        return kb.fit("addition", DataLoader(toy.sums(), 12, shuffle=True), epochs=3, **options)
+        loader = DataLoader(toy.sums(), 12, shuffle=True, collate_fn=augmented)
+        return kb.fit("addition", loader, epochs=3, **options)
 
     fit(seed=0)
     kb.bind("digit", other := toy.network())
@@ -119,3 +124,38 @@ def test_faults_are_named(kb, toy):
         kb.fit("addition", DataLoader([row[:2] for row in rows], 12))
     with pytest.raises(NesyError, match="no examples"):
         kb.fit("addition", DataLoader([], 12))
+
+
+def test_a_stream_that_cannot_start_again_loses_nothing_silently(kb, toy):
+    class Sized(Stream):
+        def __len__(self):
+            return 10
+
+    assert len(kb.evaluate("addition", Sized(iter(toy.sums(10)))).log_likelihoods) == 10
+    with pytest.raises(NesyError, match="read only once"):
+        kb.fit("addition", DataLoader(Sized(iter(toy.sums(48))), 12))
+
+
+def test_a_stream_is_read_past_the_length_that_it_claims(kb, toy):
+    class Modest(Stream):
+        def __len__(self):
+            return 20
+
+    slots = []
+    note = [lambda step: slots.extend(step.abduced())]
+    kb.fit("addition", DataLoader(Modest(toy.sums(48)), 12), epochs=2, callbacks=note)
+    assert len(slots) == 2 * 2 * 48
+
+
+def test_a_square_batch_is_not_transposed(kb_of, toy):
+    kb = kb_of(toy.program + "less(X, Y) :- digit(X, A), digit(Y, B), A < B.", digit=nn.Identity())
+    codes = 9 * torch.eye(4)
+    rows = [(codes[2], codes[3]), (codes[0], codes[1])]
+    assert kb.evaluate("less", DataLoader(rows, 2, collate_fn=list)).accuracy == 1
+    with pytest.raises(NesyError, match="two ways"):
+        kb.evaluate("less", [[list(row) for row in rows]] * 3)
+
+
+def test_a_dict_batch_is_refused_at_once(kb, toy):
+    with pytest.raises(NesyError, match="collate_fn"):
+        kb.fit("addition", DataLoader([dict(enumerate(row)) for row in toy.sums(4)], 2))

@@ -32,7 +32,7 @@ def test_observations_of_other_percepts_are_no_better_than_chance(kb, toy):
     totals = random.Random(0).sample([total for _, _, total in sums], 300)
     rows = [(x, y, total) for (x, y, _), total in zip(sums, totals, strict=True)]
     kb.bind("digit", nesy.MLP(4, shape=(12,)))
-    with pytest.warns(nesy.ConvergenceWarning, match="30 examples .* no better than chance"):
+    with pytest.warns(nesy.ConvergenceWarning, match="30 examples, .* no better than chance"):
         history = kb.fit("addition", rows, epochs=40, seed=0)
     assert "no better than chance" in history.notes[0]
 
@@ -87,3 +87,58 @@ def test_a_run_is_extended_only_while_it_improves(kb, toy):
     noisy = [(x + torch.randn(12), y + torch.randn(12), total) for x, y, total in toy.sums(400)]
     longer = kb.bind("digit", nn.Linear(12, 4)).fit("addition", noisy, seed=0)
     assert len(fitted) == 25 and 20 < len(longer) < 200
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_trained_but_unsure_network_keeps_its_labels(kb_of, toy, seed):
+    """The observations fit any renaming as well."""
+    network = nn.Linear(12, 4)
+    with torch.no_grad():
+        network.weight.copy_(0.6 * torch.eye(4, 12)), network.bias.zero_()
+    kb = kb_of(toy.program + "same(X, Y) :- digit(X, D), digit(Y, D).", digit=network)
+    percepts, truth = toy.percepts(600)
+    pairs = zip(percepts.view(300, 2, -1), truth.view(300, 2).tolist(), strict=True)
+    examples = [nesy.Example("same(X, Y)", X=x, Y=y, target=a == b) for (x, y), (a, b) in pairs]
+    kb.fit(examples, epochs=3, seed=seed)
+    assert toy.accuracy(kb) > 0.97
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rare_positives_are_no_failure_and_all_are_trained_on(kb, toy, seed):
+    percepts, truth = toy.percepts(1_600, seed)
+    kept = (truth < 3) | (torch.arange(1_600) < 60)
+    rows = zip(percepts[kept], truth[kept] == 3, strict=True)
+    examples, seen = [nesy.Example("digit(X, 3)", X=x, target=y) for x, y in rows], set()
+    note = [lambda step: seen.update(inputs[0].data_ptr() for _, inputs, _ in step.abduced())]
+    history = kb.fit(examples, epochs=6, seed=seed, callbacks=note)
+    assert not history.problems and len(seen) == len(examples)
+
+
+def test_a_run_that_is_stopped_is_left_as_it_is(kb, toy, network):
+    def kill(step):
+        nn.init.constant_(network[0].bias, -1e3)
+        return step.number == step.total
+
+    with pytest.warns(nesy.ConvergenceWarning, match="same label"):
+        kb.fit("addition", toy.sums(), seed=0, callbacks=[kill])
+    assert (network[0].bias == -1e3).all()
+
+
+def test_a_network_that_the_examples_never_call_is_not_judged(kb_of, toy, network):
+    kb = kb_of(toy.program + ":- choice(coin(+term, -label), [heads, tails]).", digit=network)
+    kb.fit([nesy.Example("coin(1, heads)", target=at < 210) for at in range(300)], epochs=9, seed=0)
+    assert kb.choices["coin"]["heads"] == pytest.approx(0.7, abs=1e-3)
+
+
+def test_features_may_have_another_length_in_each_batch(kb, toy):
+    class Tokens(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.embedding, self.last = nn.Embedding(4, 8), nn.Linear(8, 4)
+
+        def forward(self, percepts):
+            tokens = percepts.argmax(1, keepdim=True).clamp(max=3).expand(-1, 1 + len(percepts) % 5)
+            return self.last(self.embedding(tokens)).amax(1)
+
+    kb.bind("digit", Tokens()).fit("addition", toy.sums(150), epochs=30, seed=0)
+    assert toy.accuracy(kb) > 0.97
