@@ -28,7 +28,7 @@ WAYS = {
     "no-mending": {"convergence._MOST_MENDS": 0},
     "one-cycle": {"convergence._FITTED": 1e9, "convergence._MOST_MENDS": 0},
     "no-warm-up": {"schedule._WARM_UP": 1e-9},
-    "no-decay": {"adam.WEIGHT_DECAY": 0},
+    "no-decay": {"learners._DECAY": 0},
     "one-rate": {"learners._rate": lambda _: 2e-3},
     "one-batch-size": {"schedule._LONG_EPOCH": 1e9},
     "half-batches": {"schedule.PERCEPTS_A_STEP": 32},

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-WEIGHT_DECAY = 0.01
 _MOMENTS = ("exp_avg", "exp_avg_sq", "step")
 
 
@@ -18,8 +17,10 @@ class AdamW:
     Each group of parameters has a rate of its own in `rates`.
     """
 
-    def __init__(self, groups: Sequence[Sequence[Tensor]], rates: Sequence[float]) -> None:
-        self.rates = list(rates)
+    def __init__(
+        self, groups: Sequence[Sequence[Tensor]], rates: Sequence[float], decay: float = 0.01
+    ) -> None:
+        self.rates, self._decay = list(rates), decay
         self._groups = [[(p, *_no_moments(p)) for p in group] for group in groups]
 
     def zero_grad(self) -> None:
@@ -39,7 +40,7 @@ class AdamW:
                     beta1=0.9,
                     beta2=0.99,
                     eps=1e-8,
-                    weight_decay=WEIGHT_DECAY,
+                    weight_decay=self._decay,
                     amsgrad=False,
                     maximize=False,
                     fused=True,

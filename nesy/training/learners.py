@@ -25,7 +25,7 @@ from nesy.training.options import Options
 from nesy.training.schedule import Schedule
 
 _CHOICE_WINDOW = 8_000  # examples that a choice's weights are estimated from
-_RATE = 1.2
+_DECAY = 0.1  # of the default, whose longer runs would otherwise learn wrong observations by heart
 _SMALLEST = 3_600  # parameters; a network with fewer gets no higher rate
 
 
@@ -65,7 +65,8 @@ class Learners:
         self._peaks, self._rate = [feed.boost * _rate(g) for g in groups], options.learning_rate
         self.optimizer: torch.optim.Optimizer | AdamW | None = options.optimizer
         if self.optimizer is None:
-            self.optimizer = AdamW(groups, self._peaks) if self.parameters else None
+            decay = _DECAY if options.measure.balanced else 0.01
+            self.optimizer = AdamW(groups, self._peaks, decay) if self.parameters else None
         elif not self.parameters:
             raise NesyError("An optimizer was given, but no network has trainable parameters.")
         elif callable(options.optimizer):
@@ -156,4 +157,4 @@ def _trainable(networks: Iterable[object]) -> list[list[torch.nn.Parameter]]:
 
 def _rate(parameters: list[torch.nn.Parameter]) -> float:
     """Adam moves every parameter about as far, so a larger network needs a smaller rate."""
-    return _RATE / math.sqrt(max(_SMALLEST, sum(p.numel() for p in parameters)))
+    return 1.2 / math.sqrt(max(_SMALLEST, sum(p.numel() for p in parameters)))
