@@ -3,7 +3,7 @@
 python benchmarks/abduction.py [PART...] [--seeds N] [--tasks NAME...] [--cpu]
 
 tasks       each image task, beside the same network on true labels
-measures    each consistency measure on each image task (slow: choose --tasks)
+measures    each consistency measure on each image task (slow: choose --tasks and --measures)
 similarity  ABLSim alone on MNIST addition, and the time of one beam search
 long        sums of 4, 15 and 100 digits, with LeNet
 records     sum accuracy at each length, from one ConvNet trained on one-digit sums; seed 0
@@ -13,6 +13,8 @@ scale       ten times the examples, and ten times the digits
 
 import argparse
 import random
+from dataclasses import replace
+from functools import partial
 from statistics import mean
 
 import torch
@@ -55,8 +57,11 @@ def tasks(options):
 
 def measures(options):
     for name in options.tasks:
-        for measure in MEASURES:
-            runs = [train(options, TASKS[name], s, consistency=measure) for s in options.seeds]
+        task = TASKS[name]
+        if options.hidden and task.network is nesy.ImageEncoder:
+            task = replace(task, network=partial(task.network, hidden=options.hidden))
+        for measure in options.measures:
+            runs = [train(options, task, s, consistency=measure) for s in options.seeds]
             show(f"{name}, {measure}", runs)
 
 
@@ -184,6 +189,8 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=["tasks"], help=", ".join(PARTS))
     parser.add_argument("--seeds", type=lambda count: range(int(count)), default=range(5))
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
+    parser.add_argument("--measures", nargs="+", choices=MEASURES, default=MEASURES)
+    parser.add_argument("--hidden", type=int, help="for measures: the encoder's hidden units")
     parser.add_argument("--digits", type=int, nargs="+", default=[4, 15, 100], help="for long")
     parser.add_argument("--epochs", type=int, default=10, help="for records")
     parser.add_argument("--cpu", action="store_true", help="CPU seconds, for a busy machine")

@@ -1,132 +1,164 @@
-"""The ABLSim paper's Figure 3 and Table 2, on equation decipherment.
+"""The ABLSim paper's comparison of the consistency measures, on equation decipherment.
 
-python benchmarks/ablsim_figures.py [--task NAME] [--steps N] [--seed N] [--out FILE.png]
+python benchmarks/ablsim_figures.py [--steps N] [--seeds N] [--out FILE.png]
 
-It draws each method's learning curve and rate of successful abduction, and t-SNE maps from early
-and late in ABLSim's run. Only true equations are used, as the measures differ only on those.
-The encoder of the CIFAR tasks is frozen, so the maps show the logits.
+It trains each head on CIFAR with each measure, with and without a few labels first, and prints
+a table, and then the paper's Table 2 of beam widths. The figure is its Figure 3: learning curves,
+the rate of successful abduction, and t-SNE maps of the hidden layer. Only true equations are used,
+as the measures differ only on those.
 """
 
 import argparse
-from itertools import islice
+from itertools import islice, product
+from typing import NamedTuple
 
+import numpy as np
 import torch
-from image_tasks import TASKS
+from image_tasks import TASKS, Stopwatch
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
+import nesy
 from nesy.percepts import identity
+from nesy.training.consistency import MEASURES
 
-METHODS = {  # the paper's names; then the measure, and whether a few labels come first
-    "ABL": ("revisions", False),
-    "ABL, pretrained": ("revisions", True),
-    "ABL-Conf": ("confidence", False),
-    "ABL-Conf, pretrained": ("confidence", True),
-    "ABLSim": ("similarity", False),
-    "soft": ("soft", False),
-    "balanced (default)": ("balanced", False),
-}
+TASK = TASKS["cifar-equations"]
+HEADS = {"Hidden layer": 128, "Linear head": None}
 LABELS_A_CLASS = 3
+BATCH = 12  # equations, or about 64 images
 EVERY = 20  # steps
+ENOUGH = 85  # % of test images; the paper's mark of convergence on CIFAR
+
+
+class Run(NamedTuple):
+    curve: np.ndarray  # [samples, 4]: step, test accuracy, successful abduction, CPU seconds
+    features: list  # of some test images, at each sample, where they are drawn
+
+    def seconds_to_converge(self):
+        return min(self.curve[self.curve[:, 1] >= ENOUGH, 3], default=np.inf)
 
 
 class Experiment:
-    def __init__(self, task, seed):
-        self.task, self.seed, self.kb = task, seed, task.start(seed)[0]
-        self.examples, self.names = task.examples(seed), self.kb.sources[task.neural].labels
-        rows = task.labelled(self.kb, *task.images("train"))
-        self.truth = {identity(image): label for image, label in rows}
-        self.few = [
-            row
-            for name in self.names
-            for row in islice((row for row in rows if row[1] == name), LABELS_A_CLASS)
-        ]
-        # Abduction can succeed only where the example is a true one.
-        self.true = [each for each in self.examples if getattr(each, "target", 1)]
+    """The images are encoded once, and the heads train on those features."""
 
-    def fit(self, callback, examples, pretrained=False, **settings):
-        """Train a new network. `callback` gets it and each step."""
-        torch.manual_seed(self.seed)
-        network, kb = self.task.network(len(self.names)), self.kb
-        kb.bind(self.task.neural, network)
-        settings |= {"seed": self.seed, "progress": False}
-        if pretrained:
-            kb.fit(self.task.neural, self.few, seed=self.seed, progress=False)
-        callbacks = [lambda step: callback(network, step)]
-        kb.fit(self.task.predicate, examples, callbacks=callbacks, **settings)
+    def __init__(self, steps):
+        self.steps, (self.kb, encoder) = steps, TASK.start(0)
+        self.names = self.kb.sources[TASK.neural].labels
+        self.train, self.test = (
+            (torch.cat([*map(encoder.features, images.split(250))]), labels)
+            for images, labels in map(TASK.images, ("train", "test"))
+        )
+        self.rows = TASK.labelled(self.kb, *self.train)
+        self.truth = {identity(image): label for image, label in self.rows}
+
+    def true_equations(self, seed):
+        return [each for each in TASK.deal(*self.train, seed=seed) if each.target]
+
+    def few(self, seed):
+        own = ([row for row in self.rows if row[1] == name] for name in self.names)
+        first = seed * LABELS_A_CLASS
+        return [row for rows in own for row in islice(rows, first, first + LABELS_A_CLASS)]
+
+    def untrained(self, seed, hidden):
+        torch.manual_seed(seed)
+        encoder = nesy.ImageEncoder(len(self.names), hidden=hidden)
+        network = torch.nn.Sequential(encoder.dense, encoder.last)
+        self.kb.bind(TASK.neural, network)
+        return network
 
     def success(self, step):
         """Whether each abduced label of a step is the true one."""
         return [self.truth[identity(image)] == label for _, (image,), label in step.abduced()]
 
-    def curve(self, measure, pretrained, steps):
-        """Rows of step, test accuracy and rate of successful abduction; and the logits at each."""
-        rows, logits, right = [], [], []
-
-        def note(network, step):
-            right.extend(self.success(step))
-            if step.number >= EVERY * len(rows):
-                rate = 100 * sum(right) / len(right)
-                rows.append((step.number, 100 * self.task.accuracy(network), rate))
-                logits.append(network(self.sample()[0]).detach())
-                right.clear()
-            return step.number >= steps
-
-        self.fit(note, self.true, pretrained, consistency=measure, epochs=1 + steps // 400)
-        return rows, logits
-
-    def first_success(self, width):
+    def first_success(self, examples, width):
         """The rate of successful abduction in one search over 128 examples, before any training."""
         right = []
 
-        def note(_, step):
+        def note(step):
             right.extend(self.success(step))
             return True
 
-        self.fit(note, self.true[:128], consistency="similarity", batch_size=128, beam_width=width)
-        return sum(right) / len(right)
+        self.untrained(0, None)
+        settings = {"consistency": "similarity", "batch_size": 128, "beam_width": width}
+        self.kb.fit(examples[:128], callbacks=[note], seed=0, progress=False, **settings)
+        return 100 * np.mean(right)
 
-    def sample(self):
-        images, labels = self.task.images("test")
-        every = len(labels) // 600
-        return images[::every], labels[::every]
+    def run(self, examples, seed, hidden, pretrained, measure):
+        kb, network = self.kb, self.untrained(seed, hidden)
+        settings = {"seed": seed, "progress": False}
+        if pretrained:
+            kb.fit(TASK.neural, self.few(seed), **settings)
+        curve, maps, (frozen, labels) = [], [], self.test
+
+        @torch.no_grad()
+        def note(step, seconds):
+            if step.number >= EVERY * len(curve) or step.number == step.total:
+                features = network[0](frozen)
+                accuracy = (network[1](features).argmax(1) == labels).double().mean().item()
+                success = np.mean(self.success(step))
+                curve.append([step.number, 100 * accuracy, 100 * success, seconds])
+                maps.append(features[::4].clone() if measure == "similarity" and not seed else None)
+
+        settings |= {"epochs": 1, "batch_size": BATCH}
+        with Stopwatch(cpu=True) as watch:
+            callbacks = [lambda step: watch.aside(note, step, watch.now())]
+            kb.fit(
+                examples[: BATCH * self.steps], consistency=measure, callbacks=callbacks, **settings
+            )
+        return Run(np.array(curve), maps)
 
 
-def draw(experiment, curves, path):
-    figure = Figure(figsize=(10, 7.5), layout="constrained")
-    top, bottom = figure.subplots(2, 2)
-    for column, title in enumerate(["Test accuracy, %", "Successful abduction, %"], 1):
-        axes = top[column - 1]
-        for name, (rows, _) in curves.items():
-            axes.plot([row[0] for row in rows], [row[column] for row in rows], label=name)
-        axes.set(title=title, xlabel="step", ylim=(0, 100))
-    figure.legend(*top[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
-    labels, (rows, logits) = experiment.sample()[1], curves["ABLSim"]
-    for axes, at in zip(bottom, (0, -1), strict=True):
-        points = TSNE(random_state=0).fit_transform(logits[at].numpy())
-        axes.scatter(*points.T, c=labels, cmap="tab20", s=8)
-        axes.set(title=f"ABLSim at step {rows[at][0]}, by true label", xticks=[], yticks=[])
+def cell(runs):
+    final = [run.curve[-1, 1] for run in runs]
+    text = f"{np.mean(final):.1f} ({min(final):.1f} to {max(final):.1f})"
+    seconds = np.median([run.seconds_to_converge() for run in runs])
+    return text + (f"; {seconds:.2f} s" if np.isfinite(seconds) else "")
+
+
+def draw(results, labels, path):
+    figure = Figure(figsize=(12, 7), layout="constrained")
+    grid = figure.subplots(2, 3)
+    for (head, pretrained, measure), runs in results.items():
+        steps = runs[0].curve[:, 0]
+        style = {"color": f"C{list(MEASURES).index(measure)}", "ls": ":" if pretrained else "-"}
+        for column, title in enumerate(["test accuracy", "successful abduction"], 1):
+            axes = grid[list(HEADS).index(head), column - 1]
+            curves = [np.interp(steps, *run.curve[:, [0, column]].T) for run in runs]
+            name = measure + ", with labels" * pretrained
+            axes.plot(steps, np.mean(curves, 0), label=name, **style)
+            axes.set(title=f"{head}: {title}, %", xlabel="step", ylim=(0, 100))
+    lines = grid[0, 0].get_legend_handles_labels()
+    figure.legend(*lines, loc="outside upper center", ncols=len(MEASURES))
+    run = results["Hidden layer", False, "similarity"][0]
+    for axes, at in zip(grid[:, 2], (0, -1), strict=True):
+        points = TSNE(random_state=0).fit_transform(run.features[at].numpy())
+        axes.scatter(*points.T, c=labels[::4], cmap="tab20", s=8)
+        title = f"Hidden layer under similarity, step {run.curve[at, 0]:.0f}"
+        axes.set(title=title, xticks=[], yticks=[])
     figure.savefig(path, dpi=80)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--task", choices=TASKS, default="cifar-equations")
-    parser.add_argument("--steps", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--steps", type=int, default=300)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--out", default="ablsim.png")
     options = parser.parse_args()
     torch.set_num_threads(1)
-    experiment, curves = Experiment(TASKS[options.task], options.seed), {}
-    print(f"{'method':<22}accuracy %  abduction %")
-    for name, method in METHODS.items():
-        curves[name] = experiment.curve(*method, options.steps)
-        _, accuracy, rate = curves[name][0][-1]
-        print(f"{name:<22}{accuracy:10.1f}{rate:13.1f}", flush=True)
-    print("beam width  abduction %")
+    experiment, results = Experiment(options.steps), {}
+    true = [*map(experiment.true_equations, range(options.seeds))]
+    print(f"Test accuracy in %, and the median CPU time to {ENOUGH}%")
+    for head, measure, pretrained in product(HEADS, MEASURES, (False, True)):
+        runs = results[head, pretrained, measure] = [
+            experiment.run(examples, seed, HEADS[head], pretrained, measure)
+            for seed, examples in enumerate(true)
+        ]
+        success, seconds = np.mean([run.curve[-1, 2:] for run in runs], 0)
+        name = f"{head}, {measure}{', with labels' * pretrained}"
+        print(f"{name:<40}{cell(runs):<30}abduction {success:.1f}%, {seconds:.1f} s", flush=True)
+    draw(results, experiment.test[1], options.out)
     for width in (16, 32, 64, 128, 256, 512, 1024, 2048):
-        print(f"{width:10}{100 * experiment.first_success(width):13.1f}", flush=True)
-    draw(experiment, curves, options.out)
+        print(f"beam width {width}: abduction {experiment.first_success(true[0], width):.0f}%")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def equations(split, count):
 
 
 kb = nesy.load_kb(nesy.bundled("kb/equations.pl"))
-kb.bind("symbol", nesy.ImageEncoder(12) if cifar else nesy.LeNet(12))
+kb.bind("symbol", nesy.ImageEncoder(12, hidden=128) if cifar else nesy.LeNet(12))
 kb.fit(equations("train", 10_000), seed=0)
 
 test = equations("test", 1_000)
