@@ -1,6 +1,6 @@
 """`nesy learn` on tables, beside a tree of 32 leaves, RIPPER and gradient boosting.
 
-    python benchmarks/tables.py [--seeds 3] [--tsetlin] [TABLE ...]
+    python benchmarks/tables.py [--seeds 3] [--tsetlin] [--only auto,tree] [TABLE ...]
     python benchmarks/tables.py million
 
 adult, titanic, mushroom and glass have fixed splits in NESY_DATA. scikit-learn's sets are split 70
@@ -34,6 +34,7 @@ FIXED = {  # the target, what nobody may use, and the ids that the peers must be
     "glass": ("type", "", ""),
 }
 BUNDLED = ["iris", "wine", "breast_cancer", "digits"]
+FORMS, PEERS = ["auto", "rules", "vote"], ["tree", "ripper", "boosting"]
 HOME = "the UCI repository and the Titanic's passenger list, each as train.csv and test.csv,"
 
 
@@ -87,15 +88,15 @@ def splits(name, scratch, seeds):
     return folders
 
 
-def compare(name, scratch, seeds, with_tsetlin):
+def compare(name, scratch, seeds, learners):
     """The mean accuracy, conditions and CPU seconds of each learner."""
     target, ignored, ids = FIXED.get(name, ("target", "", ""))
     folders, spared = splits(name, scratch, seeds), f"{ignored},{ids}"
-    for form in ("auto", "rules", "vote"):
+    for form in (each for each in FORMS if each in learners):
         yield f"nesy {form}", [learn(f, target, ignored, form, s) for s, f in enumerate(folders)]
-    for peer in ("tree", "ripper", "boosting"):
+    for peer in (each for each in PEERS if each in learners):
         yield peer, run_peer("tables_run.py", peer, target, spared, *folders)
-    if with_tsetlin:
+    if "tsetlin" in learners:
         yield "tsetlin", [tsetlin(f, target, spared, s) for s, f in enumerate(folders)]
 
 
@@ -126,14 +127,15 @@ def main():
     parser.add_argument("tables", nargs="*", default=[*FIXED, *BUNDLED])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--tsetlin", action="store_true", help="also run TsetlinClassifier")
+    parser.add_argument("--only", default=",".join(FORMS + PEERS), help="the forms and peers")
     given = parser.parse_args()
-    means = {}
+    means, learners = {}, given.only.split(",") + ["tsetlin"] * given.tsetlin
     with tempfile.TemporaryDirectory() as scratch:
         if given.tables == ["million"]:
             return million(Path(scratch))
         print(f"{'':14}{'':12}{'accuracy':>9}{'range':>14}{'conditions':>12}{'CPU s':>8}")
         for name in given.tables:
-            for learner, runs in compare(name, Path(scratch), given.seeds, given.tsetlin):
+            for learner, runs in compare(name, Path(scratch), given.seeds, learners):
                 scores, (score, conditions, seconds) = np.array(runs)[:, 0], np.mean(runs, 0)
                 means.setdefault(learner, []).append(score)
                 spread = f"{scores.min():.1f} to {scores.max():.1f}"

@@ -1,6 +1,7 @@
 """`nesy predict`: a table, with what a theory or a predicate says of each row."""
 
 import io
+import logging
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -14,6 +15,8 @@ from nesy.errors import NesyError
 
 if TYPE_CHECKING:
     from nesy.tables import Sheet
+
+_log = logging.getLogger("nesy")
 
 
 @command(
@@ -48,10 +51,9 @@ def predict(
         kb = nesy.load_kb(sources)
         check_output(out, [table, *sources, *kb.program.sources])
         sheet, added = _predictions(kb, table, form, **asked)
-    titles = list(added)
-    while set(titles) & set(sheet.header):
-        titles = [f"new_{title}" for title in titles]
-    header = [*[""] * sheet.margin * (form == "csv"), *sheet.header, *titles]
+    header = list(sheet.titles if form == "csv" else sheet.header)
+    for title in added:
+        header.append(_free_title(title, header, table))
     given = sheet.rows() if form == "csv" else DataTable.of(sheet).rows()
     rows = (a + b for a, b in zip(given, zip(*added.values(), strict=True), strict=True))
     if out is None:
@@ -59,6 +61,15 @@ def predict(
     else:
         write_rows(text := io.StringIO(), form, header, rows)
         write_text(out, text.getvalue())
+
+
+def _free_title(title: str, header: list[str], table: Path) -> str:
+    free = title
+    while free in header:
+        free = f"new_{free}"
+    if free != title:
+        _log.warning("%s has a column %s already, so the one added is %s.", table, title, free)
+    return free
 
 
 def _predictions(

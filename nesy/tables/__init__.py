@@ -15,7 +15,7 @@ from nesy.tables.cells import MISSING, TRUTHS, frame_value
 from nesy.tables.sheets import WORKBOOKS, Headed, Sheet, read_sheet
 
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
-_FEW_CLASSES, _MOST_CLASSES = 20, 200
+FEW_CLASSES, _MOST_CLASSES = 20, 200
 _RARE = 5  # rows; many numbers of which some are rarer are amounts, not classes
 
 
@@ -86,7 +86,7 @@ def check_classes(name: str, counts: Counter[Any], source: str) -> None:
         found = f"only the class {next(iter(counts))}" if counts else "no class"
         raise LoadError(f"{source} has {found} in {name}: there is nothing to tell apart.")
     numbers = 2 * sum(not isinstance(value, str) for value in counts) > len(counts)
-    amounts = numbers and len(counts) > _FEW_CLASSES and min(counts.values()) < _RARE
+    amounts = numbers and len(counts) > FEW_CLASSES and min(counts.values()) < _RARE
     if amounts or len(counts) > min(_MOST_CLASSES, max(3, 0.7 * counts.total())):
         advice = "Add a column that sorts them into bands, such as low and high, and learn that"
         raise LoadError(

@@ -23,6 +23,7 @@ _BYTE = "(?:25[0-5]|2[0-4][0-9]|1?[0-9]{1,2})"
 # a telephone number, a code such as 12E34, or an IP address
 _CODE = re.compile(rf"\+[0-9 ]{{7,}}|[0-9]+[eE][0-9]{{2,}}|{_BYTE}(?:\.{_BYTE}){{3}}")
 _CURRENCIES = "$€£¥₹"
+_PRICE = re.compile(r"[-(]?[$£¥₹]")  # where these come first, a comma parts thousands
 _GROUPING = " '’\u00a0\u202f"
 
 
@@ -30,22 +31,23 @@ def _numeral(point: str, grouping: str) -> re.Pattern[str]:
     whole = rf"0|[1-9][0-9]{{0,999}}|[1-9][0-9]{{0,2}}(?:[{grouping}{_GROUPING}][0-9]{{3}})+"
     fraction = rf"[{point}][0-9]+"
     digits = rf"(?:(?:{whole})(?:{fraction})?|{fraction})(?:[eE][-+]?[0-9]{{1,3}})?"
-    return re.compile(
-        rf"(?:[-+−]?(?:[{_CURRENCIES}] ?)?|[{_CURRENCIES}] ?-){digits}(?:\s?[{_CURRENCIES}])?"
-    )
+    sign = f"[{_CURRENCIES}]"
+    debit = rf"(?:\({sign} ?|{sign} *\(){digits}\)"  # as accountants write a negative amount
+    return re.compile(rf"(?:[-+−]?(?:{sign} ?)?|{sign} ?-){digits}(?:\s?{sign})?|{debit}")
 
 
 _NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
+_EITHER_MARK = (
+    "may have a decimal mark or a thousands mark. Write the numbers with a decimal point and no "
+    "thousands marks, in a file whose cells are parted by commas."
+)
 
 
 class Ambiguous(Exception):
     """A cell that spells two different numbers."""
 
-    def __init__(self, cell: str) -> None:
-        super().__init__(
-            f"{cell} may have a decimal mark or a thousands mark. Write the numbers with a decimal "
-            "point and no thousands marks, in a file whose cells are parted by commas."
-        )
+    def __init__(self, cell: str, doubt: str = _EITHER_MARK) -> None:
+        super().__init__(f"{cell} {doubt}")
         self.cell = cell
 
 
@@ -126,7 +128,8 @@ def _are_numbers(numerals: list[str], cells: list[str]) -> bool:
 
 def _decimal_mark(numerals: list[str], separator: str) -> str:
     marks = [mark for mark, pattern in _NUMERALS.items() if all(map(pattern.fullmatch, numerals))]
-    if len(marks) != 1:
+    priced = len(marks) == 2 and separator != ";" and any(map(_PRICE.match, numerals))
+    if len(marks) != 1 and not priced:
         for cell in numerals:
             if "," in cell or ("." in cell and separator == ";"):
                 raise Ambiguous(cell)
@@ -135,7 +138,7 @@ def _decimal_mark(numerals: list[str], separator: str) -> str:
 
 def _number(cell: str, point: str) -> int | float | str:
     """A whole number is an integer however it is written, as Prolog tells 7 from 7.0."""
-    plain = re.sub(rf"[^-0-9eE{point}]", "", cell.replace("−", "-")).replace(point, ".")
+    plain = re.sub(rf"[^-0-9eE{point}]", "", re.sub("[−(]", "-", cell)).replace(point, ".")
     if plain.removeprefix("-").isdigit():
         return int(plain)
     return whole_if_it_is(float(plain)) if math.isfinite(float(plain)) else cell

@@ -67,8 +67,13 @@ class Sheet(Headed):
     separator: str
     blocks: list[list[str]]
     """For some rows at a time, each column's cells joined by NUL: a tenth of the memory."""
-    margin: int = 0
-    """How many columns before the first only number the rows, or are empty."""
+    titles: list[str]
+    """The names as they are written, which may be empty, with those of the margin."""
+
+    @property
+    def margin(self) -> int:
+        """How many columns before the first only number the rows, or are empty."""
+        return len(self.titles) - len(self.header)
 
     def column(self, at: int) -> list[str]:
         """The cells of a column, with any spaces around them."""
@@ -109,14 +114,14 @@ def read_sheet(path: PathLike, naming: Collection[str] = ()) -> Sheet:
         numbers, cells = zip(*block, strict=True)
         lines += numbers
         blocks.append(list(map("\0".join, zip(*cells, strict=True))))
-    sheet = Sheet(str(path), header, lines, separator, blocks)
+    sheet = Sheet(str(path), header, lines, separator, blocks, header)
     if _ends_in_total(sheet):
         lines.pop()
     margin = 0
     while not header[margin] and _is_margin(sheet.column(margin)):
         margin += 1
     header = [name or f"column{at + 1}" for at, name in enumerate(header[margin:])]
-    return Sheet(str(path), header, lines, separator, blocks, margin)
+    return Sheet(str(path), header, lines, separator, blocks, sheet.titles)
 
 
 def _workbook_rows(path: PathLike) -> Iterator[Row]:

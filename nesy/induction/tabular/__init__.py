@@ -6,7 +6,7 @@ clause     conditions that must all hold, and the class that they speak for
 rules      ordered clauses: the first that holds gives the class, and the last always holds
 vote       weighted clauses: the class with the largest sum wins
 
-`learner` leads columns through `bins`, `boosting`, `ordering` and `tidying` to a `theory`, which
-`prolog` writes and `reading` reads back. `files` and `prediction` serve the commands, and
-`classifier` serves arrays and DataFrames.
+`learner` leads columns through `screening`, `bins`, `boosting`, `ordering` and `tidying` to a
+`theory`, which `prolog` writes and `reading` reads back. `files` and `prediction` serve the
+commands, and `classifier` serves arrays and DataFrames.
 """

@@ -21,13 +21,15 @@ def most_cuts(n_rows: int) -> int:
 class Bins:
     """Some rows. A *test* is a condition as a range of bins, and is known by its number."""
 
-    def __init__(self, columns: list[Column], n_rows: int) -> None:
+    def __init__(self, columns: list[Column], n_rows: int, labels: Array | None = None) -> None:
         self.conditions: list[Condition] = []
         self.codes = np.empty((len(columns), n_rows), np.int32)
         self.size = 0
         ranges: list[tuple[int, int, int, bool]] = []
+        rare = [] if labels is None else _rare_classes(labels)
         for at, column in enumerate(columns):
             cuts = _cuts(column.numbers, most_cuts(n_rows))
+            cuts = sorted({*cuts, *(cut for rows in rare for cut in _fence(column.numbers, rows))})
             first, words = self.size, self.size + len(cuts) + 1
             for split, cut in enumerate(cuts, first + 1):
                 ranges += [(at, first, split, False), (at, split, words, False)]
@@ -123,6 +125,26 @@ def _cuts(numbers: Array, most: int) -> list[float]:
     play = len(ordered) // most // 2 if np.count_nonzero(np.diff(ordered)) > most else 0
     lows, highs = (ordered.take(at, mode="clip") for at in (places - 1 - play, places + play))
     return sorted(set(map(round_cut, lows.tolist(), highs.tolist())))
+
+
+def _rare_classes(labels: Array) -> list[Array]:
+    """The rows of each class that is too small to be sure of a bin of its own."""
+    counts, width = np.bincount(labels), len(labels) / most_cuts(len(labels))
+    rare = np.flatnonzero((counts > 2) & (counts < 2 * width))
+    return [np.flatnonzero(labels == label) for label in rare]
+
+
+def _fence(numbers: Array, rows: Array) -> list[float]:
+    """The cuts around the numbers of some rows, if most rows between those cuts are theirs."""
+    own = numbers[rows][np.isfinite(numbers[rows])]
+    if len(own) < 3:
+        return []
+    low, high = float(own.min()), float(own.max())
+    if np.count_nonzero((numbers >= low) & (numbers <= high)) >= 2 * len(own):
+        return []
+    below, above = numbers[numbers < low], numbers[numbers > high]
+    cuts = [round_cut(float(below.max()), low)] if np.isfinite(below).any() else []
+    return cuts + ([round_cut(high, float(above.min()))] if np.isfinite(above).any() else [])
 
 
 def round_cut(low: float, high: float) -> float:

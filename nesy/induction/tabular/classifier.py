@@ -1,6 +1,7 @@
 """Readable rules with scikit-learn's contract, for arrays and DataFrames."""
 
 import logging
+from collections import Counter
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -11,11 +12,12 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
+from nesy.errors import LoadError
 from nesy.estimator_errors import InputError, NotFittedError, input_errors
 from nesy.induction.tabular.columns import Array, Column, without_ids
 from nesy.induction.tabular.learner import Learner
 from nesy.induction.tabular.prolog import Schema
-from nesy.induction.tabular.theory import TableTheory
+from nesy.tables import FEW_CLASSES, check_classes
 from nesy.tables.cells import Ambiguous, cell_text, meanings
 
 _log = logging.getLogger("nesy")
@@ -60,15 +62,26 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
                 raise ValueError(
                     "This estimator requires y to be passed, but the target y is None."
                 )
+            if hasattr(y, "isna"):
+                if gaps := np.count_nonzero(y.isna()):
+                    raise ValueError(f"y has no class for {gaps:,} of the rows. Leave them out.")
+                y = np.asarray(y)  # scikit-learn would make floats of pandas' nullable types
             y = column_or_1d(y, warn=True)
             check_consistent_length(X, y)
             check_classification_targets(y)
-            classes, labels = np.unique(y, return_inverse=True)
+            classes, labels, counts = np.unique(y, return_inverse=True, return_counts=True)
         if len(classes) < 2:
             raise InputError(f"There is only one class, {classes.tolist()}: nothing to tell apart.")
+        if len(classes) > FEW_CLASSES:
+            try:
+                check_classes("y", Counter(dict(zip(classes, counts, strict=True))), "the data")
+            except LoadError as error:
+                raise InputError(str(error)) from None
         columns, notes = [_column(name, each, None) for name, each in cells.items()], list[str]()
         if hasattr(self, "feature_names_in_"):
             columns, notes = without_ids(columns)
+        if not columns:
+            raise InputError(" ".join(["X has no column to learn from.", *notes]))
         seed = self.random_state
         seed = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
         rng = np.random.default_rng(int(seed))
@@ -79,9 +92,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         target = target if isinstance(target, str) else "class"
         schema = Schema(target, values, spellings, learned.kinds)
         self.classes_ = classes
-        self.theory_ = TableTheory(
-            schema, learned.clauses, learned.validation, notes + learned.notes
-        )
+        self.theory_ = learned.theory(schema, notes)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -101,6 +112,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         if hasattr(self, "feature_names_in_") and hasattr(X, "iloc") and X.ndim == 2:
             if lacking := [name for name in kinds if name not in list(X.columns)]:
                 raise InputError(f"X has no column {', '.join(lacking)}, which the rules need.")
+            if twice := [name for name in kinds if X[name].ndim > 1]:
+                raise InputError(f"X has more than one column {', '.join(twice)}.")
             cells, n_rows = {name: X[name] for name in kinds}, len(X)
         else:
             with input_errors():
@@ -137,9 +150,7 @@ def _column(name: str, cells: Any, kind: str | None) -> Column:
     """Whatever is not plainly numbers is read as the cells of a file would be."""
     if str(cells.dtype) == "category":
         kind = kind or "text"
-    elif (
-        kind in (None, "number") and isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf"
-    ):
+    elif kind in (None, "number") and np.asarray(cells).dtype.kind in "iuf":
         return Column.of_numbers(name, np.asarray(cells))
     try:
         return Column.of_cells(name, list(map(cell_text, cells.tolist())), kind=kind)

@@ -1,5 +1,7 @@
 """Conditions and clauses, and what they make of the rows of some columns."""
 
+import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +15,8 @@ Columns = Mapping[str, Column]
 
 UNITS = 100
 """A vote's weights are whole numbers of this fraction of a unit of log odds."""
+
+_MISLEADING = re.compile(r'(?i)^empty$|^(not|neither)\s|\s(and|or|nor)\s|,\s|[\r\n"]')
 
 
 class Condition(NamedTuple):
@@ -36,11 +40,21 @@ class Condition(NamedTuple):
     def __str__(self) -> str:
         if not self.operator:  # a goal that a user wrote
             return str(self.operand)
+        column = " ".join(self.column.split())
         if self.compares:
-            return f"{self.column} {'>' if self.operator == '>' else '<='} {self.operand}"
-        *others, last = ("empty" if word == MISSING else str(word) for word in self.operand)
-        listed = f"{', '.join(others)} or {last}" if others else last
-        return f"{self.column} is {'not ' * (self.operator != '=')}{listed}"
+            return f"{column} {'>' if self.operator == '>' else '<='} {self.operand}"
+        *others, last = map(_spoken, self.operand)
+        if not others:
+            return f"{column} is {'not ' * (self.operator != '=')}{last}"
+        start, link = ("", "or") if self.operator == "=" else ("neither ", "nor")
+        return f"{column} is {start}{', '.join(others)} {link} {last}"
+
+
+def _spoken(word: Any) -> str:
+    """In quotation marks if it could be taken for a part of the sentence, as "not married" can."""
+    if word == MISSING:
+        return "empty"
+    return json.dumps(word, ensure_ascii=False) if _MISLEADING.search(str(word)) else str(word)
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,10 @@ import numpy as np
 from nesy.tables import Sheet
 from nesy.tables.cells import (
     MISSING,
+    Ambiguous,
     folded,
     is_gap,
+    is_numeral,
     is_truth,
     is_verdict,
     meanings,
@@ -20,8 +22,14 @@ from nesy.tables.cells import (
 
 Array = np.ndarray
 
+AMOUNTS = ("number", "percent")
+
 _LARGEST = 10**300
-_ID_TITLE = re.compile(r"(?i:(^|[\W_])(id|no|nr|index|key|row|unnamed: 0))\.?$|[a-z]I[dD]$|#$")
+_ID_TITLE = re.compile(r"(?i:(^|[\W_])(id|no|nr|key|row|unnamed: 0)|^index)\.?$|[a-z]I[dD]$|#$")
+_CODE_TITLE = re.compile(r"(?i:[\W_](number|index|code))$|[a-z](Number|Index|Code)$")
+_PERCENT = re.compile(r"([-+]?[0-9]{1,99}(?:\.[0-9]+|,(?![0-9]{3}\b)[0-9]+)?)[ \u00a0]?%")
+_NO_CLASS = {"NaN", "nan", "#N/A", "#DIV/0!", "#VALUE!", "#REF!"}  # only programs write these
+_USUAL = {"number": "a number", "percent": "a percentage", "truth": "true or false"}
 _SPARSEST_IDS = 3  # a shuffled third of a numbered table still counts as numbered
 
 
@@ -29,7 +37,7 @@ _SPARSEST_IDS = 3  # a shuffled third of a numbered table still counts as number
 class Column:
     name: str
     kind: str
-    """As in `nesy.tables.cells.meanings`. Only a column of the kind "number" has numbers."""
+    """As in `nesy.tables.cells.meanings`, or "percent". Only those of `AMOUNTS` have numbers."""
     numbers: Array
     """NaN where the cell holds a word."""
     codes: Array
@@ -38,6 +46,9 @@ class Column:
 
     @classmethod
     def of_numbers(cls, name: str, numbers: Array) -> "Column":
+        if numbers.dtype in (np.float16, np.float32):  # as they print, or 0.3 would exceed 0.3
+            distinct, rows = np.unique(numbers, return_inverse=True)
+            numbers = distinct.astype(str).astype(float)[rows]
         numbers = numbers.astype(float)
         return cls(name, "number", numbers, np.isnan(numbers).astype(np.int32) - 1, [MISSING])
 
@@ -47,8 +58,11 @@ class Column:
     ) -> "Column":
         places: dict[str, int] = {}
         rows = np.array([places.setdefault(cell, len(places)) for cell in cells], np.int32)
-        kind, found = meanings(list(places), separator, kind)
-        counted = kind == "number"
+        if kind == "percent" or (kind is None and _are_percentages(places)):
+            kind, found = "percent", [_percentage(cell.strip()) for cell in places]
+        else:
+            kind, found = meanings(list(places), separator, kind)
+        counted = kind in AMOUNTS
         worded = [at for at, value in enumerate(found) if not counted or type(value) is str]
         words: dict[str, tuple[int, Any]] = {}  # by repr, as Prolog tells 1 from 1.0
         codes = np.full(len(found), -1, np.int32)
@@ -91,10 +105,10 @@ class Column:
 
         It stands among numbers or truth values, or is another spelling of a word, here or `known`.
         """
-        usual = {"number": "a number", "truth": "true or false"}.get(self.kind)
+        usual = _USUAL.get(self.kind)
         spellings = {folded(word): word for word in known if isinstance(word, str)}
         for word in self.words:
-            if usual and word != MISSING and not (self.kind == "truth" and is_truth(word)):
+            if usual and not is_gap(word) and not (self.kind == "truth" and is_truth(word)):
                 return {word: f"{word!r} in {self.name} is taken as a word, as it is not {usual}."}
             other = spellings.setdefault(folded(word), word) if isinstance(word, str) else word
             if other != word and word not in known:
@@ -102,13 +116,40 @@ class Column:
         return {}
 
 
+def _are_percentages(cells: Collection[str]) -> bool:
+    if "%" not in "".join(cells):
+        return False
+    filled = [cell for cell in map(str.strip, cells) if not is_gap(cell) and cell != "0"]
+    signed = sum(1 for cell in filled if _PERCENT.fullmatch(cell))
+    return 2 * signed > len(filled) and not any(map(is_numeral, filled))
+
+
+def _percentage(cell: str) -> float | str:
+    """45 for 45%. A bare 0.45 may be 45%, as a workbook stores it, or 0.45%."""
+    if found := _PERCENT.fullmatch(cell):
+        return float(found[1].replace(",", "."))
+    if cell != "0" and is_numeral(cell):
+        raise Ambiguous(cell, "may be a share or a percentage. Write it with %, as in training.")
+    return 0 if cell == "0" else cell
+
+
 def class_values(sheet: Sheet, at: int) -> list[Any]:
-    """The values of a column of classes. Beside yes and no, NA says that one is missing."""
-    values = sheet.values(at)
-    said = [value for value in set(values) if not is_gap(str(value))]
-    if len(said) > 1 and is_verdict(said):
-        return [value if value in said else MISSING for value in values]
-    return values
+    """The values of a column of classes.
+
+    1.1 and 1.10 are two. Yes and YES are one, and beside yes and no, NA says that one is missing.
+    """
+    cells = sheet.column(at)
+    distinct = list(dict.fromkeys(cells))
+    known = dict(zip(cells, sheet.values(at), strict=True))
+    decimals = {cell.strip(): known[cell] for cell in distinct if type(known[cell]) is float}
+    if len(set(decimals.values())) < len(decimals):
+        exact = meanings(distinct, sheet.separator, "text")[1]
+        known |= {c: v for c, v in zip(distinct, exact, strict=True) if c.strip() in decimals}
+    said = [value for value in known.values() if not is_gap(str(value))]
+    if len(set(said)) > 1 and is_verdict(said):
+        first = {folded(value): value for value in reversed(said)}
+        known = {cell: first.get(folded(value), MISSING) for cell, value in known.items()}
+    return [MISSING if known[cell] in _NO_CLASS else known[cell] for cell in cells]
 
 
 def without_ids(columns: list[Column]) -> tuple[list[Column], list[str]]:
@@ -124,19 +165,23 @@ def _names_rows(column: Column) -> bool:
     """Whether most filled cells, or many among numbers, hold a text that no other row has."""
     counts = column.counts()[[word != MISSING for word in column.words]]
     lone = int((counts == 1).sum())
-    if column.kind == "number":  # such as tickets, of which some have letters
+    if column.kind in AMOUNTS:  # such as tickets, of which some have letters
         return lone > 5 + len(column) / 20
     return column.kind == "text" and 2 * lone > counts.sum()
 
 
 def _numbers_rows(column: Column, first: bool) -> bool:
     """Whole numbers that all differ are amounts, unless their title or their run says otherwise."""
-    numbers = column.numbers
-    if not np.isfinite(numbers).all() or (numbers % 1).any():
+    numbers = column.numbers[np.isfinite(column.numbers)]
+    if column.kind != "number" or 2 * len(numbers) <= len(column) or (numbers % 1).any():
         return False
     distinct = len(np.unique(numbers))
     if _ID_TITLE.search(column.name):
         return 2 * distinct > len(numbers) and distinct > 2
+    if _CODE_TITLE.search(column.name) and distinct == len(numbers) >= 20:
+        # An order number rises or keeps its length, unlike a price index or a Reynolds number.
+        even = len(str(int(numbers.min()))) == len(str(int(numbers.max()))) > 3
+        return even or bool((np.diff(numbers) > 0).all()) or distinct == np.ptp(numbers) + 1
     counted = bool((np.diff(numbers) == 1).all()) and (first or numbers[0] in (0, 1))
     sampled = first and numbers.min() >= 0 and numbers.max() <= _SPARSEST_IDS * len(numbers)
     shuffled = sampled and numbers.min() <= 2 * _SPARSEST_IDS and len(numbers) >= 20

@@ -60,7 +60,7 @@ def learn_file(
         table = atom_for(path.stem)
         views = {sheet.header[at]: view for view, at in view_names(table, sheet.header).items()}
         schema = replace(schema, table=table, views={sheet.header[0]: "=", **views})
-    return TableTheory(schema, learned.clauses, learned.validation, notes + learned.notes)
+    return learned.theory(schema, notes)
 
 
 def _has_views(sheet: Sheet) -> bool:

@@ -12,6 +12,9 @@ from nesy.induction.tabular.boosting import boost
 from nesy.induction.tabular.clauses import TableClause, classify, deciding, size
 from nesy.induction.tabular.columns import Array, Column
 from nesy.induction.tabular.ordering import MADE_ROWS, Search, imitation
+from nesy.induction.tabular.prolog import Schema
+from nesy.induction.tabular.screening import screened
+from nesy.induction.tabular.theory import TableTheory
 from nesy.induction.tabular.tidying import tidied
 from nesy.induction.tabular.validation import Validation
 from nesy.induction.theory import check_form
@@ -32,6 +35,14 @@ class Learned:
     """Of the columns that the clauses need."""
     validation: Validation | None
     notes: list[str]
+
+    def theory(self, schema: Schema, notes: list[str]) -> TableTheory:
+        """With these notes before its own."""
+        notes, given = notes + self.notes, {clause.label for clause in self.clauses}
+        never = [name for label, name in enumerate(schema.spellings) if label not in given]
+        if never and len(self.clauses) > 1:
+            notes.append(f"No rule gives these classes: {', '.join(never)}.")
+        return TableTheory(schema, self.clauses, self.validation, notes)
 
 
 class Learner:
@@ -115,8 +126,10 @@ class Learner:
     def _fit(self, rows: Array) -> Forms:
         """The vote and the rules from some rows, as far as the form needs them."""
         seen = self.rng.choice(rows, _MOST_ROWS, replace=False) if len(rows) > _MOST_ROWS else rows
-        bins = Bins([column.take(seen) for column in self.columns], len(seen))
-        truth = (np.arange(self.n_classes)[:, None] == self.labels[seen]).astype(np.float32)
+        labels = self.labels[seen]
+        columns = screened([column.take(seen) for column in self.columns], labels)
+        bins = Bins(columns, len(seen), labels)
+        truth = (np.arange(self.n_classes)[:, None] == labels).astype(np.float32)
         forms: Forms = {}
         if self.form != "vote":
             forms["rules"] = self._rules(bins, truth, rows)

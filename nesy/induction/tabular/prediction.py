@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from nesy.induction.tasks.files import read_examples
 from nesy.induction.theory import Score, proofs
 from nesy.prolog import Program
 from nesy.tables import Sheet, read_sheet
-from nesy.tables.cells import MISSING
+from nesy.tables.cells import MISSING, folded
 from nesy.tables.facts import add_table
 from nesy.terms import Term, Var
 
@@ -31,6 +32,8 @@ def _needed(theory: TableTheory, sheet: Sheet) -> dict[str, Column]:
         column = columns[name] = Column.of_sheet(sheet, name, kind)
         for word, doubt in theory.doubts(column).items():
             _log.warning("%s: %s", sheet.place(int(column.among([word]).argmax())), doubt)
+        if len(column) > 1 and column.among([MISSING]).all():
+            _log.warning("%s: every cell of %s is empty, and the rules use it.", sheet.source, name)
     return columns
 
 
@@ -94,7 +97,15 @@ def score_file(theory: TableTheory, path: Path) -> Validation:
     places |= {each: label for label, each in enumerate(schema.spellings)}
     cells = zip(sheet.column(at), class_values(sheet, at), strict=True)
     other = len(schema.classes)
-    truth = np.array([places.get(c.strip(), places.get(v, other)) for c, v in cells], int)
+    alike = {folded(each): label for label, each in enumerate(schema.spellings)}
+
+    @cache
+    def label_of(cell: str, value: Any) -> int:
+        """A class may be in another letter case here, unless that tells two classes apart."""
+        loosely = alike.get(folded(cell), other) if len(alike) == other else other
+        return places.get(cell.strip(), places.get(value, loosely))
+
+    truth = np.array([label_of(cell, value) for cell, value in cells], int)
     if not ((truth >= 0) & (truth < other)).any():
         raise NesyError(f"No row of {path} has one of the classes {', '.join(schema.spellings)}.")
     given = theory.labels(_needed(theory, sheet), len(truth))

@@ -66,6 +66,7 @@ def program_text(
     }
     chosen = ["rules" if clauses[0].weight is None else "vote"]
     chosen += ["truth"] * (schema.truth is not None)
+    chosen += ["percentages" if "percent" in schema.kinds.values() else "plain cells"]
     chosen += ["conditions", "named rows" if schema.table else "listed rows"]
     frame = [Template(templates[each]).substitute(names | values) for each in chosen]
 

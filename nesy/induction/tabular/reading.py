@@ -4,6 +4,7 @@ from typing import Any
 
 from nesy.errors import LoadError
 from nesy.induction.tabular.clauses import Condition, TableClause
+from nesy.induction.tabular.columns import AMOUNTS
 from nesy.induction.tabular.prolog import ENCODING, Schema
 from nesy.induction.tabular.theory import TableTheory
 from nesy.induction.tabular.validation import Validation
@@ -59,7 +60,7 @@ def is_all_of(program: Program, theory: TableTheory) -> bool:
     for each in (condition for clause in theory.clauses for condition in clause.conditions):
         if each.column not in kinds:
             return False
-        words = () if each.compares or kinds[each.column] != "number" else each.operand
+        words = () if each.compares or kinds[each.column] not in AMOUNTS else each.operand
         if not all(isinstance(word, str) for word in words):  # such as age = 30
             return False
     total = theory.form == "vote" or not theory.clauses[-1].conditions

@@ -85,7 +85,9 @@ class TableTheory:
     def sentence(self, clause: TableClause) -> str:
         result = f"{self.schema.target} is {self.schema.spellings[clause.label]}"
         if clause.conditions:
-            return f"If {' and '.join(map(str, clause.conditions))}, then {result}."
+            percent = {name for name, kind in self.schema.kinds.items() if kind == "percent"}
+            said = (f"{c}{'%' * (c.compares and c.column in percent)}" for c in clause.conditions)
+            return f"If {' and '.join(said)}, then {result}."
         return f"Otherwise {result}." if self.form == "rules" else f"At the outset, {result}."
 
     def shown(self, most: int = _STRONGEST) -> list[tuple[int, TableClause]]:

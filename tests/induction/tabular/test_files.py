@@ -11,8 +11,10 @@ import pytest
 
 import nesy
 from nesy.cli import run
+from nesy.induction.tabular.clauses import Condition
 from nesy.induction.tabular.files import learn_file
 from nesy.induction.tabular.reading import is_all_of, read_theory
+from nesy.tables import read_sheet
 
 WORDS = [
     "it's",
@@ -246,7 +248,7 @@ def test_a_table_may_have_its_targets_name_and_slips_are_named(cli, caplog):
     rows = [[f"p{n}", ["Oslo", "Rome"][n % 2], ["yes", "no"][n % 2]] for n in range(12)]
     save("cold.csv", [["name", "city", "cold"], *rows, ["p12", "ROME", "No"]])
     shown = cli("learn", "cold.csv", "--target=cold", "--out=rules.pl")
-    assert "'ROME' in city is taken to differ from 'Rome'" in shown and "'no' in cold" in shown
+    assert "'ROME' in city is taken to differ from 'Rome'" in shown
     assert list(nesy.load_kb("cold.csv", "rules.pl").query("cold(p0, C)")) == [{"C": "yes"}]
     save("new.csv", [["city"], ["oslo"], ["rome"]])
     cli("predict", "rules.pl", "new.csv")
@@ -258,3 +260,96 @@ def test_na_is_no_class_beside_yes_and_no_but_may_be_one_elsewhere():
     save("t.csv", [["x", "sick", "region"], *rows])
     for target, classes in (("sick", ["no", "yes"]), ("region", ["AF", "EU", "NA"])):
         assert learn_file(Path("t.csv"), target, form="rules", folds=0).schema.classes == classes
+
+
+def predictions(cli, *words):
+    return [row[-1] for row in cells(cli("predict", *words))[1:]]
+
+
+def test_rules_and_a_model_that_the_first_release_saved_still_predict(cli):
+    model = Path(__file__).parents[2] / "storage" / "format1-table"
+    save("ids.csv", [["bird"], ["swift"], ["emu"]])
+    assert predictions(cli, str(model), "ids.csv", "--predicate=flies") == ["true", "false"]
+    [rules] = model.glob("sources.*/flies.pl")
+    save("birds.csv", [["bird", "weight", "habitat"], ["moa", 200, "land"], ["wren", 0.1, "air"]])
+    asked = "birds.csv", str(rules), "birds.csv", "--predicate=flies", "--columns=bird"
+    assert predictions(cli, *asked) == ["false", "true"]
+
+
+@pytest.mark.parametrize("spell", ["{}.5%".format, "{},5 %".format, "{},5\u00a0%".format])
+def test_percentages_get_thresholds_in_arrays_and_in_prolog(cli, spell):
+    rates = [*map(spell, range(0, 100, 3)), "NA", "0", "-2%"]
+    kinds = ["high" if 17 <= n < 34 else "low" for n in range(len(rates))]
+    rows = [[f"p{n}", *pair] for n, pair in enumerate(zip(rates, kinds, strict=True))]
+    save("t.csv", [["name", "rate", "kind"], *rows])
+    shown = cli("learn", "t.csv", "--target=kind", "--out=rules.pl", "--form=rules", "--folds=0")
+    assert "If rate > 50%, then kind is high." in shown and "taken as" not in shown
+    assert predictions(cli, "rules.pl", "t.csv") == kinds
+    assert predictions(cli, "rules.pl", "t.csv", "t.csv") == kinds
+    assert [each["K"] for each in nesy.load_kb("t.csv", "rules.pl").query("kind(_, K)")] == kinds
+    save("new.csv", [["rate"], ["60%"], [0.6]])
+    with pytest.raises(nesy.LoadError, match=r"new.csv:3: .* 0.6 may be a share or a percentage"):
+        cli("predict", "rules.pl", "new.csv")
+
+
+def test_money_as_excel_saves_it_is_an_amount():
+    save("t.csv", [["sum", "x"], *([cell, 1] for cell in (" $48,346 ", "($1,200)", "$ (5)", "$7"))])
+    assert read_sheet("t.csv").values(0) == [48346, -1200, -5, 7]
+    save("t.csv", [["fuel", "x"], ["€1,789", 1]])
+    with pytest.raises(nesy.LoadError, match="decimal mark"):
+        read_sheet("t.csv").values(0)
+
+
+@pytest.mark.parametrize(
+    ("written", "classes"),
+    [
+        (["Yes", "YES ", "no", "No"], ["Yes", "no"]),
+        (["1.1", "1.10", "2.5"], ["1.1", "2.5", "1.10"]),
+        (["1", "1.0", "2.50"], ["1", "2.50"]),
+        (["cat", "dog", "#N/A", "NaN", "none"], ["cat", "dog", "none"]),
+        (["A", "a"], ["A", "a"]),
+    ],
+)
+def test_which_spellings_are_one_class(written, classes):
+    save("t.csv", [["x", "y"], *([n % 2, cell] for n, cell in enumerate(written * 4))])
+    theory = learn_file(Path("t.csv"), "y", form="vote", folds=0)
+    assert theory.schema.spellings == classes
+
+
+def test_a_test_table_may_spell_the_classes_in_another_case(cli):
+    save("t.csv", [["x", "y"], *[[0, "cat"], [1, "dog"]] * 5])
+    save("test.csv", [["x", "y"], [0, "Cat"], [1, "dog."], [1, "dog"], [1, "fox"]])
+    shown = cli("learn", "t.csv", "--target=y", "--test=test.csv", "--folds=0", "--form=rules")
+    assert "Test: accuracy 75.0% on 4 rows" in shown
+
+
+def test_ids_are_told_from_amounts_with_like_titles():
+    rng, header = random.Random(0), ["x", "Patient ID", "Order number", "Price index", "y"]
+    prices = rng.sample(range(50, 300), 40)
+    rows = [[n % 2, 900 + n if n else "", 7 * n + 50, prices[n], n // 20] for n in range(40)]
+    save("t.csv", [header, *rows])
+    theory = learn_file(Path("t.csv"), "y", form="vote", folds=0)
+    assert theory.notes == ["Left out, as ids or free text: Patient ID, Order number."]
+
+
+def test_predict_keeps_the_titles_and_renames_only_a_column_that_clashes(cli, caplog):
+    birds()
+    cli("learn", "birds.csv", "--out=rules.pl", "--form=rules", "--folds=0")
+    save("new.csv", [["rule", "", "Weight"], ["a", "b", 1]])
+    header = cells(cli("predict", "rules.pl", "new.csv", "--explain"))[0]
+    assert header == ["rule", "", "Weight", "prediction", "new_rule"]
+    assert "the one added is new_rule" in caplog.text
+    save("new.csv", [["bird", "Weight"], ["wren", ""], ["moa", "NA"]])
+    cli("predict", "rules.pl", "new.csv")
+    assert "every cell of Weight is empty" in caplog.text
+
+
+def test_a_word_is_not_mistaken_for_the_sentence_around_it():
+    said = {
+        ("=", ("not married",)): 'is "not married"',
+        ("\\=", ("married",)): "is not married",
+        ("=", ("empty", "a, b", "x or y", "")): 'is "empty", "a, b", "x or y" or empty',
+        ("\\=", ("a", 7)): "is neither a nor 7",
+    }
+    for (sign, words), text in said.items():
+        assert str(Condition("civil\nstatus", sign, words)) == f"civil status {text}"
