@@ -1,6 +1,5 @@
 """Tasks for `kb.discover`: lists of percepts that are marked by a hidden rule, and a few labels."""
 
-import gzip
 import itertools
 import random
 from collections.abc import Callable
@@ -9,12 +8,12 @@ from functools import cache, partial
 from pathlib import Path
 
 import torch
+from suite import fashion
 
 import nesy
 from nesy import Term, datasets
 
 EXAMPLES = 1000  # of each kind
-FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 
 OUTFITS = """
 :- neural(garment/2, [top, trousers, pullover, dress, coat, sandal, shirt, sneaker, bag, boot]).
@@ -95,17 +94,6 @@ class Task:
 
 def _shown(items, percept):
     return ([Term("car", *map(percept, x)) if type(x) is tuple else percept(x) for x in items],)
-
-
-@cache
-def fashion(split):
-    def content(kind):
-        name = f"{'train' if split == 'train' else 't10k'}-{kind}-ubyte.gz"
-        return torch.frombuffer(
-            bytearray(gzip.decompress((FASHION / name).read_bytes())), dtype=torch.uint8
-        )
-
-    return content("images-idx3")[16:].view(-1, 28, 28), content("labels-idx1")[8:].long()
 
 
 @cache

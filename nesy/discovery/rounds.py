@@ -9,6 +9,7 @@ import math
 import operator
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ from nesy.inference.goals import Example
 from nesy.inference.reasoner import Reasoner
 from nesy.prolog import Program
 from nesy.terms import split_indicator
+from nesy.training.history import ConvergenceWarning
 
 _SELF_TRAINING = 0.2, 0.4, 0.6, 0.8  # the shares of the readings that are taken as labels, in turn
 _ANCHORS = 0.25  # the share that keeps each label's meaning during a trial
@@ -186,16 +188,18 @@ class _Search:
         if known := self.trials.get(key):
             known.theory = min(known.theory, theory, key=_complexity)
         else:
-            self._fit_briefly(self.training)
+            # The default would rename the labels to suit a wrong rule, and so confirm it.
+            self._fit_briefly(self.training, consistency="soft")
             state = state_of(self.sources)
             self.trials[key] = _Trial(theory, self._correct(theory, state), state)
 
     def _learn(self, pos: Rows, neg: Rows, **options: Any) -> Theory:
         return self.parts.learn(self.target, pos=pos, neg=neg, **self.learning | options)
 
-    def _fit_briefly(self, examples: list[Example]) -> None:
+    def _fit_briefly(self, examples: list[Example], **options: Any) -> None:
         epochs = self.fitting["epochs"] or min(15, math.ceil(_BRIEF / len(examples)))
-        self.parts.fit(examples, **self.fitting | {"epochs": epochs})
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            self.parts.fit(examples, **self.fitting | {"epochs": epochs} | options)
 
     def _correct(self, theory: Theory, state: list[Any]) -> np.ndarray:
         """Take up `theory` and `state`, and say which held-out examples they get right."""
