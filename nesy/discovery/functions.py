@@ -51,14 +51,18 @@ def discover_function(
         parts.fit(given, seed=seed, progress=False)
 
     record: list[dict[str, Any]] = []
-    while True:
-        theory = parts.learn(target, pos=held, **{"seed": seed, "form": "rules"} | learning)
-        settled = bool(record) and theory.training.accuracy <= record[-1]["validation"]
-        if settled or not theory.clauses or len(record) == rounds:
-            break
+    learning = {"seed": seed, "form": "rules"} | learning
+    theory = parts.learn(target, pos=held, **learning)
+    while theory.clauses and len(record) < rounds:
         parts.fit(as_examples(name, seen) + given, **fitting)
         record.append({"theory": theory.text, "validation": theory.score(held).accuracy})
         if progress:
             done = f"round {len(record)}  {len(theory.clauses)} clause(s)"
             print(f"{done}  validation {record[-1]['validation']:.1%}", file=sys.stderr)
+        proposed = parts.learn(target, pos=held, **learning)
+        gain = proposed.score(held).accuracy - record[-1]["validation"]
+        theory = proposed if proposed.clauses and gain >= 0 else theory.rescored(held, [])
+        theory.install()
+        if gain <= 0:
+            break
     return Discovery(theory, record)

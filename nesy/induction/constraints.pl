@@ -9,9 +9,10 @@ aleph_false/0. They run in a snapshot where the target has the clauses that are 
 
 :- use_module(library(apply)).
 :- use_module(library(lists)).
-:- autoload(library(prolog_code), [comma_list/2]).
-:- autoload(library(solution_sequences), [distinct/2, limit/2]).
-:- use_module('../prolog/clauses', [define/5]).
+:- use_module(library(prolog_code), [comma_list/2]).
+:- use_module(library(solution_sequences), [distinct/2, limit/2]).
+:- use_module(theory/running, [with_theory/4]).
+:- use_module('../prolog/clauses', [define/5, learned_table/3]).
 :- use_module('../prolog/dependencies', [reachable/2]).
 :- use_module('../prolog/directives', [declared/3]).
 
@@ -97,11 +98,11 @@ rejected(M, (Head :- Body0), Positives, Negatives, true) :-
 
 violations(M, Name, Arity, Text, Most, Violations) :-
     functor(Head, Name, Arity),
-    supposing(M, Name/Arity, Text,
-              ( forall(retract(M:(Head :- Body)),
-                       assertz(M:(Head :- Body, nesy_constraints:use(Head)))),
-                findall(Used, limit(Most, distinct(Used, violation(M, Used))), Violations)
-              )).
+    with_theory(M, Text, Scratch,
+                supposing(M, Name/Arity, "",
+                          ( assertz(M:(Head :- nesy_constraints:use(Scratch, Head))),
+                            findall(Used, limit(Most, distinct(Used, violation(M, Used))), Violations)
+                          ))).
 
 violation(M, Used) :-
     b_setval(nesy_used, []),
@@ -111,14 +112,20 @@ violation(M, Used) :-
     include(ground, Atoms, Ground),
     sort(Ground, Used).
 
-:- public use/1.
+:- public use/2.
 
-use(Atom) :-
+use(Scratch, Atom) :-
+    call(Scratch:Atom),
     Atom =.. [_|Arguments],
     b_getval(nesy_used, Used),
     b_setval(nesy_used, [Arguments|Used]).
 
+%   A snapshot restores the clauses of the present theory, but not its tables.
+
 supposing(M, Name/Arity, Text, Goal) :-
     functor(Head, Name, Arity),
     atomic_list_concat([Name, Arity], /, Indicator),
-    snapshot(( define(M, Indicator, Head, Text, _), Goal )).
+    findall(Tabled, learned_table(M, Indicator, Tabled), Tables),
+    setup_call_cleanup(maplist(M:untable, Tables),
+                       snapshot(( define(M, Indicator, Head, Text, _), Goal )),
+                       maplist(M:table, Tables)).

@@ -127,6 +127,9 @@ def declared_modes(program: Program, target: str, given: str | Iterable[Any] | N
     moded = {name for mode in body for name in _names(mode)}
     if (admitted or unifications) and (unused := [p for p in determined if p not in moded]):
         notes.append(f"Not used, as they have no mode: {', '.join(unused)}.")
+    targets = {read_mode(*each).indicator for each in declared if each[0].name != "modeb"}
+    if given is None and (others := sorted(determinations(program).keys() - {target, *targets})):
+        notes.append(f"Ignored: the determinations of {', '.join(others)}.")
     return Declared(head, unifications + admitted, determined, notes)
 
 

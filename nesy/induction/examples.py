@@ -1,5 +1,6 @@
 """The target and its examples, as users give them: as arguments, or as facts of the program."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -58,6 +59,17 @@ def program_examples(program: Program, label: str, target: str) -> Tuples:
                 f"The example {label}({write(atom)}) does not have the arity of {target}."
             )
     return [arguments(atom) for atom in atoms if indicator(atom) == target]
+
+
+def unused(program: Program, target: str) -> list[str]:
+    """The program's examples of other predicates, which may be misspelt."""
+    atoms = (atom for label in ("pos", "neg") for atom in _labelled(program, label))
+    return counted(Counter(name for name in map(indicator, atoms) if name != target))
+
+
+def counted(examples: Counter[str]) -> list[str]:
+    """How many examples each predicate has, in words."""
+    return [f"{n:,} example{'s' * (n > 1)} of {name}" for name, n in examples.items()]
 
 
 def implied_target(program: Program, exemplified: Iterable[str] = ()) -> str:

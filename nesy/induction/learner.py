@@ -15,7 +15,7 @@ from nesy.induction.declarations import trusts_labels, unfollowed
 from nesy.induction.encoding.background import Array, Background, distinct
 from nesy.induction.encoding.bias import bias_for, grounded
 from nesy.induction.encoding.codes import check_disjoint, closed_world, decode, encode
-from nesy.induction.examples import implied_target, program_examples, split_target
+from nesy.induction.examples import implied_target, program_examples, split_target, unused
 from nesy.induction.modes import CONSTANT, OUTPUT, Bias, arguments
 from nesy.induction.search.diagnosis import diagnosis
 from nesy.induction.search.growth import Search
@@ -37,7 +37,8 @@ _POSITIVES_ALONE = (
 )
 _NO_PROGRAM = (
     "No program with recursion or a new predicate did better. One may be too large for "
-    "limits.SYNTHESIS, so fewer modes, or a helper in the background, may bring it within reach."
+    "limits.SYNTHESIS, so fewer modes, or a helper in the background, may bring it within reach. "
+    "A program is also dropped if a call throws on any example."
 )
 _INTERRUPTED = "The time limit of {:g} s was reached; this is the best theory so far."
 
@@ -52,6 +53,8 @@ class Problem:
     """Whether the negatives are only assumed."""
     allowed: frozenset[str]
     """Which of "recursion" and "invention" the theory may use."""
+    ruled_out: Array
+    """The negatives that constraints gave."""
 
 
 def learn(
@@ -159,6 +162,8 @@ def _problem(
     if neg is None:
         neg = program_examples(program, "neg", target) if pos is None else []
     if pos is None:
+        if others := unused(program, target):
+            notes.append(f"Ignored: {', '.join(others)}.")
         pos = program_examples(program, "pos", target)
         pos = pos or [arguments(head) for head, body in written if body == "true"]
     positives, negatives = encode(background, target, pos), encode(background, target, neg)
@@ -183,7 +188,7 @@ def _problem(
     allowed = enabled | {name for name, wish in wishes.items() if wish is None and bias.inferred}
     bias = replace(bias, notes=(*bias.notes, *notes), negation=negation, enabled=enabled)
     bias = grounded(bias) if ground else bias
-    return Problem(background, bias, positives, negatives, sampled, allowed)
+    return Problem(background, bias, positives, negatives, sampled, allowed, negatives[:0])
 
 
 def _within_constraints(
@@ -196,14 +201,18 @@ def _within_constraints(
         for _ in range(_REPAIRS):
             if not (suspects := constraints.suspects(theory, problem.pos)):
                 break
-            negatives = (distinct(np.vstack([problem.neg, atoms])) for atoms in suspects)
-            solved = [(each := replace(problem, neg=neg), solve(each)) for neg in negatives]
+            solved = [(each := _denying(problem, atoms), solve(each)) for atoms in suspects]
             deadline.left()  # a search that was cut short must not replace a finished one
             problem, theory = min(solved, key=lambda pair: constraints.faults(pair[1]))
     if added := len(problem.neg) - given:
         theory.notes.append(f"The constraints (false :- ...) gave {added:,} more negatives.")
     theory.notes += constraints.notes(theory)
     return theory
+
+
+def _denying(problem: Problem, atoms: Array) -> Problem:
+    neg, ruled_out = (distinct(np.vstack([old, atoms])) for old in (problem.neg, problem.ruled_out))
+    return replace(problem, neg=neg, ruled_out=ruled_out)
 
 
 def _solve(
@@ -214,16 +223,24 @@ def _solve(
     flat = partial(_flat, problem, form, rng, deadline, device, notes)
     if form == "vote" or bias.ground:
         return flat()[0]
-    pos, neg = decode(background, problem.pos), decode(background, problem.neg)
-    request = Request(background, bias, pos, neg, problem.sampled, problem.allowed, deadline)
+    pos, neg, denied = (
+        decode(background, e) for e in (problem.pos, problem.neg, problem.ruled_out)
+    )
+    request = Request(
+        background, bias, pos, neg, problem.sampled, problem.allowed, deadline, denied
+    )
     found = chosen(request, flat, rng.spawn(1)[0])
     if isinstance(found, Theory):
-        found.notes += [_NO_PROGRAM] * bool(bias.enabled and found.training.errors)
-        return found
-    theory = found.theory
-    if problem.sampled and found.generates:
-        notes[-1], theory = _POSITIVES_ALONE, theory.rescored(pos, [])
-    theory.notes[:0] = notes + [_INTERRUPTED.format(deadline.seconds or 0)] * found.interrupted
+        theory = found
+        if bias.enabled and theory.training.errors and not request.interrupted:
+            theory.notes.append(_NO_PROGRAM)
+    else:
+        theory = found.theory
+        if problem.sampled and found.generates:
+            notes[-1], theory = _POSITIVES_ALONE, theory.rescored(pos, denied)
+        theory.notes = notes + found.theory.notes
+    if request.interrupted and (note := _INTERRUPTED.format(deadline.seconds)) not in theory.notes:
+        theory.notes.append(note)
     return theory
 
 

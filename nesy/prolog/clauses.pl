@@ -6,6 +6,7 @@
             define/5,                   % +KB, +Indicator, +Head, +Text, -Replaced
             keep_only/3,                % +KB, +Predicates, -Done
             learned/3,                  % ?KB, ?Indicator, ?Ref
+            learned_table/3,            % +KB, +Indicator, -Tabled
             make_dynamic/3,             % +KB, +Clause, -Done
             make_dynamic/2              % +KB, +Clause
           ]).

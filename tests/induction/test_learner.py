@@ -428,3 +428,21 @@ def test_learning_on_the_cpu_needs_no_torch():
     script = "import sys, nesy; nesy.load_kb(nesy.bundled('kb/trains.pl')).learn(); "
     command = [sys.executable, "-c", script + "print('torch' in sys.modules)"]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "False\n"
+
+
+def test_a_goal_that_the_facts_hold_is_not_run_unasked(program_of):
+    program = program_of(
+        ":- dynamic done/1.  step(a, assertz(done(a))).  do(X) :- step(X, Goal), call(Goal).\n"
+        "red(a). red(b). blue(c). blue(d)."
+    )
+    theory = learn(program, "p/1", pos=["a", "b"], neg=["c", "d"])
+    assert not list(program.query("done(_)")) and "do/1" in theory.notes[-1]
+
+
+def test_misspelt_examples_and_determinations_are_noted(program_of):
+    program = program_of(
+        ":- modeh(1, p(+t)).  :- modeb(1, red(+t)).  :- determination(pq/1, red/1).\n"
+        "red(a). red(b). red(e).  pos(p(a)). pos(p(b)). pos(pp(e)). neg(p(c))."
+    )
+    notes = " ".join(learn(program).notes)
+    assert "1 example of pp/1" in notes and "the determinations of pq/1" in notes

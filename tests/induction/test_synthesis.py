@@ -184,3 +184,92 @@ def test_far_off_negatives_do_not_settle_for_a_mere_check(program_of):
     program = program_of("")
     learn(program, "join/3", pos=pos, neg=neg, invention=False)
     assert list(program.query("join([a, b, c, d, e], [f], X)")) == [{"X": [*"abcdef"]}]
+
+
+PARENTS = {1: 0, 2: 0, 3: 1, 4: 3, 5: 3, 6: 5, 7: 2, 8: 6}
+
+
+def above(node):
+    return [PARENTS[node], *above(PARENTS[node])] if node else []
+
+
+def test_a_count_along_a_graph_ends_on_a_cycle_that_comes_later(program_of):
+    program = program_of("root(n0).\n" + "".join(f"up(n{a}, n{b}).\n" for a, b in PARENTS.items()))
+    modes = ["modeh(1, depth(+n, -i))", "modeb(1, up(+n, -n))", "modeb(1, root(+n))"]
+    pos = [(f"n{node}", len(above(node))) for node in range(9)]
+    learn(program, "depth/2", pos=pos, modes=[*modes, "modeb(1, succ(+i, -i))"], recursion=True)
+    program.add(nesy.Term("up", *pair) for pair in [("z", "y"), ("y", "z"), ("y", "n0")])
+    assert list(program.query("depth(z, X)", time_limit=20)) == [{"X": 2}]
+
+
+def test_integers_that_fall_by_chance_do_not_count_as_shrinking(program_of):
+    facts = "".join(f"staff({a}, {b}, sales).\n" for a, b in PARENTS.items())
+    program = program_of("boss(A, B) :- staff(A, B, _).\n" + facts)
+    modes = ["modeh(*, above(+n, -n))", "modeb(*, boss(+n, -n))"]
+    pos = [(node, other) for node in PARENTS for other in above(node)]
+    learn(program, "above/2", pos=pos, modes=modes, recursion=True)
+    program.add([nesy.Term("staff", 50, 51, "sales"), nesy.Term("staff", 51, 50, "sales")])
+    assert sorted(found["X"] for found in program.query("above(50, X)", time_limit=20)) == [50, 51]
+
+
+def test_a_step_that_another_input_sets_must_make_the_count_fall(program_of, monkeypatch):
+    monkeypatch.setattr(nesy.limits, "SYNTHESIS", 10_000_000)
+    program = program_of("minus(A, B, C) :- C is A - B.  less(A, B) :- A < B.")
+    modes = ["modeh(1, rest(+n, +n, -n))", "modeb(1, minus(+n, +n, -n))", "modeb(1, less(+n, +n))"]
+    pos = [(a, b, a % b) for a in range(1, 30, 4) for b in (3, 5, 7)]
+    learn(program, "rest/3", pos=pos, modes=modes, recursion=True)
+    assert {"X": 9} in list(program.query("rest(100, 13, X)"))
+    assert list(program.query("member(Step, [0, -1]), rest(5, Step, _)", time_limit=20)) == []
+
+
+def test_integers_alone_are_enough_to_try_recursion(program_of):
+    program = program_of("")
+    learn(program, "even/1", pos=range(0, 24, 2), neg=range(1, 24, 2))
+    assert [n for n in (100, 101) if list(program.query(f"even({n})"))] == [100]
+
+
+def test_a_negative_whose_output_is_of_another_kind_is_no_error(program_of):
+    modes = [*LIST_MODES[:3], "modeb(1, succ(+int, -int))"]
+    pos = [(each, len(each)) for each in lists(10, 5)]
+    program = program_of(LISTS)
+    theory = learn(program, "total/2", pos=pos, neg=[([1], "one")], modes=modes, recursion=True)
+    assert theory.training.errors == 0
+
+
+def test_constraints_judge_a_tabled_theory_and_leave_the_installed_one_tabled(program_of):
+    graph = nx.DiGraph(["ab", "bc", "cd", "db", "ea", "fg", "gh", "hi"])
+    program = program_of(
+        ":- modeh(*, reach(+n, -n)).  :- modeb(*, edge(+n, -n)).  :- modeb(*, reach(+n, -n)).\n"
+        "false :- reach(b, a).\n" + "".join(f"edge({a}, {b}).\n" for a, b in graph.edges)
+    )
+    assert learn(program, "reach/2", pos=closure(graph)).training.errors == 0
+    cross_validate(program, "reach/2", folds=2, pos=closure(graph))
+    assert list(program.query("predicate_property(reach(_, _), tabled)"))
+    program.add([nesy.Term("edge", "i", "f")])
+    assert answers(program, "reach") == closure(nx.DiGraph([*graph.edges, "if"]))
+
+
+def test_a_search_that_runs_out_of_time_leaves_some_to_the_machine(program_of, monkeypatch):
+    limits = []
+
+    def endless(background, *_):
+        limits.append(background.deadline.seconds)
+        raise background.deadline.error()
+
+    monkeypatch.setattr("nesy.induction.synthesis.directions.operations", endless)
+    program = program_of("red(a). red(b). blue(c). blue(d).")
+    theory = learn(program, "p/1", pos=["a", "b"], neg=["c", "d"], recursion=True, time_limit=100)
+    assert limits[0] <= 75 and theory.training.errors == 0
+    assert "time limit of 100 s" in theory.notes[-1]
+
+
+def test_a_count_along_too_many_paths_is_tabled_with_a_note(program_of):
+    nodes = [(level, side) for level in range(16) for side in "ab"]
+    edges = [f"up({a}{n}, {b}{n - 1}).\n" for n, a in nodes if n for b in "ab"]
+    program = program_of("root(a0). root(b0).\n" + "".join(edges))
+    modes = ["modeh(1, depth(+n, -i))", "modeb(*, up(+n, -n))", "modeb(1, root(+n))"]
+    pos = [(f"{side}{level}", level) for level, side in nodes]
+    theory = learn(
+        program, "depth/2", pos=pos, modes=[*modes, "modeb(1, succ(+i, -i))"], recursion=True
+    )
+    assert ":- table depth/2." in theory.text and "cycle" in theory.notes[-1]

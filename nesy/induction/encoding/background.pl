@@ -135,13 +135,17 @@ reaches(M, Name, Arity, Reached) :-
 %
 %   Effects are the built-in and library predicates that this predicate can
 %   reach and that may do more than answer. Of a meta-predicate, only the
-%   goals count.
+%   goals count. A goal that is unknown until run time may do anything.
 
 effects(M, Name, Arity, Effects) :-
     functor(Head, Name, Arity),
     findall(Effect, reachable(M:Head, built_in(Effect, _)), Found),
     sort(Found, Reached),
-    include(has_effect(M), Reached, Effects).
+    include(has_effect(M), Reached, Known),
+    (   reachable(M:Head, unknown)
+    ->  Effects = [call/1|Known]
+    ;   Effects = Known
+    ).
 
 has_effect(M, Name/Arity) :-
     functor(Head, Name, Arity),

@@ -1,25 +1,31 @@
 """When a program is synthesised beside the machine's flat theory, and which of the two is kept."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from math import log2
 
 import numpy as np
 
 from nesy import limits
-from nesy.induction.encoding.background import BackgroundError
+from nesy.errors import PrologError
+from nesy.induction.encoding.background import BackgroundError, identity
+from nesy.induction.examples import Tuples
 from nesy.induction.modes import CONSTANT, INPUT, OUTPUT, fits
 from nesy.induction.synthesis.coding import Coding
 from nesy.induction.synthesis.directions import Request, Synthesised, synthesise
+from nesy.induction.synthesis.operations import on_integers
 from nesy.induction.theory import Score, Theory
 from nesy.terms import Term
+
+_FIRST = 0.75  # the share of a time limit for a search that the flat one must follow
 
 
 def chosen(
     request: Request, flat: Callable[[], tuple[Theory, float]], rng: np.random.Generator
 ) -> Theory | Synthesised:
     """`flat` learns the machine's theory, and gives its size in atoms."""
-    found = synthesise(request, limits.SYNTHESIS, rng) if request.bias.enabled else None
+    found = synthesise(request, limits.SYNTHESIS, rng, _FIRST) if request.bias.enabled else None
     if found and found.layered and not _errors(request, found):
         return found
     try:
@@ -29,7 +35,8 @@ def chosen(
             raise
         return found
     if not request.bias.enabled and (work := _deserved(request, theory)):
-        found = synthesise(request, work, rng)
+        with suppress(PrologError):  # on an example that the search did not read
+            found = synthesise(request, work, rng)
     if found is None:
         return theory
     if found.layered and found.determines and _structured(request):
@@ -58,7 +65,7 @@ def _deserved(request: Request, flat: Theory) -> int:
     row, errors = request.pos[0], flat.training.errors
     structured = _structured(request)
     computed = len(row) > 1 and isinstance(row[output], int | float | Term | list)
-    chains = any(
+    chains = on_integers(request.background, request.bias, request.pos) or any(
         fits(mode.places[one].type, mode.places[other].type)
         and any(fits(mode.places[other].type, place.type) for place in head.places)
         for mode in body
@@ -71,9 +78,16 @@ def _deserved(request: Request, flat: Theory) -> int:
         wanted = chains and computed and errors
     if not wanted:
         return 0
-    if structured or computed:
+    if structured or (computed and _calculated(request.pos, output)):
         return limits.SYNTHESIS // (1 if errors and flat.training.recall < 0.9 else 3)
     return limits.SYNTHESIS // 10
+
+
+def _calculated(pos: Tuples, output: int) -> bool:
+    """Whether an argument looks like a function's result: no class, and no end of an edge."""
+    at = output % len(pos[0])
+    inputs = {identity([*row[:at], *row[at + 1 :]]) for row in pos}
+    return len({identity(row[at]) for row in pos}) > 3 and len(inputs) >= 0.8 * len(pos)
 
 
 def _length(request: Request, size: float, score: Score, generates: bool) -> float:

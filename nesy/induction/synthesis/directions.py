@@ -1,8 +1,9 @@
 """One synthesis: the head's directions take turns, until more work is unlikely to gain."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from nesy.induction.synthesis.language import Candidate, inventions, size_of, st
 from nesy.induction.synthesis.operations import operations
 from nesy.induction.synthesis.runner import Tally
 from nesy.induction.synthesis.search import Direction, Fit, Synthesis
+from nesy.induction.synthesis.termination import Termination
 from nesy.induction.synthesis.writing import Writer
 from nesy.induction.theory import Theory
 
@@ -33,10 +35,9 @@ class Synthesised(NamedTuple):
     """Whether it finds outputs. Sampled negatives then had no part in choosing it."""
     determines: bool
     """Whether it gives each positive's output and no other, which chance does not explain."""
-    interrupted: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class Request:
     background: Background
     bias: Bias
@@ -47,6 +48,10 @@ class Request:
     allowed: frozenset[str]
     """Which of "recursion" and "invention" the program may use."""
     deadline: Deadline
+    ruled_out: Tuples
+    """The negatives that constraints gave. They are certain even where the others are assumed."""
+    interrupted: bool = False
+    """Set once a search has run out of time."""
 
     @property
     def recursion(self) -> bool:
@@ -57,40 +62,49 @@ class Request:
         return "invention" in self.allowed
 
 
-def synthesise(request: Request, work: int, rng: np.random.Generator) -> Synthesised | None:
-    """The best program that `work` inferences find, or None if none beats having no program."""
+def synthesise(
+    request: Request, work: int, rng: np.random.Generator, share: float = 1
+) -> Synthesised | None:
+    """The best program that `work` inferences find, or None if none beats having no program.
+
+    It takes at most a `share` of the time that is left.
+    """
     background, bias = request.background, request.bias
     types = [] if any(mode.guessed for mode in bias.body) else [p.type for p in bias.head.places]
     searches: list[Synthesis] = []
     constraints = Constraints(background)
 
-    def writer(search: Synthesis, candidate: Candidate) -> Writer:
-        return Writer(background, bias.head.indicator, search, candidate, request.invention)
+    writer = partial(Writer, background, bias.head.indicator, invention=request.invention)
 
     def admits(search: Synthesis, candidate: Candidate, tally: Tally) -> bool:
         clauses = writer(search, candidate).clauses() if constraints.on_clauses else []
         return all(constraints.allows(clause, tally.right, tally.wrong) for clause in clauses)
 
     with ExitStack() as stack:
-        interrupted, background.deadline = True, request.deadline
-        with suppress(TimeLimitError):
+        try:
+            left = request.deadline.left()
+            background.deadline = Deadline(left and left * share)
             usable = operations(background, bias, request.pos, request.allowed)
             for direction in _directions(request):
-                examples = request.pos, [] if request.sampled and direction.outputs else request.neg
+                neg = request.ruled_out if request.sampled and direction.outputs else request.neg
+                examples = request.pos, neg
                 searches.append(Synthesis(background, usable, direction, examples, admits, rng))
                 stack.enter_context(closing(searches[-1].runner))
             turns = {s: s.turns(types, request.recursion, bias.negation) for s in searches}
             _take_turns(turns, work)
-            interrupted = False
+        except TimeLimitError:
+            request.interrupted = True
         winner, background.deadline = _winner(searches), Deadline()
         if winner is None or winner.best is None:
             return None
         candidate, direction = winner.best.candidate, winner.direction
-        theory = writer(winner, candidate).theory(request.pos, request.neg)
+        ending = Termination(background, winner, candidate)
+        theory = writer(winner, candidate, termination=ending).theory(request.pos, request.neg)
+        theory.notes += ending.notes
     layered = bool(steps_of(candidate) or (request.invention and inventions(candidate)))
     generates = bool(direction.outputs)
     determines = generates and not winner.best.surplus and not theory.training.errors
-    return Synthesised(theory, size_of(candidate), layered, generates, determines, interrupted)
+    return Synthesised(theory, size_of(candidate), layered, generates, determines)
 
 
 def _directions(request: Request) -> Iterator[Direction]:

@@ -26,6 +26,7 @@ COPY = Operation(EQUAL.goal, (_IN, _OUT))
 BUILT_IN = (EQUAL, AT_MOST, BELOW, POSITIVE, COPY)
 _ARITHMETIC = (
     Operation(Term("succ", slot(0), slot(1)), (_IN, _OUT), _UNASKED),
+    Operation(Term("succ", slot(0), slot(1)), (_OUT, _IN), _UNASKED),
     Operation(Term("plus", slot(0), slot(1), slot(2)), (_IN, _IN, _OUT), _UNASKED),
 )
 
@@ -46,14 +47,20 @@ def operations(
     if bias.inferred:
         found += _structures(pos[:200])
         constants += common
-        on_graph = any(each.table and len(each.places) > 1 for each in found)
-        if not on_graph and all(type(arg) is int for arg in pos[0]):
-            found += _ARITHMETIC
+    if on_integers(background, bias, pos):
+        found += _ARITHMETIC
     for value in constants:
         size = _UNASKED if value in ([], 0, 1) else 2
         constant = Operation(Term("=", slot(0), value), (_OUT,), size)
         found += [constant, _test(constant)]
     return list({(repr(each.goal), each.places): each for each in reversed(found)}.values())[::-1]
+
+
+def on_integers(background: Background, bias: Bias, pos: Tuples) -> bool:
+    """Whether there are no modes, and the examples are integers that no table relates."""
+    tables = (mode for mode in bias.body if background.relation(mode).facts is not None)
+    integers = all(type(arg) is int for arg in pos[0])
+    return bias.inferred and integers and all(len(mode.places) < 2 for mode in tables)
 
 
 def _test(generator: Operation) -> Operation:

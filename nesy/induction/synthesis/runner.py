@@ -22,6 +22,7 @@ from nesy.terms import String
 
 _PYTHON = 100  # the inferences that take as long as making one text or candidate here
 _RAISING = 50_000  # and as an exception from Python
+_UNTABLED = 20_000  # inferences for a mean query
 _numbers = count()
 
 
@@ -64,6 +65,7 @@ class Runner:
         self._operations = {operation: number for number, operation in enumerate(operations)}
         self._cases: dict[Case, int] = {}
         self._undefined: list[String] = []
+        self._count = len(queries)
         patterns = [
             [*([slot(at) for at in each.positions(kind)] for kind in (INPUT, OUTPUT)), each.goal]
             for each in operations
@@ -133,6 +135,11 @@ class Runner:
 
     def repeats_calls(self, candidate: Candidate) -> bool:
         return not self._ask("tallies", "once", self._numbers(candidate))
+
+    def ends_untabled(self, candidate: Candidate) -> bool:
+        """Whether it is quick on the queries with no table, and so has few paths to follow."""
+        text = f"plain-{self._numbers(candidate)}"
+        return bool(self._each("outcomes", [text], [], list(range(self._count)), _UNTABLED)[0])
 
     def _numbers(self, candidate: Candidate) -> list[int]:
         return sorted(map(self._number, candidate))

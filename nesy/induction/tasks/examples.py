@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from nesy.errors import LoadError
 from nesy.files import PathLike, read_text
-from nesy.induction.examples import Tuples, program_examples
+from nesy.induction.examples import Tuples, counted, program_examples, unused
 from nesy.induction.modes import read_mode
 from nesy.prolog import Program, library
 from nesy.terms import String
@@ -54,6 +54,7 @@ class ExampleFile:
         known = [len(program_examples(self.program, label, target)) for label in ("pos", "neg")]
         self.program.load_text(self.text, str(self.path.resolve()))
         pos, neg = (program_examples(self.program, label, target) for label in ("pos", "neg"))
+        self._ignored += unused(self.program, target)
         return pos[known[0] :], neg[known[1] :]
 
     def _listed(self, target: str) -> tuple[Tuples, Tuples]:
@@ -74,7 +75,7 @@ class ExampleFile:
                 raise LoadError(
                     f"{self.path}:{run.line}: expected {expected}, and found {run.indicator}."
                 )
-        self._ignored += [f"{n:,} example{'s' * (n > 1)} of {name}" for name, n in others.items()]
+        self._ignored += counted(others)
         return found["pos"], found["neg"]
 
 

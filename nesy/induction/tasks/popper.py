@@ -61,9 +61,11 @@ def read_bias(path: Path) -> PartialBias:
     arities = {(p.name, p.arity) for p in (declared(heads[0]), *body)}
     ignored += [
         f"the {kind} of {name}, which is for {arity} argument{'s' * (arity != 1)}"
+        if name in dict(arities)
+        else f"the {kind} of {name}, which is no head_pred or body_pred"
         for kind, found in (("type", types), ("direction", directions))
         for name, arity in found
-        if (name, arity) not in arities and name in dict(arities)
+        if (name, arity) not in arities
     ]
     notes = (f"Ignored in {path.name}: {', '.join(ignored)}.",) if ignored else ()
     return PartialBias(declared(heads[0]), body, notes, frozenset(closed.values()), enabled)

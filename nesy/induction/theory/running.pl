@@ -1,4 +1,4 @@
-:- module(nesy_theory, []).
+:- module(nesy_theory, [with_theory/4]).
 :- set_module(base(system)).
 
 /** <module> Writing a learned theory, and running it on examples
@@ -32,7 +32,7 @@ clause_text(Clause, Text) :-
 %   the clauses call one another, so are those that need it for their proof.
 
 proofs(M, Source, Name, Arity, Texts, Arguments, [Proved|Covered]) :-
-    setup_call_cleanup(open_string(Source, Stream), read_all(Stream, Terms), close(Stream)),
+    source_terms(Source, Terms),
     examples(Arguments, Name, Arity, 0, Examples),
     maplist(term_to_atom, Clauses, Texts),
     functor(Head, Name, Arity),
@@ -43,16 +43,27 @@ proofs(M, Source, Name, Arity, Texts, Arguments, [Proved|Covered]) :-
     ).
 
 running(M, Terms, Examples, Clauses, Proved) :-
+    with_terms(M, Terms, Scratch, maplist(proved(Scratch, Examples), Clauses, Proved)).
+
+%!  with_theory(+M, +Source, -Scratch, :Goal) is semidet.
+%
+%   Call Goal once, while the module Scratch over M holds the text Source.
+
+:- meta_predicate with_theory(+, +, -, 0), with_terms(+, +, -, 0).
+
+with_theory(M, Source, Scratch, Goal) :-
+    source_terms(Source, Terms),
+    with_terms(M, Terms, Scratch, Goal).
+
+with_terms(M, Terms, Scratch, Goal) :-
     in_temporary_module(Scratch,
                         add_import_module(Scratch, M, start),
-                        running_in(Scratch, Terms, Examples, Clauses, Proved)).
+                        running_in(Scratch, Terms, Goal)).
 
-running_in(M, Terms, Examples, Clauses, Proved) :-
+running_in(M, Terms, Goal) :-
     findall(M:Tabled, member((:- table(Tabled)), Terms), Tables),
     forall(( member(Term, Terms), Term \= (:- _) ), assertz(M:Term)),
-    setup_call_cleanup(maplist(table, Tables),
-                       maplist(proved(M, Examples), Clauses, Proved),
-                       maplist(untable, Tables)).
+    setup_call_cleanup(maplist(table, Tables), once(Goal), maplist(untable, Tables)).
 
 layered(Clauses) :-
     member((_ :- Body), Clauses),
@@ -70,6 +81,9 @@ needed(M, Terms, Examples, Target-Proved, Clause, Fired, Covered) :-
     running(M, [(Head :- fail)|Others], Examples, [(Target :- Target)], [Still]),
     ord_subtract(Proved, Still, Lost),
     ord_union(Fired, Lost, Covered).
+
+source_terms(Source, Terms) :-
+    setup_call_cleanup(open_string(Source, Stream), read_all(Stream, Terms), close(Stream)).
 
 read_all(Stream, Terms) :-
     read_term(Stream, Term, []),
