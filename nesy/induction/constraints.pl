@@ -128,4 +128,9 @@ supposing(M, Name/Arity, Text, Goal) :-
     findall(Tabled, learned_table(M, Indicator, Tabled), Tables),
     setup_call_cleanup(maplist(M:untable, Tables),
                        snapshot(( define(M, Indicator, Head, Text, _), Goal )),
-                       maplist(M:table, Tables)).
+                       ( forget_closed_inputs, maplist(M:table, Tables) )).
+
+%   A library that is autoloaded in a snapshot stays on record as being read, so table/1 would throw.
+
+forget_closed_inputs :-
+    forall(( clause(system:'$load_input'(_, Stream), true, Ref), \+ is_stream(Stream) ), erase(Ref)).
