@@ -59,10 +59,29 @@ no_abuse(Event, Reason) :-
     ->  Reason = enforcement
     ;   charge(Event)
     ->  Reason = charge
-    ;   \+ abuse(Kind, Act, Event),
-        Reason = routine
+    ;   ( harmless(Event.head) ; \+ abuse(Kind, Act, Event) )
+    ->  Reason = routine
     ).
 
+%   The verb's object shows that it harms nobody else: "hanged himself", "seized the cocaine".
+
+harmless(Verb) :-
+    has(Verb, verb),
+    object(Verb, Object),
+    (   spelt(Object, [himself, herself, themselves])
+    ;   lemma(Verb, shoot),
+        spelt(Object, [video, film, footage, photo, photograph, documentary])
+    ;   spelt(Verb, [seize, confiscate, destroy, intercept, impound, dismantle]),
+        ( Goods = Object ; phrase_of(Object, Of, Goods), lemma(Of, of) ),
+        forall(conjunct(Goods, Each), has_any(Each, [weapon, contraband]))
+    ).
+
+enforcement(Event, Act, _) :-                       % "raided the mine and freed the boys"
+    lemma(Act, raid),
+    official(Event),
+    dep_in(Event.head, [conj, advcl], Rescue),
+    spelt(Rescue, [free, rescue, liberate]),
+    !.
 enforcement(Event, Act, Kind) :-
     memberchk(Kind, [coercion, prosecution, sanction]),
     has_any(Act, [judicial, kind(prosecution)]),
@@ -117,6 +136,13 @@ wrongful(Event) :-
     ),
     !.
 
+charge(Event) :-                                    % "fired him for obstructing the minister"
+    accused(Event.head, Verb),
+    has(Verb, judicial),
+    has(Event.head, repressive),
+    member(Noun, Event.recipients),
+    sort_of(Noun, authority),
+    !.
 charge(Event) :-
     accused(Event.head, Verb),
     has_any(Verb, [judicial, kind(prosecution), kind(criticism)]),
@@ -153,6 +179,7 @@ abuse(attempt, _, Event) :-
 abuse(failure, _, Event) :-
     powerful(Event),
     \+ ( lemma(Event.head, have), Event.actors \== [] ),
+    \+ ( up(Event.head, acl, _), passive(Event.head), \+ suffers(Event) ),  % it only describes
     \+ ( dep(Event.head, aux, Can), spelt(Can, [can, could]), member(Actor, Event.actors),
          \+ sort_of(Actor, authority) ),
     (   member(Cue, Event.cues),

@@ -6,6 +6,7 @@
             object/2,                   % +Verb, -Noun
             complement/3,               % +Verb, ?Label, -Word
             oblique/3,                  % +Head, -Preposition, -Noun
+            recounted/2,                % +Verb, -Telling
             used_for/2,                 % +Verb, -Use
             passive/1,                  % +Verb
             infinitive/1,               % +Verb
@@ -191,7 +192,9 @@ understood(Label, Verb, Head, Noun) :-
 understood(pcomp, Verb, Preposition, Noun) :-
     first_conjunct(Preposition, First),
     up(First, _, Head),
-    (   has(Preposition, responsible),
+    (   recounted(Verb, Head)
+    ->  subject(Head, Noun)
+    ;   has(Preposition, responsible),
         \+ has(Head, blaming)
     ->  ( has(Head, verb) -> subject(Head, Noun) ; Noun = Head )
     ;   lemma(Preposition, of),                     % "kept up the practice of detaining"
@@ -222,6 +225,17 @@ understood(pcomp, Verb, Preposition, Noun) :-
         )
     ).
 
+%!  recounted(+Verb, -Telling) is semidet.
+%
+%   Verb is what the subject of Telling went through: "testified about being beaten".
+
+recounted(Verb, Telling) :-
+    up(Verb, pcomp, Preposition),
+    spelt(Preposition, [about, of, to]),
+    passive(Verb),
+    up(Preposition, prep, Telling),
+    spelt(Telling, [testify, complain, tell, speak, write]).
+
 %!  used_for(+Verb, -Use) is semidet.
 %
 %   Verb is what something was used for: "used the law to silence critics".
@@ -248,12 +262,31 @@ agent(Verb, Noun) :-
     ->  once(( oblique(Verb, Preposition, Noun),
                spelt(Preposition, [by, 'at the hands of']),
                \+ has_any(Noun, [month, period, weekday, number]),
+               \+ aftermath(Verb, Preposition),
                \+ ( has(Noun, instrument), ( \+ has(Noun, party) ; Noun =:= Preposition + 1 ) ),
                \+ ( up(Preposition, _, Head), has(Head, noun), has_any(Head, [kind(_), thing]),
                     \+ lemma(Verb, subject) )
              ))
     ;   subject(Verb, Noun)
     ).
+
+%   "By" goes with what came after the harm: "were kidnapped and then freed by the army".
+
+aftermath(Verb, By) :-
+    has(Verb, negative),
+    \+ has_any(Verb, [judicial, kind(prosecution)]),
+    conjunct(Verb, Later),
+    Later > Verb,
+    Later < By,
+    has(Later, verb),
+    (   \+ has_any(Later, [negative, judicial, light, senses])
+    ;   has(Later, positive)
+    ;   has(Verb, kind(violence)),
+        \+ has(Later, kind(violence)),
+        between(Verb, Later, Word),
+        spelt(Word, [later, subsequently, eventually])
+    ),
+    !.
 
 %!  object(+Verb, -Noun) is nondet.
 %

@@ -189,9 +189,12 @@ reported_by_sufferers(Noun, Sufferers) :-           % "journalists reported hara
     noun_cue(Noun, Cue),
     has_any(Cue, [felt, harmful]),
     governing_verb(Noun, Verb),
-    spelt(Verb, [report, complain]),
     \+ passive(Verb),
     subject(Verb, Subject),
+    (   spelt(Verb, [report, complain])
+    ;   spelt(Verb, [describe, recount, allege]),
+        spelt(Subject, [detainee, prisoner, inmate, survivor])
+    ),
     parties(Subject, Sufferers),
     \+ ( member(Each, Sufferers), sort_of(Each, authority) ),
     (   lemma(Verb, complain)

@@ -68,6 +68,8 @@ noun_actors(Noun, Prepositions, Actors) :-
         spelt(Preposition, [among, in, within, throughout]),
         sort_of(Doer, authority)
     ;   modifier(Noun, Doer),
+        \+ has(Noun, casualty),
+        \+ befell(Noun, Doer),
         (   has(Noun, custodial)
         ->  \+ up(Doer, poss, _),
             ( has_any(Doer, [body, offender]) ; acronym(Doer) )
@@ -139,6 +141,19 @@ modifier(Noun, Modifier) :-
         dep_in(Earlier, [poss, compound], Modifier)
     ).
 
+%   "The judge's murder" and "police deaths" name those who died, whatever their power.
+
+befell(Noun, Modifier) :-
+    (   has(Noun, casualty)
+    ->  \+ up(Modifier, amod, _)
+    ;   has(Noun, fatal),
+        has(Noun, base),
+        up(Modifier, poss, _),
+        \+ has_any(Modifier, [body, country]),
+        \+ acronym(Modifier),
+        \+ ( phrase_of(Noun, Of, _), lemma(Of, of) )
+    ).
+
 %   The phrases of Head go with Noun: "arrests and torture by police", "abuses by police, such as".
 
 sharing(Noun, Noun).
@@ -205,6 +220,12 @@ noun_recipients(Noun, Found) :-
              \+ harm(Head) ),
         \+ ( up(Against, _, Head), Head < Noun, has(Head, kind(_)), \+ harm(Head) ),
         named(Other, Found)
+    ;   lemma(Noun, discrimination),                % "occurred with respect to women"
+        word(Respect),
+        Respect > Noun,
+        spelt(Respect, ['with respect to', 'with regard to']),
+        dep(Respect, pobj, Other),
+        parties(Other, Found)
     ;   sharing(Noun, Head),                        % "violence directed at"
         dep_in(Head, [acl, relcl], Verb),
         (   lemma(Verb, involve),
@@ -217,6 +238,9 @@ noun_recipients(Noun, Found) :-
             spelt(Against, [against, on, upon])
         ),
         parties(Other, Found)
+    ;   modifier(Noun, Owner),
+        befell(Noun, Owner),
+        parties(Owner, Found)
     ;   modifier(Noun, Owner),
         \+ ( sort_of(Owner, authority), \+ ( has(Noun, custodial), up(Owner, poss, _) ) ),
         \+ sort_of(Owner, offender),

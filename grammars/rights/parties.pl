@@ -248,11 +248,19 @@ party(Noun) :-
         sub_atom(Lemma, _, _, 0, Ending)
     ->  true
     ;   has(Noun, noun),                            % "the distributor censored"
-        up(Noun, nsubj, Verb),
-        has(Verb, negative),
-        \+ has_any(Noun, [thing, law, place, kind(_), measure, topic, weapon]),
+        (   up(Noun, nsubj, Verb),
+            has(Verb, negative),
+            Endings = [ist, ian, ator, utor, ctor, ner, man]
+        ;   up(Noun, pobj, Of),                     % "the murder of a banker"
+            lemma(Of, of),
+            up(Of, prep, Harm),
+            has(Harm, fatal),
+            dep(Noun, det, _),
+            Endings = [ist, ian, er, or, man, ant]
+        ),
+        \+ has_any(Noun, [thing, law, place, kind(_), measure, topic, weapon, month, period]),
         lemma(Noun, Lemma),
-        member(Ending, [ist, ian, ator, utor, ctor, ner, man]),
+        member(Ending, Endings),
         sub_atom(Lemma, _, _, 0, Ending)
     ->  true
     ;   has(Noun, noun),
@@ -328,7 +336,10 @@ owners(Noun, Parties) :-
         \+ has(Owner, authority)
     ;   conjunct(Noun, Item),
         phrase_of(Item, Of, Owner),
-        ( spelt(Of, [of, 'belonging to', for]) ; lemma(Of, by), has(Noun, right) )
+        (   spelt(Of, [of, 'belonging to', for])
+        ;   lemma(Of, by),
+            ( has(Noun, right) ; spelt(Noun, [access, entry, visit]) )
+        )
     ),
     parties(Owner, Parties),
     !.

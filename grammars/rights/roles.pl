@@ -142,6 +142,7 @@ mutual(Verb, Kind, [_, _|_]) :-                     % "A and B signed a treaty"
 
 recipients(Verb, _, _, Found) :-                    % "sent troops to Chad"
     has_any(Verb, [moving, giving]),
+    \+ sense(Verb, coercion),
     \+ ( object(Verb, First), object(Verb, Second), First \== Second ),
     member(Prepositions, [[with], [to, against, into], [from]]),
     \+ ( Prepositions == [with], \+ has(Verb, kind(cooperation)) ),

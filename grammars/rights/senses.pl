@@ -37,10 +37,28 @@ sense(Verb, failure) :-                             % "did not take action"
     \+ has(Verb, failure),
     negated(Verb),
     !.
+sense(Verb, criticism) :-                           % "attacked them in a speech"
+    has(Verb, verb),
+    spelt(Verb, [attack, beat]),
+    phrase_of(Verb, In, Setting),
+    lemma(In, in),
+    (   lemma(Verb, attack)
+    ->  spelt(Setting, [speech, interview, editorial, article, statement, debate, tweet])
+    ;   spelt(Setting, [election, runoff, race, primary]),
+        agent(Verb, Winner),
+        \+ sort_of(Winner, offender),
+        \+ ( has(Winner, authority), has_any(Winner, [body, s]) )
+    ),
+    !.
 sense(Verb, coercion) :-                            % "forcibly returned the refugees"
     has(Verb, verb),
     \+ has(Verb, negative),
-    dep(Verb, advmod, Manner),
+    (   dep(Verb, advmod, Manner)
+    ;   between(1, 9, Distance),                    % "took them away at gunpoint"
+        Manner is Verb + Distance,
+        has(Manner, unwilling),
+        governing_verb(Manner, Verb)
+    ),
     has(Manner, forcible),
     object(Verb, Object),
     people(Object),
@@ -80,6 +98,42 @@ sense(Lemma, Verb, Object, coercion) :-             % "police monitored their ca
     ;   owners(Member, [Owner|_]),
         sort_of(Owner, civic)
     ).
+sense(Lemma, Verb, Object, coercion) :-             % "sold the girls", "locked them in a shed"
+    memberchk(Lemma, [sell, lock, lure, intern]),
+    parties(Object, [Party|_]),
+    \+ has_any(Party, [body, place, name]),
+    \+ ( object(Verb, Other), Other \== Object ),
+    \+ ( Lemma == lure, \+ ( oblique(Verb, _, End), ( harm(End) ; lemma(End, prostitution) ) ) ).
+sense(Lemma, Verb, Object, violence) :-             % "buried them alive"
+    memberchk(Lemma, [bury, spray, pelt]),
+    people(Object),
+    \+ ( Lemma == bury, \+ ( dep(Verb, _, Alive), lemma(Alive, alive) ) ).
+sense(break, Verb, Object, violence) :-             % "guards broke his arm", not "he broke his arm"
+    has(Object, limb),
+    agent(Verb, Agent),
+    (   dep(Object, poss, Owner),
+        has(Owner, determiner)
+    ->  has_any(Agent, [s, plural]),
+        spelt(Owner, [his, her])
+    ;   true
+    ).
+sense(Lemma, _, Object, coercion) :-                % "girls were married at 14"
+    memberchk(Lemma, [marry, 'marry off']),
+    parties(Object, [Party|_]),
+    spelt(Party, [child, girl, minor]).
+sense(Lemma, Verb, Object, coercion) :-             % "police picked up the editor"
+    memberchk(Lemma, ['pick up', 'turn away']),
+    parties(Object, [Party|_]),
+    agent(Verb, Agent),
+    sort_of(Agent, authority),
+    ( sort_of(Party, civic) ; Lemma == 'turn away', \+ sort_of(Party, offender) ).
+sense(send, Verb, Object, coercion) :-              % "sent them to labor camps"
+    people(Object),
+    oblique(Verb, To, Camp),
+    lemma(To, to),
+    lemma(Camp, camp),
+    dep_in(Camp, [compound, amod], Sort),
+    spelt(Sort, [internment, detention, prison, labor, labour, reeducation, 're-education']).
 sense(subject, Verb, Object, coercion) :-           % "subjected them to virginity tests"
     people(Object),
     \+ named_act(Verb, _).
@@ -90,11 +144,11 @@ sense(Lemma, Verb, Object, violence) :-             % "39 were committed by the 
     agent(Verb, Agent),
     people(Agent).
 sense(Lemma, Verb, Object, coercion) :-             % "used children as soldiers"
-    memberchk(Lemma, [use, recruit]),
+    memberchk(Lemma, [use, employ, recruit]),
     members(Object, Members),
     member(Member, Members),
     spelt(Member, [child, minor, boy, girl, 'child soldier']),
-    (   Lemma == use
+    (   Lemma \== recruit
     ;   agent(Verb, Agent),
         ( sort_of(Agent, offender) ; sort_of(Agent, authority) ; has(Agent, name) )
     ).
@@ -136,7 +190,7 @@ sense(Lemma, _, Object, coercion) :-                % "summoned the editor"
     member(Member, Members),
     sort_of(Member, civic).
 sense(Lemma, Verb, _, failure) :-                   % "refused to renew their passports"
-    memberchk(Lemma, [issue, renew, register, certify, license, admit]),
+    memberchk(Lemma, [issue, renew, register, certify, license, admit, enroll, enrol]),
     chain(Verb, Words),
     member(Word, Words),
     spelt(Word, [refuse, refusal, decline]).

@@ -50,6 +50,19 @@ own(Noun, negated) :-
     absent(Noun, _),
     \+ ( up(Noun, dobj, Verb), has_any(Verb, [giving, light, undergoing]),
          \+ has_any(Noun, [hearsay, measure, negative]) ).
+own(Noun, denied) :-                                % "insufficient evidence that"
+    spelt(Noun, [evidence, proof]),
+    (   dep(Noun, amod, Word),
+        ( has(Word, lacking) ; lemma(Word, little) )
+    ;   up(Noun, pobj, Of),
+        up(Of, prep, Lack),
+        lemma(Lack, lack)
+    ).
+own(Verb, hypothetical) :-                          % "almost shot him"
+    predicate(Verb),
+    Before is Verb - 1,
+    up(Before, advmod, Verb),
+    spelt(Before, [almost, nearly]).
 
 marks(aux, Modal, Verb, hypothetical) :-
     has(Modal, modal),
@@ -180,6 +193,15 @@ inherited(Label, Word, Head, Frame) :-
         )
     ->  frame(Head, Frame),
         sourced(Frame)
+    ;   Label == prep,                              % "denied any involvement in the killing"
+        spelt(Head, [responsibility, involvement, role]),
+        dep(Word, pobj, Harm),
+        has_any(Harm, [fatal, custodial, claimed]),
+        has(Harm, base),
+        dep(Harm, det, The),
+        lemma(The, the)
+    ->  frame(Head, Frame),
+        sourced(Frame)
     ;   Label == prep,                              % "no progress in the killing of"
         has(Head, noun),
         \+ ( has_any(Head, [hearsay, measure]), \+ lemma(Word, in) ),
@@ -215,10 +237,22 @@ link(Label, Word, Verb, Frame) :-                   % "said that", "reported abu
     \+ ( has(Verb, kind(_)), \+ has(Verb, denying), governor(Word, Verb) ),
     said(Verb, Frame).
 link(Label, Noun, Verb, denied) :-                  % "rejected claims that"
-    memberchk(Label, [dobj, nsubjpass]),
+    memberchk(Label, [dobj, nsubj, nsubjpass]),
     has(Noun, hearsay),
-    has(Verb, denying),
-    \+ negated(Verb).
+    (   negated(Verb)
+    ->  Label \== nsubj,
+        has(Verb, proving)
+    ;   Label \== nsubj,
+        has_any(Verb, [denying, false])
+    ;   ( Label \== dobj ; has(Verb, judging) ),
+        called_false(Noun, Verb)
+    ).
+link(Label, Deed, Verb, hypothetical) :-            % a confession under torture shows nothing
+    memberchk(Label, [ccomp, xcomp, prep]),
+    lemma(Verb, confess),
+    between(1, Verb, Word),
+    ( spelt(Word, [torture, duress]) ; has(Word, harmful) ),
+    \+ ( Label == prep, \+ lemma(Deed, to) ).
 link(Label, _, Be, Frame) :-                        % "it is false that"
     memberchk(Label, [ccomp, csubj, nsubj, nsubjpass]),
     dep_in(Be, [acomp, attr, oprd], Verdict),
@@ -297,6 +331,8 @@ link(Label, Word, Preposition, Frame) :-
     up(Preposition, _, _),
     (   accused(Word, Verb)
     ->  charged(Verb, Frame)
+    ;   recounted(Word, Verb)
+    ->  said(Verb, Frame)
     ;   has(Preposition, condition)
     ->  Frame = hypothetical
     ;   Label == pcomp,
@@ -305,6 +341,18 @@ link(Label, Word, Preposition, Frame) :-
         \+ ( up(Preposition, _, Verb), has(Verb, averting), negated(Verb) ),
         Frame = hypothetical
     ).
+
+%   "The claim proved false", "called the claim a lie". The parser often misplaces the verdict.
+
+called_false(Claim, Verb) :-
+    word(Verdict),
+    Verdict > max(Claim, Verb),
+    has(Verdict, false),
+    \+ has(Verdict, adverb),
+    \+ ( between(Verb, Verdict, Break), ends_scope(Break) ),
+    \+ ( up(Verdict, amod, Noun), \+ lemma(Noun, news) ),
+    \+ ( has(Verdict, verb), dep(Verdict, dobj, _) ),
+    ( Claim > Verb ; Verdict - Verb =< 4 ).
 
 %   "Raided the office to intimidate the staff" tells an intimidation.
 
@@ -324,7 +372,7 @@ said(Verb, Frame) :-
         ->  Frame = alleged
         ;   Frame = negated
         )
-    ;   has(Verb, denying)
+    ;   ( has(Verb, denying) ; falsely(Verb) )
     ->  Frame = denied
     ;   has(Verb, intending)
     ->  Frame = hypothetical
@@ -334,6 +382,10 @@ said(Verb, Frame) :-
 said(Verb, source(Noun)) :-
     agent(Verb, Speaker),
     attributed(Speaker, source(Noun)).
+
+falsely(Verb) :-
+    dep(Verb, advmod, Word),
+    has(Word, false).
 
 %!  accused(+Word, -Verb) is semidet.
 %
@@ -346,6 +398,11 @@ accused(Word, Verb) :-
     up(Preposition, _, Head),
     (   has(Preposition, listing)
     ->  accused(Head, Verb)
+    ;   lemma(Preposition, in)                      % "indicted them in the killing of"
+    ->  spelt(Head, [indict, charge, convict]),
+        has(Head, verb),
+        has(Word, fatal),
+        Verb = Head
     ;   has(Preposition, grounds),
         (   has(Head, blaming),
             has(Head, verb)
@@ -369,8 +426,10 @@ accused(Word, Verb) :-
 
 charged(Verb, Frame) :-
     (   (   has(Verb, clearing)
-        ;   dep(Verb, advmod, Falsely),
-            has(Falsely, false)
+        ;   falsely(Verb)
+        ;   object(Verb, Accused),
+            dep(Accused, amod, Wrong),
+            spelt(Wrong, [wrong, innocent])
         ;   dep(Verb, _, Verdict),
             lemma(Verdict, 'not guilty of')
         )

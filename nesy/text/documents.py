@@ -27,6 +27,7 @@ _PATH = re.compile(
     r"[^\s/]*/\S*|[^\n]{1,200}\.(txt|text|md|pdf|docx?|x?html?|[ct]sv|xlsx|jsonl|ndjson)",
     re.IGNORECASE,
 )
+_LINE_BREAK = "\ue000"  # stands for <br> while white space is being tidied
 _TEXT_COLUMNS = ("text", "sentence", "body", "content")
 _OWN_COLUMNS = {"sentence", "actor", "act", "recipient", "stance"}
 _OWN_OUTPUT = "was written by nesy, and is no report"
@@ -92,6 +93,7 @@ class Documents:
                 if self._alone:
                     raise
                 reason = str(error).removeprefix(str(path)).lstrip(": ").removesuffix(".")
+                reason = re.sub(r"^(?=\d+:)", "line ", reason)
                 yield Document(_clean(str(path)), "", faults=[reason])
 
 
@@ -237,7 +239,13 @@ def _page_text(page: str) -> str:
     tree = html_text.parse_html(page)
     etree.strip_elements(tree, "sup", "del", "template", with_tail=False)
     etree.strip_tags(tree, "a", "b", "em", "i", "mark", "strong", "u")  # they may part a word
-    return _clean(re.sub(r"\n+", "\n\n", html_text.extract_text(tree)))
+    for line_break in tree.iter("br"):  # it may fall within a sentence
+        line_break.tag, line_break.text = "span", _LINE_BREAK
+    for item in tree.iter("li"):
+        first = item[0] if len(item) and item[0].tag == "p" and not item.text else item
+        first.text = f"- {first.text or ''}"
+    text = re.sub(r"\n+", "\n\n", html_text.extract_text(tree))
+    return _clean(re.sub(f" ?{_LINE_BREAK} ?", "\n", text))
 
 
 def _table(path: Path, column: str | None) -> Document:

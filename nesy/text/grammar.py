@@ -54,6 +54,11 @@ class Grammar:
         """Another process loads it from its files, once."""
         return _cached, self._files
 
+    @property
+    def reads_trees(self) -> bool:
+        """Whether its rules are given dependency trees, for want of a lark file."""
+        return self._parser is None
+
     def edited(self) -> bool:
         """Whether a file has changed since it was read."""
         return _stamps(self._stamps) != self._stamps

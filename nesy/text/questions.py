@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from nesy.errors import NesyError
@@ -46,6 +46,10 @@ _FORMS = (  # what is asked for, and the question with <act> or <done> for its v
 )
 _ANYONE = ("anyone", "anybody", "someone", "somebody", "people", "anything")
 _SUPPORT, _HARM = ("support", "help", "aid", "assist"), ("suppress", "harm", "hurt", "abuse")
+_OTHER_SIDE = re.compile(  # "the army" is not "the rebel army"
+    r"(?:anti(?!-?(?:riot|terror|drug|narcotic))|non-|pro-).*"
+    r"|rebel|insurgent|separatist|guerrilla|liberation|resistance|free|fake|bogus"
+)
 _HAPPENED = ("asserted", "alleged")
 
 
@@ -123,7 +127,9 @@ def _read(question: str, lexicon: Lexicon) -> _Question:
             for mark in marks:
                 marked = " ".join([*tokens[:at], mark, *tokens[at + length :]]) if verb else text
                 if (match := re.fullmatch(form, marked)) and (not verb or mark in form):
-                    return _question(asks, match.groupdict(), verb.lemma if verb else "", setting)
+                    asked = _question(asks, match.groupdict(), verb.lemma if verb else "", setting)
+                    light = verb and "inflicting" in verb.classes
+                    return _by_its_noun(asked, lexicon) if light else asked
     raise NesyError(
         "\n  ".join([f"nesy cannot read the question {question!r}. It reads:", *EXAMPLES])
     )
@@ -136,6 +142,15 @@ def _question(asks: str, parts: dict[str, str | None], verb: str, setting: str |
     asks = {"where": "place", "when": "date"}.get(parts.get("asks") or "", asks)
     actor, recipient = parts.get("actor"), parts.get("recipient")
     return _Question(asks, verb, bool(parts.get("failed")), actor, recipient, setting)
+
+
+def _by_its_noun(asked: _Question, lexicon: Lexicon) -> _Question:
+    """The act of "Who committed torture against them?" is torture."""
+    act, *against = re.split(r" (?:against|on|of) ", plain(asked.recipient or ""), maxsplit=1)
+    noun = lexicon.senses.get(act.removeprefix("any "), {}).get("noun")
+    if noun is None or "negative" not in noun.classes:
+        return asked
+    return replace(asked, verb=noun.lemma, recipient=next(iter(against), None))
 
 
 def _tells(event: Event, asked: _Question, acts: Aliases) -> bool:
@@ -173,7 +188,7 @@ def _naming(phrase: str | None, aliases: Aliases, lexicon: Lexicon) -> Callable[
         for words in map(str.split, {name, head, head.partition(" with ")[0], whole * member}):
             ends = range(1, len(words) + 1) if proper else [len(words)]
             if any(key(words[start:end]) == wanted for end in ends for start in range(end)):
-                return not any(word.startswith(("anti", "non-", "pro-")) for word in words[:-1])
+                return not any(_OTHER_SIDE.fullmatch(word) for word in {*words[:-1]} - {*wanted})
         return False
 
     return covers
@@ -187,6 +202,9 @@ def _is_set_in(event: Event, setting: str | None) -> bool:
 
 def _answer(asked: _Question, evidence: list[Event]) -> Answer:
     told = [event for event in evidence if event.stance in _HAPPENED]
+    if evidence and not told and all(e.relation != "neutral" and e.reporter for e in evidence):
+        deniers = "; ".join(dict.fromkeys(str(event.reporter) for event in evidence))
+        return Answer(f"The text only quotes a denial, by: {deniers}.", [], evidence)
     if not told:
         text = "No: the text denies it." if evidence else "The text does not say."
         text = text if asked.asks == "whether" else text.replace("No: the", "The")

@@ -16,9 +16,10 @@ from nesy.prolog import write
 from nesy.terms import Term
 from nesy.text.aliases import Aliases, party_aliases
 from nesy.text.documents import Document, Documents, Source
-from nesy.text.grammar import Grammar, load_grammar
+from nesy.text.grammar import Grammar, Outcome, load_grammar
 from nesy.text.lexicon import Files
-from nesy.text.sentences import sentences
+from nesy.text.sentences import lead_ins, sentences
+from nesy.text.words import tidy
 from nesy.text.workers import MOST, Outcomes, Workers
 
 _BATCH = 256  # sentences that are parsed together
@@ -130,7 +131,8 @@ def readings(
             done += len(group)
 
 
-Spans = list[tuple[int, int]]
+Spans = list[tuple[int, int, str]]
+"""The start and end of each sentence, and the words that it is read after."""
 Group = list[tuple[Document, Spans]]
 
 
@@ -138,12 +140,22 @@ def _groups(documents: Documents, grammar: Grammar) -> Iterator[Group]:
     """Documents with their sentences, so many at a time that short ones fill a batch."""
     group, size = [], 0
     for document in documents:
-        group.append((document, list(sentences(document.text, grammar.english))))
+        group.append((document, _spans(document.text, grammar)))
         size += len(group[-1][1]) + 1
         if size >= _BATCH:
             yield group
             group, size = [], 0
     yield group
+
+
+def _spans(text: str, grammar: Grammar) -> Spans:
+    """An item of a list takes its stance from what opens it: "There were no reports of:"."""
+    spans = list(sentences(text, grammar.english))
+    leads = lead_ins(text, spans) if grammar.reads_trees else [""] * len(spans)
+    return [
+        (start, end, lead and tidy(lead, grammar.english) + " ")
+        for (start, end), lead in zip(spans, leads, strict=True)
+    ]
 
 
 def _submitted(
@@ -152,7 +164,8 @@ def _submitted(
     """Each group with its batches. Workers are kept a few groups ahead, so that none is idle."""
     waiting: deque[tuple[Group, list[Callable[[], Outcomes]]]] = deque()
     for group in groups:
-        texts = list(dict.fromkeys(d.text[a:b] for d, spans in group for a, b in spans))
+        each = (lead + d.text[a:b] for d, spans in group for a, b, lead in spans)
+        texts = list(dict.fromkeys(each))
         starts = range(0, len(texts), _BATCH)
         waiting.append((group, [workers.submit(texts[at : at + _BATCH]) for at in starts]))
         if len(waiting) > MOST * workers.started:
@@ -167,8 +180,8 @@ def _reading(document: Document, spans: Spans, outcomes: Outcomes, aliases: Alia
     # Identifiers differ between documents, so that the output of several runs can be joined.
     mark = hashlib.sha256(f"{name}\n{text}".encode()).hexdigest()[:10]
     count, line, counted = 0, 1, 0
-    for start, end in spans:
-        outcome = outcomes[text[start:end]]
+    for start, end, lead in spans:
+        outcome = _after(len(lead), outcomes[lead + text[start:end]])
         if isinstance(outcome, str):
             line, counted = line + text.count("\n", counted, start), start
             shown = document.number(start) if document.unit else line
@@ -183,6 +196,19 @@ def _reading(document: Document, spans: Spans, outcomes: Outcomes, aliases: Alia
                 reading.facts.append(Term(document.unit, event, document.number(start)))
     reading.facts += [Term("unread", *each[:3], each.reason) for each in reading.unread]
     return reading
+
+
+def _after(lead: int, outcome: Outcome) -> Outcome:
+    """The statements that mention anything past the first `lead` characters, counted from there."""
+    if not lead or isinstance(outcome, str):
+        return outcome
+    kept = []
+    for statement in outcome:
+        mentions = [fact.args for fact in statement if fact.name == "mention"]
+        own = [Term("mention", role, a - lead, b - lead) for role, a, b in mentions if a >= lead]
+        if own or not mentions:
+            kept.append([fact for fact in statement if fact.name != "mention"] + own)
+    return kept or "no event found"
 
 
 def _renamed(fact: Term, aliases: Aliases) -> Iterable[object]:

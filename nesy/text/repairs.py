@@ -22,6 +22,12 @@ def spell_out(words: list[Word]) -> None:
             word.shown = "secretly"
         elif word.has("adjective", "harmful") and after.has("noun", "negative"):
             word.shown = "compulsory"  # "forced disappearance"
+        elif word.has("preposition", "guise"):
+            word.shown = "with"
+    for first, party, harm, verb in zip(words, words[1:], words[2:], words[3:], strict=False):
+        nominal = first.text == "of" and party.has("noun", "authority") and _is_finite(verb)
+        if nominal and harm.has("noun", "negative") and harm.has("verb", "negative"):
+            harm.shown = "violence" if harm.senses["verb"].form == "base" else harm.shown
     for at in reversed(range(1, len(words))):
         if _omits_that(words[at - 1], words[at : at + 9]):
             start = words[at].start

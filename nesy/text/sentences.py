@@ -1,7 +1,7 @@
 """Splitting a document into sentences, in one pass."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from nesy.text.lexicon import Lexicon
 
@@ -27,6 +27,17 @@ def sentences(text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
         if any(map(str.isalnum, sentence)):
             yield start, start + len(sentence)
         start = end
+
+
+def lead_ins(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[str]:
+    """For each sentence, the one with a colon that opens its list, or "" if it is no item."""
+    lead, done = "", 0
+    for start, end in spans:
+        gap = text[done:start]
+        if "\n" in gap and not (gap.strip() or text[start].islower()):
+            lead = ""
+        yield lead if "\n" in gap else ""
+        lead, done = text[start:end] if text[end - 1] == ":" else lead, end
 
 
 def _ends(text: str, lexicon: Lexicon) -> Iterator[int]:

@@ -52,6 +52,23 @@ def test_a_pdf_gives_pages_and_loses_its_running_heads(tmp_path):
     assert found == [(1, "guards", "monks"), (1, "police", "editors"), (2, "doctors", "nuns")]
 
 
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [
+        ("html", "<p>There were no reports that<br>police tortured monks.<p>Guards beat Ana."),
+        ("html", "Laws ban:<ul><li><p>Torture by police<li>Rape by rebels</ul>Guards beat Ana"),
+        ("txt", "There were no reports of:\n1. rape by police\n2. War.\nGuards beat Ana"),
+        ("txt", "Abuses included:\n\n- the beating of Ana by guards\n"),
+    ],
+)
+def test_neither_a_line_break_nor_a_list_parts_an_act_from_its_stance(tmp_path, suffix, content):
+    (tmp_path / f"r.{suffix}").write_text(content)
+    [harm] = [event for event in nesy.events(tmp_path) if event.victim not in (None, "unknown")]
+    assert {e.perpetrator for e in nesy.events(tmp_path)} - {None, "unknown"} == {"guards"}
+    marked = {role: harm.sentence[start:end].lower() for start, end, role in harm.marks}
+    assert (marked["actor"], marked["recipient"]) == ("guards", "ana")
+
+
 def test_scans_and_locked_pdfs_are_named(tmp_path):
     import pypdf
 
@@ -89,7 +106,7 @@ def test_a_page_is_read_without_its_markup(tmp_path, encoding, head):
         "Jos\xe9 &amp; Ana.<sup>1</sup><ul><li>One<li>Two</ul>"
     )
     (tmp_path / "r.html").write_bytes(page.encode(encoding))
-    assert text_of(tmp_path / "r.html") == "Arrests\n\nPolice held Jos\xe9 & Ana.\n\nOne\n\nTwo"
+    assert text_of(tmp_path / "r.html") == "Arrests\n\nPolice held Jos\xe9 & Ana.\n\n- One\n\n- Two"
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,8 @@ def test_the_page_marks_the_parties_and_keeps_text_as_text():
         ("who was arrested in Peru", "journalists (alleged)"),
         ("Who supports the refugees?", "red cross"),
         ("Who were the monks tortured by?", "guards (alleged)"),
-        ("Did the army torture anyone?", "No: the text denies it."),
+        ("Did the army torture anyone?", "The text only quotes a denial, by: army."),
+        ("Who committed torture against the monks?", "guards (alleged)"),
         ("Were the monks tortured?", "Yes, allegedly."),
         ("Did the army deport the nuns?", "The text does not say."),
         ("Who protected the miners?", "The text does not say."),
@@ -81,6 +82,12 @@ def test_the_page_marks_the_parties_and_keeps_text_as_text():
 )
 def test_a_question(question, answer):
     assert nesy.ask(REPORTS, question).text == answer
+
+
+def test_the_army_is_not_a_rebel_army():
+    text = "The Lord's Resistance Army tortured villagers. The army did not torture farmers."
+    assert nesy.ask(text, "Did the army torture anyone?").text == "No: the text denies it."
+    assert nesy.ask(text, "Did the Resistance Army torture anyone?").text == "Yes."
 
 
 def test_an_answer_quotes_its_evidence_and_a_strange_question_gets_examples():

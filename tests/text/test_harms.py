@@ -53,6 +53,33 @@ Police abuse remained a problem. | police |
 Authorities harassed, arrested, or threatened lawyers. | authorities | lawyers
 Guards killed between 30 and 40 inmates. | guards | inmates
 Sexual Harassment: Teachers harassed pupils (see section 6). | teachers | pupils
+Allegations that police tortured the suspect were later found to be false. | |
+Claims that guards beat the inmate could not be substantiated. | |
+The government described allegations that troops raped women as fabricated. | |
+The minister called reports that police beat protesters "fake news." | |
+NGOs found evidence that police beat Ali to obtain false confessions. | police | ali
+State media falsely reported that protesters had killed a policeman. | |
+There was insufficient evidence that the officers beat the man. | |
+Experts doubted that the rebels had killed the mayor. | |
+Soldiers were about to execute the prisoners. | |
+Police almost shot a bystander. | |
+Under torture the student confessed that he had bombed the station. | |
+Gunmen disguised as soldiers killed nine villagers. | gunmen | villagers
+Men claiming to be police detained the blogger. | men | blogger
+The woman was raped and later rescued by police. | | woman
+The woman was arrested and beaten by police. | police | woman
+The judge's assassination shocked the country. | | judge
+Victims of police abuse feared reprisals. | police |
+A detainee killed himself in custody. | |
+Police seized two tons of cocaine. | |
+The minister attacked the opposition in a speech. | |
+The army denied any involvement in the abduction of the students. | | students
+A woman testified about being raped by three soldiers. | soldiers | woman
+The ministry dismissed 14 officers for abusing detainees. | officers | detainees
+Prosecutors indicted four soldiers in the killing of a banker. | soldiers | banker
+Soldiers took 12 villagers away at gunpoint. | soldiers | villagers
+Employers locked maids in their homes. | employers | maids
+Discrimination in employment occurred with respect to women. | | women
 """
 ROWS = [[cell.strip() for cell in line.split("|")] for line in CASES.strip().splitlines()]
 
