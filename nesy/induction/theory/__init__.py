@@ -128,11 +128,11 @@ class Theory:
 
     def clause(self, name: str, number: int) -> Clause | None:
         """By its predicate's name and its number there, from 1. A vote's sum is not among them."""
-        own = self.clauses  # the target's come first
-        if name != split_target(self.target)[0]:
+        own, is_target = self.clauses, name == split_target(self.target)[0]
+        if self.form == "vote":  # its weighted clauses are those of a helper
+            own = [] if is_target else own
+        elif not is_target:  # the target's come first
             own = [each for each in own if each.text.startswith(f"{write(name)}(")]
-        elif self.form == "vote":
-            own = []
         return own[number - 1] if number <= len(own) else None
 
     def fired(self, example: Any) -> list[Clause]:
