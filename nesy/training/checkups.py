@@ -20,6 +20,7 @@ from nesy.training.consistency import Evidence
 from nesy.training.examples import CompiledExample
 
 _SURE = 2.0  # standard errors
+_A_LABEL = 5  # percepts; among fewer, an unused label means nothing
 _WORST = 30.0  # the loss of one example that a network rules out, for each of its slots
 
 
@@ -48,7 +49,7 @@ class Gain(NamedTuple):
 
     @property
     def poor(self) -> bool:
-        return self.loss > 0.2 * abs(self.chance) + 1e-3
+        return self.loss > max(0.2 * abs(self.chance) + 1e-3, 0.01)
 
 
 def gain(evidence: Evidence, counts: np.ndarray | None = None) -> Gain:
@@ -127,14 +128,15 @@ def usage(
         likeliest = read(sources, [call for call, _ in uses]).argmax(1).tolist()
         for (call, goal), label in zip(uses, likeliest, strict=True):
             given[call.weigher].add((call.output, label))
-            if len(inputs[call.weigher]) < 2:
+            if len(inputs[call.weigher]) < _A_LABEL * len(call.weigher.labels):
                 inputs[call.weigher].add((call.key, goal.pattern))  # all rows may hold one buffer
         if inputs and all(map(cleared, inputs)):
             break
     found = {}
     for model in models:
         used = group.union({label for _, label in given[model]})
-        unused = [label for at, label in enumerate(model.labels) if used and at not in used]
+        enough = group.any(len(inputs[model]) >= _A_LABEL * len(model.labels))
+        unused = [label for at, label in enumerate(model.labels) if enough and at not in used]
         constant = not group.any(varies(model)) and group.any(len(inputs[model]) > 1)
         found[model] = Usage(constant, unused)
     return found

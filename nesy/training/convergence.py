@@ -24,6 +24,7 @@ _LEAST_WITHHELD = 20  # examples, and at most a tenth of all
 _FITTED = 0.03  # the loss, as a share of that by chance
 _PROGRESS = 0.1  # the share of the loss that a cycle must save to earn another
 _MOST_MENDS = 2
+_RESTART_STEPS = 300  # with fewer left, a new start would not even learn how frequent each label is
 
 
 @dataclass
@@ -143,7 +144,8 @@ class Convergence:
 
     def _mend(self, gain: Gain, found: dict[Model, Usage], refuted: bool) -> bool:
         """Whether anything was done."""
-        if all(own.constant for own in found.values()):  # too high a rate is the usual cause
+        in_time = self._schedule.most - self.state.step >= _RESTART_STEPS
+        if in_time and all(own.constant for own in found.values()):  # the rate is the usual cause
             restore(self._learners, *self.fittest)
             self._learners.damping = self.state.damping = self.state.damping / 2
             if self.state.gain == -math.inf:

@@ -26,7 +26,9 @@ from nesy.training.schedule import Schedule
 
 _CHOICE_WINDOW = 8_000  # examples that a choice's weights are estimated from
 _DECAY = 0.1  # of the default, whose longer runs would otherwise learn wrong observations by heart
-_SMALLEST = 3_600  # parameters; a network with fewer gets no higher rate
+_SMALLEST = (
+    3_600  # parameters; a network with fewer gets no higher rate, and has no room to overfit
+)
 
 
 class Learners:
@@ -65,7 +67,9 @@ class Learners:
         self._peaks, self._rate = [feed.boost * _rate(g) for g in groups], options.learning_rate
         self.optimizer: torch.optim.Optimizer | AdamW | None = options.optimizer
         if self.optimizer is None:
-            decay = _DECAY if options.measure.balanced else 0.01
+            # Like smoothing, it would leave a network unsure where a choice is to count errors.
+            roomy = sum(map(torch.numel, self.parameters)) > _SMALLEST
+            decay = _DECAY if options.measure.balanced and roomy and not self.choices else 0.01
             self.optimizer = AdamW(groups, self._peaks, decay) if self.parameters else None
         elif not self.parameters:
             raise NesyError("An optimizer was given, but no network has trainable parameters.")

@@ -5,7 +5,7 @@ import torch
 from sklearn.dummy import DummyClassifier
 from torch import nn
 
-from nesy import Example, NesyError
+from nesy import ConvergenceWarning, Example, NesyError
 
 
 class Root(nn.Module):
@@ -57,13 +57,14 @@ def test_a_network_may_mask_with_infinity_and_take_nan_as_missing(kb, toy):
     assert kb.predict("digit", percepts) == truth.tolist()
 
 
-def test_a_constant_output_is_noted(kb, kb_of, toy, capsys):
+def test_a_constant_output_is_noted(kb, kb_of, toy):
     dead = toy.network()
     nn.init.constant_(dead[0].bias, -100)
     for network in (dead, DummyClassifier()):
-        [note] = kb.bind("digit", network).fit("addition", toy.sums(), epochs=2, seed=0).notes
+        with pytest.warns(ConvergenceWarning) as given:
+            [note] = kb.bind("digit", network).fit("addition", toy.sums(), epochs=2, seed=0).notes
         assert "digit gives every training percept the same label" in note
-        assert note in capsys.readouterr().err
+        assert [str(each.message) for each in given] == [note]
     text = ":- neural(tag(+percept, [a, b], -label), [no, yes])."
     examples = [Example("tag(X, a, no), tag(X, b, yes)", X=x) for x in toy.percepts(20)[0]]
     assert "same label" in kb_of(text, tag=nn.Linear(12, 4)).fit(examples, seed=0).notes[-1]
