@@ -210,7 +210,7 @@ PROGRAMS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=["addition", "programs"])
-    parser.add_argument("names", nargs="*", default=PROGRAMS, help=", ".join(PROGRAMS))
+    parser.add_argument("names", nargs="*", default=[*PROGRAMS], help=", ".join(PROGRAMS))
     parser.add_argument("--digits", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--seconds", type=float, default=120, help="DeepProbLog's CPU time")
     parser.add_argument("--seeds", type=int, default=1)
