@@ -9,6 +9,7 @@ as the measures differ only on those.
 """
 
 import argparse
+import warnings
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -100,7 +101,8 @@ class Experiment:
                 maps.append(features[::4].clone() if measure == "similarity" and not seed else None)
 
         settings |= {"epochs": 1, "batch_size": BATCH}
-        with Stopwatch(cpu=True) as watch:
+        failing = warnings.catch_warnings(action="ignore")  # the baselines are expected to
+        with failing, Stopwatch(cpu=True) as watch:
             callbacks = [lambda step: watch.aside(note, step, watch.now())]
             kb.fit(
                 examples[: BATCH * self.steps], consistency=measure, callbacks=callbacks, **settings
