@@ -19,6 +19,8 @@ from unittest.mock import patch
 import torch
 from suite import PROGRAMS, TASKS
 
+from nesy import LimitError
+
 WAYS = {
     "default": {},
     "plain": {},
@@ -99,7 +101,11 @@ if __name__ == "__main__":
         shared = TASKS[name].load(options.programs) if options.start else None  # it compiles once
         for way in options.ways:
             seeds = range(options.first_seed, options.first_seed + options.seeds)
-            runs = [run(TASKS[name], way, seed, options, shared) for seed in seeds]
+            try:
+                runs = [run(TASKS[name], way, seed, options, shared) for seed in seeds]
+            except LimitError:  # the plain loop needs an exact likelihood
+                print(f"{name:<10} {way:<16} refused", flush=True)
+                continue
             accuracies, seconds, firsts, epochs = zip(*runs, strict=True)
             print(
                 f"{name:<10} {way:<16} {' '.join(f'{each:5.2f}' for each in accuracies)}  "
