@@ -21,7 +21,6 @@ from nesy.discovery.split import Sides, split_examples
 from nesy.discovery.states import restore, state_of
 from nesy.errors import NesyError
 from nesy.induction import Theory
-from nesy.induction.theory import Score, proofs
 from nesy.inference.goals import Example
 from nesy.inference.reasoner import Reasoner
 from nesy.prolog import Program
@@ -228,11 +227,9 @@ def _further(one: Theory, other: Theory) -> int:
 
 def _scored(theory: Theory, pos: Rows, neg: Rows) -> Theory:
     """`theory`, with the figures of these examples in place of those that it was learned from."""
-    texts, rows = [clause.text for clause in theory.clauses], [*map(tuple, (*pos, *neg))]
-    found = proofs(theory.program, theory.target, theory.text, texts, rows)
-    whole, *scores = (Score.of(proved, len(pos), len(neg)) for proved in found)
+    again = theory.rescored([*map(tuple, pos)], [*map(tuple, neg)])
     clauses = [
-        replace(clause, positives=score.true_positives, negatives=score.false_positives)
-        for clause, score in zip(theory.clauses, scores, strict=True)
+        replace(clause, positives=new.positives, negatives=new.negatives)
+        for clause, new in zip(theory.clauses, again.clauses, strict=True)
     ]
-    return replace(theory, clauses=clauses, training=whole)
+    return replace(theory, clauses=clauses, training=again.training)
