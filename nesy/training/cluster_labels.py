@@ -26,7 +26,7 @@ from nesy.training.consistency import Evidence
 from nesy.training.examples import CompiledExample
 from nesy.training.learners import Learners
 from nesy.training.modes import modes
-from nesy.training.schedule import PERCEPTS_A_STEP
+from nesy.training.schedule import LABELLED_SHARE, PERCEPTS_A_STEP
 
 _EDGES = 300_000  # of the circuits that the table is fitted to
 _STARTS, _ITERATIONS = 8, 40
@@ -35,7 +35,6 @@ _TIE = 0.05  # of the gain
 _EVEN = 0.75  # of the iterations
 _STRIDE, _MOMENTUM = 0.2, 0.7
 _LEAST = -7.0  # a log weight in the table; lower ones could not recover
-_LABELLED_SHARE = 1 / 8  # of the weight of all slots, as in a step of training
 TEACHING_STEPS = 60
 
 Labelling = tuple[list[Call], Tensor]
@@ -71,7 +70,7 @@ def label_clusters(
     judging = evidence_of(sources, judged, table.fixed(start, judged)) if judged else None
     counts = np.ones(len(fitted))
     if labelled:
-        counts[-len(labelled) :] = max(1, _LABELLED_SHARE * start / len(labelled))
+        counts[-len(labelled) :] = max(1, LABELLED_SHARE * start / len(labelled))
 
     found: list[tuple[float, Tensor]] = []
     for attempt in range(_STARTS):

@@ -100,7 +100,7 @@ class Convergence:
         if not self._active or step <= state.step:
             return
         state.step, withholding = step, state.withholding
-        middle = ([0, *schedule.ends][-2] + schedule.steps) // 2
+        middle = (schedule.last_start + schedule.steps) // 2
         halfway = middle - schedule.steps_an_epoch < step <= middle
         due = step == schedule.steps or (halfway and schedule.steps == schedule.most)
         refuted = self._refuted(deciding=due and step < schedule.most)
@@ -111,7 +111,7 @@ class Convergence:
         if not (collapsed or refuted) and gain.mean > state.gain:
             state.gain, self.fittest = gain.mean, snapshot(self._learners)
         mended = state.mends < _MOST_MENDS and step < schedule.most
-        mended = mended and self._mend(gain, found, refuted)
+        mended = mended and self._mend(gain, found, collapsed, refuted)
         state.mends += mended
         if step < schedule.steps:
             return
@@ -142,10 +142,10 @@ class Convergence:
         found = usage(self._sources, doubted, batches, self._group, every_label=gain.poor)
         return gain, {model: found.get(model, Usage(False, [])) for model in self._models}
 
-    def _mend(self, gain: Gain, found: dict[Model, Usage], refuted: bool) -> bool:
+    def _mend(self, gain: Gain, found: dict[Model, Usage], collapsed: bool, refuted: bool) -> bool:
         """Whether anything was done."""
         in_time = self._schedule.most - self.state.step >= _RESTART_STEPS
-        if in_time and all(own.constant for own in found.values()):  # the rate is the usual cause
+        if in_time and collapsed:  # the rate is the usual cause
             restore(self._learners, *self.fittest)
             self._learners.damping = self.state.damping = self.state.damping / 2
             if self.state.gain == -math.inf:

@@ -9,6 +9,7 @@ from bisect import bisect_right
 from nesy.training.options import Options
 
 PERCEPTS_A_STEP = 64
+LABELLED_SHARE = 1 / 8  # of the percepts of a step, and of the slots that a table is fitted to
 _LONG_EPOCH = 900  # steps; from here on, batches of twice the size learn as much, 20% sooner
 _ENOUGH = 120_000  # percepts seen in the first cycle; later ones may bring it to 2.5 times that
 _FIRST_EPOCHS, _FIRST_STEPS = 20, 100  # on few examples, the first cycle is the longer of these
@@ -57,9 +58,14 @@ class Schedule:
     def epochs(self) -> int:
         return self.steps // self.steps_an_epoch
 
+    @property
+    def last_start(self) -> int:
+        """The step at which the last cycle begins."""
+        return [0, *self.ends][-2]
+
     def extend(self) -> None:
         """Add a cycle of twice the last one's length, or all that is left if little more is."""
-        length = 2 * (self.steps - [0, *self.ends][-2])
+        length = 2 * (self.steps - self.last_start)
         left = self.most - self.steps
         self.ends.append(self.steps + (left if left < 1.5 * length else length))
 

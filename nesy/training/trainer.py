@@ -32,7 +32,7 @@ from nesy.training.modes import modes, seeded, set_up
 from nesy.training.options import Options
 from nesy.training.probes import learning, relative_losses
 from nesy.training.progress import TrainingProgress
-from nesy.training.schedule import PERCEPTS_A_STEP, Schedule
+from nesy.training.schedule import LABELLED_SHARE, PERCEPTS_A_STEP, Schedule
 from nesy.training.symmetry import interchangeable
 from nesy.training.validation import Split, hold_out
 
@@ -216,7 +216,7 @@ class Trainer:
 
     def _some_labelled(self, offset: int) -> list[CompiledExample]:
         """The labelled percepts for one step, taken in turn: about an eighth of its percepts."""
-        count = min(len(self.labelled), PERCEPTS_A_STEP // 8)
+        count = min(len(self.labelled), round(LABELLED_SHARE * PERCEPTS_A_STEP))
         first = (self.step + offset) * count
         return [self.labelled[(first + at) % len(self.labelled)] for at in range(count)]
 
