@@ -77,7 +77,8 @@ class KnowledgeBase:
     def add(self, *facts: Any, **bindings: Any) -> None:
         """Add facts, rules or directives, as if a file held them.
 
-        Each is a `Term`, a collection of them, or text with variables to bind.
+        Each is a `Term`, a collection of them, or text with variables to bind. If one is faulty,
+        no clause is added. What needs a file is refused, such as `module/2`, `include/1` and CHR.
         """
         self.program.add(_terms(facts), bindings)
 
@@ -107,7 +108,15 @@ class KnowledgeBase:
 
         `features` maps the network's input batch to features for the similarity measure, and
         `preprocessing` maps a PIL image to a tensor. `outputs` says whether a module gives
-        "logits" or "probabilities", which is otherwise found out.
+        "logits" or "probabilities". Without it, scores that look like a distribution are tested
+        once on random inputs. For a module that only passes its percept on, the first decide.
+
+        A classifier gets flattened percepts, and `fit` refits it on labels drawn from the abduced
+        ones. Its classes name the labels, or else are their positions.
+
+        An image reaches a network as floats from 0 to 1, in a built-in network's `shape` or like
+        the tensors that the network was first given. Otherwise the first layer decides on grey or
+        colour, and the median of the first images on the size.
         """
         self.sources.bind(name, network, features, preprocessing, outputs)
         return self
@@ -117,6 +126,9 @@ class KnowledgeBase:
 
         None is no answer, and a generator gives several. A function that takes every argument is
         a test. Inference remembers the results during one call, or for good if they are `pure`.
+
+        The inputs must be bound, and a percept is passed as the object itself. An exception is
+        thrown as `error(python_error(Type, Message), _)`, but an `ArithmeticError` as Prolog's own.
         """
         as_loaded = self._loaded_at == self.program.generation()
         self.program.define_function(predicate, function, pure=pure)
@@ -137,6 +149,8 @@ class KnowledgeBase:
 
         With evidence, it is a share of the worlds that agree. `given` is a goal, several, or a
         mapping from goals to True or False; a ProbLog program's own evidence counts as well.
+        Keywords bind variables in the evidence too. Any other variable belongs to one piece of
+        evidence, which holds if it has some answer.
         """
         example = Example(goal, facts=facts, **bindings)
         return self.reasoner.question(example, given, time_limit).probability()
@@ -237,6 +251,11 @@ class KnowledgeBase:
     def layer(self, predicate: str, outputs: Iterable[Any] | None = None) -> "Layer":
         """`predicate` as a torch module: a batch for each leading argument in, and the log
         probability of each of `outputs` as its last argument out, [batch, outputs].
+
+        Without `outputs`, they are found at the first call and kept in `layer.outputs`. A list
+        argument is a list of batches, or one tensor [batch, items, ...]. A lone number or atom
+        holds for every row. The parameters are the bound networks and the learned choices. An
+        impossible output has -inf, and a ProbLog file's evidence does not count.
         """
         from nesy.inference.layer import Layer
 
@@ -260,7 +279,27 @@ class KnowledgeBase:
         """Train the bound networks, in place, and the choices that have no weights.
 
         Give a predicate's name and tuples of its arguments, or just a list of `Example`s.
-        `nesy.training.options.Options` lists the options.
+        They may come from a `Dataset`, or in batches. A stream must end, as it is read through
+        once to count it. A generator is kept in memory, and so are the examples of `validation`.
+
+        epochs         by default from 2 up, until the examples are fitted or the fit stalls
+        batch_size     by default, as many examples as hold 64 percepts, or 128 with much data
+        consistency    "balanced", "soft", "similarity", "confidence" or "revisions"
+        beam_width     for "similarity"; by default 128, where the paper has 600
+        theta          for "similarity"; by default the paper's 0.96
+        features       from a network's input batch to features, for "similarity" and for clusters
+        seed           by default one is drawn from torch's generator, and kept in the history
+        optimizer      an optimiser, or a function from parameters to one. Its rate is left alone
+        learning_rate  the peak rate of the default AdamW. By default it follows from the network's
+                       size, and is far lower for a network that fits the examples already
+        labelled       rows of neural predicates, as {"digit": [(image, 3)]}. A few join each step
+        validation     examples to score after each epoch, or the share to hold out for that
+        patience       stop after this many epochs with no better validation, and restore the best
+        callbacks      functions that take each `TrainingStep`. One that returns True stops the run
+        device         where to move the networks. Under torchrun, "cuda" is each rank's own GPU
+        checkpoint     a file that holds the run's state. If it exists, the run goes on from there.
+                       Of a loader, only the length and the first batch are compared with it
+        progress       whether to report on standard error
         """
         with self.reasoner.compiler.as_one_call():
             history = self._fit(predicate, examples, **options)
@@ -302,7 +341,9 @@ class KnowledgeBase:
     def save(self, folder: PathLike, *, sample: bool = True) -> None:
         """Write the sources, facts, theories and weights as a model that `load_kb` opens.
 
-        Without `sample`, the model holds none of the examples that `fit` saw.
+        Without `sample`, the model holds none of the examples that `fit` saw. If something cannot
+        be stored, such as a stream in a fact, nothing is written. Under torchrun only rank 0
+        writes, so put a barrier before the others open the model.
         """
         from nesy.storage import save
 
@@ -318,8 +359,15 @@ class KnowledgeBase:
     def discover(self, target: str, **options: Any) -> "Discovery":
         """Learn the clauses of `target` and the networks beneath them, by turns.
 
-        The options are those of `nesy.discovery.rounds.discover`: `pos`, `neg`, `labelled`...
-        Without `neg`, the target is a function, and `pos` has inputs with their results.
+        pos, neg    the examples. Without `neg`, the target is a function, and `pos` has inputs
+                    with their results
+        labelled    a few rows of each neural predicate, as {"digit": [(image, 3), ...]}
+        validation  the share of the examples that is held out to choose among the rules
+        rounds      the most turns to take
+        patience    how many may pass with no better rule
+
+        `epochs`, `seed` and `progress` are as for `fit`, and other options go to `learn`. The
+        figures of the result's `theory` are those of the held-out examples.
         """
         from nesy.discovery.functions import discover_function
         from nesy.discovery.rounds import Parts, discover

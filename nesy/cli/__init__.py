@@ -6,8 +6,9 @@ import io
 import os
 import signal
 import sys
+import textwrap
 import warnings
-from argparse import ArgumentParser
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
 import nesy
 from nesy.cli import asking, demo, documents, environment, learning, predicting, training  # noqa: F401
@@ -58,10 +59,20 @@ def run(words: list[str]) -> int:
         _overview().parse_args([name])
         raise NesyError("Name a command first. `nesy --help` lists them.")
     function, arguments = COMMANDS[name]
-    parser = ArgumentParser(f"nesy {name}", description=function.__doc__, allow_abbrev=False)
+    parser = ArgumentParser(
+        f"nesy {name}",
+        description=_paragraphs(function.__doc__ or ""),
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
     for spelling, settings in arguments:
         parser.add_argument(*spelling.split(), **settings)
     return function(**vars(parser.parse_intermixed_args(rest))) or 0
+
+
+def _paragraphs(text: str) -> str:
+    """argparse would run them together."""
+    return "\n\n".join(textwrap.fill(" ".join(part.split()), 78) for part in text.split("\n\n"))
 
 
 def _overview() -> ArgumentParser:

@@ -57,6 +57,10 @@ def query(
 ) -> int:
     """Print the answers to one goal.
 
+    They are those of the likeliest world, unless an option asks for more. --given alone implies
+    --probability. Variables whose names start with _ are not shown. With --format csv or json,
+    what the program itself prints goes to standard error.
+
     The exit status is 0 if there is an answer, 1 if there is none and 2 after an error.
     """
     from nesy.cli.output import write_rows
@@ -124,6 +128,8 @@ def _variables(kb: "nesy.KnowledgeBase", goal: str) -> list[str]:
 )
 def infer(sources: list[Path], form: str, given: list[str], time_limit: float | None) -> int:
     """Print the probability of each query of a ProbLog program, given its evidence.
+
+    An estimate is followed by its bounds, which go to standard error with --format json.
 
     The exit status is 0 if it has a query, 1 if it has none and 2 after an error.
     """

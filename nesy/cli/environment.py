@@ -22,7 +22,10 @@ def say(step: str) -> None:
 
 @command(flag("--download", "ignore a SWI-Prolog that is on PATH"))
 def setup(download: bool) -> None:
-    """Install SWI-Prolog, its bridge and the parser's model here, without root."""
+    """Install SWI-Prolog, its bridge and the parser's model here, without root.
+
+    Where they work already, nothing changes. If it is interrupted, the next command takes it up.
+    """
     from nesy.text import model
 
     install.install(say, download=download)

@@ -31,7 +31,12 @@ if TYPE_CHECKING:
     argument("--test", "FILE", "also score a table, or pos/1 and neg/1 facts", type=Path),
     argument("--ignore", "A,B", "columns of the table to leave out", type=options.names),
     argument("--columns", "A,B", "the only columns to learn from", type=options.names),
-    argument("--form", "auto|rules|vote", "a few rules, or a weighted vote", default="auto"),
+    argument(
+        "--form",
+        "auto|rules|vote",
+        "a few rules or a weighted vote; by default rules, unless the vote is clearly better",
+        default="auto",
+    ),
     flag("--ground", "use constants in place of new variables"),
     ("--recursion", {"action": BooleanOptionalAction, "help": "let clauses call the target"}),
     ("--invention", {"action": BooleanOptionalAction, "help": "let them call new predicates"}),
@@ -48,7 +53,16 @@ def learn(
 ) -> int:
     """Learn Horn clauses from examples, and print them.
 
-    If no clause is found, nothing is saved and the exit status is 1.
+    If no clause is found, nothing is saved and the exit status is 1. With --time-limit, the best
+    theory found by then is kept. The limit is for each fold, except with a single table.
+
+    For a single table, --target is the column of classes. It can be left out if it is the last
+    and holds true/false or yes/no. Rows with no class are left out. The score is from five folds,
+    of which a large table runs only enough to hold out 2,000 rows; --folds 0 skips it. If no rule
+    beats the commonest class, the theory is that class alone and the exit status is still 0.
+
+    In a folder of tables, --target is a table, or a column of one whose first column names each
+    row. A table's last column may say whether each row is true; otherwise all are positive.
     """
     from nesy.induction import read_examples
 

@@ -60,10 +60,12 @@ SOURCES = argument(
     "sources", "FILE_OR_MODEL", "Prolog files, tables or a saved model", nargs="+", type=Path
 )
 GOAL = argument("goal", "GOAL", 'such as "parent(X, ann)"', type=utf8)
-TABLE = argument("table", "TABLE", "a CSV file; its image paths start at its folder", type=Path)
+TABLE = argument(
+    "table", "TABLE", "a CSV file or workbook; its image paths start at its folder", type=Path
+)
 PREDICATE = argument(
     "--predicate", "NAME", "the predicate whose arguments the columns are", required=True
 )
 COLUMNS = argument("--columns", "A,B", "the columns to use, in order; by default, all", type=names)
-SEED = argument("--seed", "N", "the same seed gives the same result", type=number, default=0)
+SEED = argument("--seed", "N", "0 by default, so that runs repeat", type=number, default=0)
 TIME_LIMIT = argument("--time-limit", "SECONDS", "stop after this long", type=float)

@@ -37,7 +37,12 @@ _log = logging.getLogger("nesy")
 def predict(
     sources: list[Path], table: Path, form: str | None, out: Path | None, **asked: Any
 ) -> None:
-    """Add the class, or a predicate's answer, to each row of a table."""
+    """Add the class, or a predicate's answer, to each row of a table.
+
+    Rules that were learned from a table find their columns by name. With --predicate, the columns
+    are its leading arguments, and the prediction is the rest: empty where there is no answer, and
+    true or false if the columns give every argument.
+    """
     from nesy.cli.output import write_rows
     from nesy.files import write_text
     from nesy.tables import DataTable

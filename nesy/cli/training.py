@@ -62,7 +62,7 @@ _HIDDEN = argument("--hidden", "N", "units in a trainable layer of an encoder's 
     _HIDDEN,
     argument("--validation", "SHARE|TABLE", "rows to score after each epoch", type=_share_or_table),
     argument("--patience", "N", "stop after N epochs with no better validation", type=number),
-    argument("--epochs", "N", "by default 2, or more for a small table", type=number),
+    argument("--epochs", "N", "by default, until the fit stops improving", type=number),
     argument("--batch-size", "N", "rows a step", type=number),
     argument("--learning-rate", "RATE", "at its peak", type=float),
     argument("--consistency", "MEASURE", "balanced, soft, similarity, confidence or revisions"),
@@ -75,7 +75,15 @@ def train(
 ) -> None:
     """Train built-in networks on a table, and save the model.
 
-    If it is interrupted, the same command goes on from where it stopped.
+    Each row is an example, with a column for each argument of the predicate. A cell such as
+    [a.png, b.png] or a.png;b.png is a list. A last column of truth values that is one too many
+    says whether the row is true.
+
+    By default the network is LeNet for grey images up to 48 pixels a side, and ConvNet for
+    others, which are shrunk to 64. Given a saved model, its networks are trained further.
+
+    If it is interrupted, the same command goes on from where it stopped. A change to the program,
+    a table, an image or an option starts afresh.
     """
     from nesy.storage import check_target, is_model
     from nesy.storage.manifest import MANIFEST
@@ -127,8 +135,8 @@ def _checkpoint(out: Path, tables: list[Any], settings: Any, images: list[Path])
     _TARGET,
     _NETWORK,
     _HIDDEN,
-    argument("--rounds", "N", "the most turns to take", type=number),
-    argument("--validation", "SHARE", "the examples to hold out", type=float),
+    argument("--rounds", "N", "the most turns to take; by default 8", type=number),
+    argument("--validation", "SHARE", "the examples to hold out; by default 0.4", type=float),
     options.SEED,
     argument("--time-limit", "SECONDS", "for each search for rules", type=float),
     _NO_SAMPLE,

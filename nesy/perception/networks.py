@@ -2,6 +2,9 @@
 
 `classes` is the number of labels. With `indexes`, the logits are [batch, indexes, classes], for
 an indexed neural predicate. `shape` is the (channels, height, width) of the images.
+
+uint8 is divided by 255, and floats are taken as they are. A network keeps to the scale of its first
+`fit`, and refuses pixels on another.
 """
 
 import math

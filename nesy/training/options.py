@@ -14,33 +14,23 @@ from nesy.training.history import TrainingStep
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """`KnowledgeBase.fit` says what each means."""
+
     epochs: int | None = None
-    """By default from 2 up, until the examples are fitted or the fit stops improving."""
     batch_size: int | None = None
-    """Examples a step. By default, as many as hold about 64 percepts, or 128 with much data."""
     consistency: str = "balanced"
     beam_width: int | None = None
     theta: float | None = None
-    """With `beam_width`, for "similarity". By default they are 128 and the paper's 0.96."""
     seed: int | None = None
-    """By default, one is drawn from torch's generator; the history records it."""
     optimizer: Any = None
-    """An optimiser, or a function from parameters to one. Its rate is left alone."""
     learning_rate: float | None = None
-    """The peak rate of the default optimiser, which otherwise follows from the network's size."""
     features: Callable[..., Any] | None = None
-    """From a network's input batch to its features, for "similarity" and for clusters."""
     labelled: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    """For a neural predicate, rows of its arguments. A few join every step."""
     validation: Any = None
-    """Examples to score after each epoch, or the share of the training examples to hold out."""
     patience: int | None = None
-    """Stop after this many epochs with no better validation, and restore the best weights."""
     callbacks: Sequence[Callable[[TrainingStep], Any]] = ()
     device: Any = None
-    """Where to move the networks. Under torchrun, "cuda" is each rank's own GPU."""
     checkpoint: PathLike | None = None
-    """A file that holds the run's state. If it exists, the run goes on from there."""
     progress: bool = True
 
     @classmethod

@@ -32,6 +32,9 @@ _ARRAYS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False, "allow_nd"
 class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     """A weighted vote of readable conjunctions, over numbers, categories or image patches.
 
+    Numbers become tests `column > threshold`, and each of a column's 256 commonest categories one
+    bit. A missing number is the column's median, with a bit `is missing` if training had gaps.
+
     A setting left at None is chosen from the training data; `settings_` holds the choice.
 
     n_clauses     over all classes, which share them
@@ -45,7 +48,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     categorical   names or positions of the columns whose numbers are categories
     patch         the side, or height and width, of a window to slide over images
     class_weight  "balanced" to meet every class equally often, or a weight for each class
-    distributed   under torchrun, split every batch among the ranks
+    distributed   under torchrun, split every batch among the ranks, which all get the same data.
+                  It costs a message a batch, so on two cores one process is faster
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {

@@ -26,6 +26,9 @@ _log = logging.getLogger("nesy")
 class RuleClassifier(ClassifierMixin, BaseEstimator):
     """Ordered rules or a weighted vote over the columns of a table. `theory_` holds them.
 
+    A DataFrame's columns of ids or free text are left out, and a category gets no thresholds. The
+    search sees at most 200,000 rows, drawn at random; coverage and final thresholds use them all.
+
     form        "rules", "vote", or "auto" for rules unless a vote validates clearly better
     folds       of the cross-validation behind `theory_.validation`. At None, there is one only
                 where "auto" needs it
