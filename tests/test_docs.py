@@ -1,7 +1,8 @@
 """The manual's snippets run, page by page, in an empty folder.
 
 A `python` or `sh` block runs. A block of another language whose first line is a comment such as
-`% file: NAME` is saved under that name. `text` and `console` blocks are only shown.
+`% file: NAME` is saved under that name. Each line of an `output` block is among what the page
+prints. `text` and `console` blocks are only shown.
 """
 
 import os
@@ -9,9 +10,13 @@ import re
 import subprocess
 import sys
 import sysconfig
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
+
+import nesy
+from nesy.training.options import Options
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,9 +48,13 @@ def test_the_snippets_run(page, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
+    printed = [line.strip() for line in done.stdout.splitlines()]
+    for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+        for line in text.splitlines() if language == "output" else ():
+            assert any(each.startswith(line.strip()) for each in printed), (line, done.stdout)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
@@ -54,3 +63,8 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_docstring_of_fit_has_every_option():
+    listed = re.findall(r"^ *(\w+)  +\S", nesy.KnowledgeBase.fit.__doc__, re.MULTILINE)
+    assert sorted(listed) == sorted(each.name for each in fields(Options))
