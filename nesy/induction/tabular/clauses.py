@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nesy.induction.tabular.columns import Array, Column
+from nesy.induction.tabular.dates import DATES, day_of, iso, last_day_until
 from nesy.tables.cells import MISSING
 
 Columns = Mapping[str, Column]
@@ -22,7 +23,7 @@ _MISLEADING = re.compile(r'(?i)^empty$|^(not|neither)\s|\s(and|or|nor)\s|,\s|[\r
 class Condition(NamedTuple):
     column: str
     operator: str
-    """`>` or `=<` with a number; `=` or `\\=` with a tuple of words."""
+    """`>` or `=<` with a number or the text of a date; `=` or `\\=` with a tuple of words."""
     operand: Any
 
     @property
@@ -34,8 +35,15 @@ class Condition(NamedTuple):
         column = columns[self.column]
         if self.compares:
             compare = np.greater if self.operator == ">" else np.less_equal
-            return compare(column.numbers, self.operand)
+            limit: Any = day_of(self.operand) if isinstance(self.operand, str) else self.operand
+            return compare(column.numbers, limit)
         return column.among(self.operand) ^ (self.operator != "=")
+
+    def dated(self, columns: Columns) -> "Condition":
+        """With a date in place of a threshold between days."""
+        if self.compares and columns[self.column].kind in DATES:
+            return self._replace(operand=iso(last_day_until(self.operand)))
+        return self
 
     def __str__(self) -> str:
         if not self.operator:  # a goal that a user wrote

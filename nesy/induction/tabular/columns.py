@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nesy.induction.tabular.dates import DATES, date_kind, date_value, iso
 from nesy.tables import Sheet
 from nesy.tables.cells import (
     MISSING,
@@ -22,7 +23,7 @@ from nesy.tables.cells import (
 
 Array = np.ndarray
 
-AMOUNTS = ("number", "percent")
+AMOUNTS = ("number", "percent", *DATES)
 
 _LARGEST = 10**300
 _ID_TITLE = re.compile(r"(?i:(^|[\W_])(id|no|nr|key|row|unnamed: 0)|^index)\.?$|[a-z]I[dD]$|#$")
@@ -30,6 +31,7 @@ _CODE_TITLE = re.compile(r"(?i:[\W_](number|index|code))$|[a-z](Number|Index|Cod
 _PERCENT = re.compile(r"([-+]?[0-9]{1,99}(?:\.[0-9]+|,(?![0-9]{3}\b)[0-9]+)?)[ \u00a0]?%")
 _NO_CLASS = {"NaN", "nan", "#N/A", "#DIV/0!", "#VALUE!", "#REF!"}  # only programs write these
 _USUAL = {"number": "a number", "percent": "a percentage", "truth": "true or false"}
+_USUAL |= dict.fromkeys(DATES, "a date")
 _SPARSEST_IDS = 3  # a shuffled third of a numbered table still counts as numbered
 
 
@@ -37,7 +39,7 @@ _SPARSEST_IDS = 3  # a shuffled third of a numbered table still counts as number
 class Column:
     name: str
     kind: str
-    """As in `nesy.tables.cells.meanings`, or "percent". Only those of `AMOUNTS` have numbers."""
+    """As in `nesy.tables.cells.meanings`, or another of `AMOUNTS`. Only those have numbers."""
     numbers: Array
     """NaN where the cell holds a word."""
     codes: Array
@@ -58,7 +60,10 @@ class Column:
     ) -> "Column":
         places: dict[str, int] = {}
         rows = np.array([places.setdefault(cell, len(places)) for cell in cells], np.int32)
-        if kind == "percent" or (kind is None and _are_percentages(places)):
+        kind = kind or date_kind(places)
+        if kind is not None and kind in DATES:
+            found: list[Any] = [date_value(cell.strip(), kind) for cell in places]
+        elif kind == "percent" or (kind is None and _are_percentages(places)):
             kind, found = "percent", [_percentage(cell.strip()) for cell in places]
         else:
             kind, found = meanings(list(places), separator, kind)
@@ -89,7 +94,8 @@ class Column:
     def values(self) -> list[Any]:
         """The cells as Prolog takes them."""
         pairs = zip(self.numbers.tolist(), self.codes.tolist(), strict=True)
-        return [whole_if_it_is(number) if code < 0 else self.words[code] for number, code in pairs]
+        value = iso if self.kind in DATES else whole_if_it_is
+        return [value(number) if code < 0 else self.words[code] for number, code in pairs]
 
     def counts(self) -> Array:
         """How many cells hold each word."""

@@ -83,8 +83,13 @@ class Learner:
                 f"The time limit of {self._deadline.seconds:g} s was reached; this is the best "
                 "theory so far."
             )
-        kinds = {name: c.kind for name, c in self._used(forms[form], np.arange(0)).items()}
-        return Learned(self._counted(forms[form]), kinds, scores.get(form), notes)
+        used = self._used(forms[form], np.arange(0))
+        kinds = {name: column.kind for name, column in used.items()}
+        clauses = [
+            replace(clause, conditions=tuple(each.dated(used) for each in clause.conditions))
+            for clause in forms[form]
+        ]
+        return Learned(self._counted(clauses), kinds, scores.get(form), notes)
 
     def _folds(self, folds: int | None) -> Iterator[Array]:
         """The held-out rows of each stratified fold."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from nesy.files import read_text
 from nesy.induction.tabular.clauses import Condition, TableClause
+from nesy.induction.tabular.dates import DATES
 from nesy.induction.tabular.validation import Validation
 from nesy.prolog import Program, write
 from nesy.tables.cells import TRUTHS, atom_for
@@ -14,7 +15,7 @@ from nesy.tables.facts import is_reserved
 from nesy.terms import Term
 
 ENCODING = ":- encoding(utf8).\n"
-HELPERS = "rule vote has cell row target class column covers score note".split()  # noqa: SIM905
+HELPERS = "rule vote has cell amount row target class column covers score note".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,10 @@ def program_text(
     }
     chosen = ["rules" if clauses[0].weight is None else "vote"]
     chosen += ["truth"] * (schema.truth is not None)
-    chosen += ["percentages" if "percent" in schema.kinds.values() else "plain cells"]
-    chosen += ["conditions", "named rows" if schema.table else "listed rows"]
+    kinds = set(schema.kinds.values())
+    amounts = ["percentages"] * ("percent" in kinds) + ["dates"] * (not kinds.isdisjoint(DATES))
+    chosen += ["converted cells" if amounts else "plain cells"]
+    chosen += ["conditions", *amounts, "named rows" if schema.table else "listed rows"]
     frame = [Template(templates[each]).substitute(names | values) for each in chosen]
 
     def facts(helper: str, rows: Any) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 from nesy.errors import LoadError
 from nesy.induction.tabular.clauses import Condition, TableClause
 from nesy.induction.tabular.columns import AMOUNTS
+from nesy.induction.tabular.dates import DATES, day_of
 from nesy.induction.tabular.prolog import ENCODING, Schema
 from nesy.induction.tabular.theory import TableTheory
 from nesy.induction.tabular.validation import Validation
@@ -61,7 +62,9 @@ def is_all_of(program: Program, theory: TableTheory) -> bool:
         if each.column not in kinds:
             return False
         words = () if each.compares or kinds[each.column] not in AMOUNTS else each.operand
-        if not all(isinstance(word, str) for word in words):  # such as age = 30
+        if not all(isinstance(word, str) and not word[:1].isdigit() for word in words):
+            return False  # such as age = 30
+        if each.compares and isinstance(each.operand, str) != (kinds[each.column] in DATES):
             return False
     total = theory.form == "vote" or not theory.clauses[-1].conditions
     return total and list(map(_code, program.sources.values())) == [_code(ENCODING + theory.text)]
@@ -79,6 +82,8 @@ def _conditions(body: Any) -> tuple[Condition, ...]:
             return _conditions(first) + _conditions(rest)
         case Term(_, (Var(), Term(">" | "=<" as sign, (str(column), int() | float() as limit)))):
             return (Condition(column, sign, limit),)
+        case Term(_, (Var(), Term(">" | "=<" as sign, (str(column), str(date))))) if day_of(date):
+            return (Condition(column, sign, date),)
         case Term(_, (Var(), Term("=" | "\\=" as sign, (str(column), words)))) if words != []:
             return (Condition(column, sign, tuple(words) if type(words) is list else (words,)),)
         case Term(name, (Var(), condition)) if name.endswith("_has"):
