@@ -28,9 +28,23 @@ prolog:prolog_exception_hook(error(Formal, _), _, Frame, _, _) :-
 arithmetic_sites(KB, Error, Places) :-
     (   nb_current(nesy_raised, Formal-Goal),
         nb_delete(nesy_raised),
-        subsumes_term(error(Formal, context(system:_, _)), Error)
+        subsumes_term(error(Formal, context(_, _)), Error),
+        Error = error(_, context(Culprit, _)),
+        built_in(Culprit)
     ->  findall(Place, limit(3, distinct(Place, site(KB, Goal, Place))), Places)
     ;   Places = []
+    ).
+
+%   A type error names the predicate, and a division by zero the function.
+
+built_in(Culprit) :-
+    (   subsumes_term(system:_, Culprit)
+    ->  true
+    ;   ground(Culprit),
+        Culprit = Name/Arity,
+        current_arithmetic_function(Function),
+        functor(Function, Name, Arity)
+    ->  true
     ).
 
 site(KB, Goal, File:Line) :-

@@ -111,6 +111,13 @@ def test_a_fault_is_named_with_its_line(load, clause, words):
         load(f"0.5::a.\n\n{clause}\n").probability("q")
 
 
+@pytest.mark.parametrize("first", ["a.", "0.5::a."])
+@pytest.mark.parametrize("goal", ["_ is 1 / N", "3 // N > 1", "_ is 3 mod N"])
+def test_a_division_by_zero_is_named_with_its_line(load, first, goal):
+    with pytest.raises(NesyError, match=r"m\.pl:3: .*zero_divisor"):
+        list(load(f"{first}\nn(0).\nq :- n(N), {goal}.\n").query("q"))
+
+
 @pytest.mark.parametrize(
     "stated", ["query(rian).", "evidence(rian).", "evidence(rian, false).", "query(\\+rian)."]
 )
@@ -238,7 +245,9 @@ def test_fit_learns_a_weight_for_each_clause(load, tmp_path):
     counts = {"flu(p), cough(p)": 30, "flu(p), \\+ cough(p)": 10, "\\+ flu(p)": 60, "b": 3, "c": 1}
     examples = [Example(goal) for goal, count in counts.items() for _ in range(count)]
     kb.fit(
-        [*examples, *[Example("cough(p)")] * 3, *[Example("cough(p)", target=False)] * 7], epochs=40
+        [*examples, *[Example("cough(p)")] * 3, *[Example("cough(p)", target=False)] * 7],
+        epochs=40,
+        seed=0,
     )
     kb.save(tmp_path / "model")
     for choices in (kb.choices, nesy.load_kb(tmp_path / "model").choices):
