@@ -224,3 +224,8 @@ def test_files_named_in_facts_are_read_in_batches_past_a_broken_one(kb_of, tmp_p
     found = [answer["D"] for answer in kb.query("shown(N, X), N >= 0, digit(X, D)")]
     assert found == [n % 3 for n in range(100)]
     assert sum(spy.sizes) == 100 and len(spy.sizes) <= 6
+
+
+def test_an_evaluation_says_that_a_label_is_impossible(kb_of):
+    scored = kb_of(SUM, digit=nn.Identity()).evaluate("digit", [(HOT[0], 0), (HOT[1], "one")])
+    assert scored.unexplained == [1] and "no labelling explains 1)" in repr(scored)

@@ -73,6 +73,11 @@ class Evaluation:
         finite = [value for value in self.log_likelihoods if value > float("-inf")]
         return sum(finite) / len(finite) if finite else float("-inf")
 
+    @property
+    def unexplained(self) -> list[int]:
+        """The positions of the examples that no labelling explains, as with a misspelt label."""
+        return [at for at, value in enumerate(self.log_likelihoods) if value == float("-inf")]
+
     def worst(self, count: int | None = None) -> list[int]:
         """The positions of the least likely examples, the worst first: probable label errors."""
         return sorted(range(len(self.log_likelihoods)), key=self.log_likelihoods.__getitem__)[
@@ -84,4 +89,7 @@ class Evaluation:
 
     def __repr__(self) -> str:
         likelihood = f", log_likelihood={self.log_likelihood:.4f}" if self.log_likelihoods else ""
-        return f"Evaluation(accuracy={self.accuracy:.4f}{likelihood}, examples={len(self.correct)})"
+        counts = f"examples={len(self.correct)}"
+        if unexplained := self.unexplained:
+            counts += f", of which no labelling explains {len(unexplained)}"
+        return f"Evaluation(accuracy={self.accuracy:.4f}{likelihood}, {counts})"
