@@ -77,7 +77,10 @@ def spans(starts: Tensor, lengths: Tensor) -> Tensor:
 
 def true_places(mask: Tensor) -> tuple[Tensor, Tensor]:
     """`nonzero` of a mostly false matrix. Skipping eight at a time is three times as fast."""
-    words = pad(mask.reshape(-1), (0, -mask.numel() % 8)).view(torch.int64)
+    flat = mask.reshape(-1)
+    if len(flat) % 8 or flat.storage_offset() % 8 or not flat.is_contiguous():
+        flat = pad(flat, (0, -len(flat) % 8)).contiguous()
+    words = flat.view(torch.int64)
     word = words.nonzero().view(-1)
     found = words.index_select(0, word).view(torch.bool).nonzero().view(-1)
     place = word.index_select(0, found >> 3) * 8 + (found & 7)
@@ -91,7 +94,9 @@ class Clauses:
     def __init__(self, include: Tensor) -> None:
         clause, literal = true_places(include)
         self.lengths = torch.bincount(clause, minlength=len(include))
-        self._ranks = self.lengths.argsort(descending=True, stable=True).argsort()
+        order = self.lengths.argsort(descending=True, stable=True)
+        ranks = torch.arange(len(order), device=order.device)
+        self._ranks = torch.empty_like(order).scatter_(0, order, ranks)
         starts = self.lengths.cumsum(0) - self.lengths
         position = torch.arange(len(clause), device=clause.device) - starts.index_select(0, clause)
         self._reaching = torch.bincount(position).tolist()  # how many clauses have each position

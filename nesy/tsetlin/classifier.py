@@ -287,17 +287,16 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     ) -> Machine:
         examples = self.encoding_.examples(sample.bits)
         n_seen = max(len(examples), settings.STREAM // 6) if streaming else len(examples) * epochs
-        size = settings.batch_size(n_seen, len(machine.states), bool(self.patch))
-        machine.fit(
-            examples,
-            sample.targets,
-            epochs,
-            batch_size=size,
-            frequencies=sample.frequencies,
-            fade=not streaming,
-        )
+        # Where labels are wrong, closer weights would only fit the mistakes.
+        reweighing = self.weighted and not (wary or streaming)
+        n_clauses = len(machine.states)
+        size = settings.batch_size(n_seen, n_clauses, bool(self.patch), reweighing=reweighing)
+        drawing: dict[str, Any] = {"batch_size": size, "frequencies": sample.frequencies}
+        machine.fit(examples, sample.targets, epochs, fade=not streaming, **drawing)
         if wary:
             settings.drop_chance_clauses(machine, examples, self.labels_.indicators(sample.targets))
+        if reweighing:
+            machine.fit_weights(examples, sample.targets, settings.WEIGHT_EPOCHS, **drawing)
         return machine
 
     def _trial(

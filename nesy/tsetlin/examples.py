@@ -3,7 +3,8 @@
 Each can `take` the examples at an index, and give all in `chunks` of bounded size. On those:
 
 match      where clauses fire, bool [clauses, examples], and their matching rows, packed
-witnesses  a matching row for each firing pair: float [rows, literals], and an index into it
+witnesses  a matching row for each firing pair: float [rows, literals], and an index into it.
+           A table leaves out its negations
 """
 
 from collections.abc import Iterator
@@ -49,8 +50,7 @@ class Table:
     def witnesses(
         self, matches: Tensor, clause: Tensor, example: Tensor, draws: Tensor
     ) -> tuple[Tensor, Tensor]:
-        plain = as_float(self.features)
-        return torch.cat([plain, 1 - plain], 1) if self.negations else plain, example
+        return as_float(self.features), example
 
 
 class Rows:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -55,22 +56,25 @@ class Features:
             features.categories.append((i, sorted(value for value, _ in common)))
         numbers = features._numbers(table)
         low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)  # these pass over NaN
-        at_ends, gaps = (numbers == low) | (numbers == high), np.isnan(numbers)
-        has_gaps, two_valued = gaps.any(0), (at_ends | gaps).all(0)
+        gaps = np.isnan(numbers) if numbers.dtype.kind == "f" else np.zeros_like(numbers[:1], bool)
+        at_high = numbers == high
+        n_gaps, two_valued = gaps.sum(0, np.uint32), ((numbers == low) | at_high | gaps).all(0)
+        mostly_high = at_high.sum(0, np.uint32) > (len(numbers) - n_gaps) / 2
         extremes = np.stack([low, high], 1).astype(float)
         varies = extremes[:, 0] < extremes[:, 1]
         keep_constant = keep_constant or not (texts or varies.any())
-        sample = numbers[np.sort(np.random.default_rng(0).permutation(len(numbers))[:_SAMPLE])]
+        sampled = np.sort(np.random.default_rng(0).permutation(len(numbers))[:_SAMPLE])
+        between = cache(lambda low, high: thresholds.between(low, high, low))
         for i in sorted(set(range(len(extremes))) - texts):
-            values = np.concatenate([extremes[i], sample[:, i]])
-            values = values[~np.isnan(values)]
-            if varies[i]:
-                chosen = thresholds.gaps(extremes[i] if two_valued[i] else values, bits, weigh)
-                cuts = [thresholds.between(low, high, low) for low, high in chosen]
-            else:
-                cuts = _around(extremes[i, 0]) if keep_constant else []
-            features.above += [(i, c, 2 * int((values > c).sum()) > len(values)) for c in cuts]
-            if has_gaps[i]:
+            if varies[i] and two_valued[i]:  # such columns come by the thousand, as pixels or words
+                features.above.append((i, between(*extremes[i].tolist()), bool(mostly_high[i])))
+            elif varies[i] or keep_constant:
+                values = np.concatenate([extremes[i], numbers[sampled, i]])
+                values = values[~np.isnan(values)]
+                cuts = [between(*gap) for gap in thresholds.gaps(values, bits, weigh)]
+                for cut in cuts if varies[i] else _around(extremes[i, 0]):
+                    features.above.append((i, cut, 2 * int((values > cut).sum()) > len(values)))
+            if n_gaps[i]:
                 features.missing.append(i)
             if two_valued[i] and extremes[i].tolist() == [0, 1]:
                 features.flags.append(i)

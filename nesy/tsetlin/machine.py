@@ -1,5 +1,6 @@
 """The Tsetlin machine: clauses, their votes, and feedback for a batch of examples at once."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -9,10 +10,11 @@ from torch.nn.functional import embedding_bag
 from nesy import limits
 from nesy.distributed import local_device
 from nesy.errors import LimitError, NesyError
-from nesy.tsetlin.bits import Clauses, as_float, select
+from nesy.tsetlin.bits import Clauses, as_float, pack_columns, select, true_places, unpack
 from nesy.tsetlin.examples import Dataset, Rows, Table
 from nesy.tsetlin.team import Team
 
+_WARM_UP = 40  # the steps over which the stride grows; after 10, clauses get three times as long
 _FADING = 0.3  # the share of a run over which feedback dies away
 
 
@@ -120,28 +122,63 @@ class Machine:
     ) -> None:
         """Train in shuffled batches. With `frequencies`, examples are drawn in proportion.
 
-        With `fade`, feedback dies away toward the end, lest the last batches sway the vote.
+        With `fade`, the stride starts short, because new clauses fire everywhere and would fill
+        with literals. Feedback also dies away toward the end, lest the last batches sway the vote.
         """
-        for epoch in range(epochs):
-            batches = self._batches(len(examples), batch_size, frequencies)
-            for done, index in enumerate(batches):
-                left = 1 - (epoch + done / len(batches)) / epochs
-                self.step(
-                    examples.take(index), targets[index], min(1, left / _FADING) if fade else 1
-                )
+        batches = self._batches(len(examples), epochs, batch_size, frequencies)
+        for number, (index, left) in enumerate(batches, 1):
+            rate, reach = (min(1, left / _FADING), min(1, number / _WARM_UP)) if fade else (1, 1)
+            self.step(examples.take(index), targets[index], rate, reach * self.stride)
 
-    def _batches(self, n: int, batch_size: int, frequencies: Tensor | None) -> list[Tensor]:
-        """This rank's examples in each batch of one epoch."""
+    def fit_weights(
+        self,
+        examples: Dataset,
+        targets: Tensor,
+        epochs: int = 1,
+        *,
+        batch_size: int = 64,
+        frequencies: Tensor | None = None,
+    ) -> None:
+        """As `fit`, but the automata stand still and only the weights get feedback.
+
+        Weights lag behind clauses that keep changing, and this lets them catch up. It is cheap,
+        because the clauses are matched once, and each weight gets the feedback that it may expect.
+        That falls evenly from twice the usual amount to none.
+        """
+        if not self.weighted:
+            return
+        clauses = Clauses(self.include)
+        voting = clauses.lengths.bool()[:, None]
+        fired = torch.cat([pack_columns(c.match(clauses)[0] & voting) for c in examples.chunks()])
+        weights = self.weights.T.float().contiguous()  # [outputs, clauses]
+        for index, left in self._batches(len(examples), epochs, batch_size, frequencies):
+            firing = as_float(unpack(fired.index_select(0, index))[:, : len(voting)])
+            push, _ = self._pushes(firing @ weights.T, targets[index])
+            gains, met = push.T @ firing, push.abs().sum(1) @ firing
+            self.team.total(gains, met)
+            weights.addcmul_(gains, _pace(met, self.stride), value=2 * left)
+            if not self.signed:
+                weights.clamp_(min=1)
+        self.weights.copy_(weights.T.round())
+
+    def _batches(
+        self, n: int, epochs: int, batch_size: int, frequencies: Tensor | None
+    ) -> Iterator[tuple[Tensor, float]]:
+        """This rank's examples in each batch, and the share of the run that is left."""
         if n < self.team.size:
             raise NesyError(f"{n} examples are too few for {self.team.size} processes.")
-        if frequencies is not None:
-            order = torch.multinomial(frequencies, n, True, generator=self.generator)
-        else:
-            order = torch.randperm(n, generator=self.generator, device=self.device)
         n_batches = min(-(-n // batch_size), n // self.team.size)
-        return list(map(self.team.part, self.team.agreed(order).tensor_split(n_batches)))
+        for epoch in range(epochs):
+            if frequencies is not None:
+                order = torch.multinomial(frequencies, n, True, generator=self.generator)
+            else:
+                order = torch.randperm(n, generator=self.generator, device=self.device)
+            for done, batch in enumerate(self.team.agreed(order).tensor_split(n_batches)):
+                yield self.team.part(batch), 1 - (epoch + done / n_batches) / epochs
 
-    def step(self, batch: Table | Rows, targets: Tensor, rate: float = 1.0) -> None:
+    def step(
+        self, batch: Table | Rows, targets: Tensor, rate: float = 1.0, stride: float | None = None
+    ) -> None:
         """Give the feedback of a batch, every chance of it scaled by `rate`.
 
         Every example meets the machine as it was before the batch. Feedback to firing clauses is
@@ -152,8 +189,9 @@ class Machine:
         firing = as_float(fired)
         push, outputs = self._pushes((self.weights.T.float() @ firing).T, targets)
         grows = clauses.lengths <= (self.budget or self.states.shape[1])
-        forgetting, pace = self._expect(firing, push * rate, grows)
-        feedback = self._draw(fired, push * rate, outputs, pace)
+        met, forgetting = self._expect(firing, push.mul_(rate), grows)
+        pace = _pace(met + forgetting, stride or self.stride)
+        feedback = self._draw(firing, push, outputs, pace)
         draws = self._uniform(len(feedback.clause))
         rows, row = batch.witnesses(matches, feedback.clause, feedback.example, draws)
         self._apply(feedback, rows, row, grows, forgetting * pace)
@@ -172,21 +210,23 @@ class Machine:
         return push * true.scatter(1, rival, 1), torch.cat([targets[:, None], rival], 1)
 
     def _expect(self, firing: Tensor, push: Tensor, grows: Tensor) -> tuple[Tensor, Tensor]:
-        """For each clause: how far Type I moves it where it does not fire or may not grow, and
-        the share of its feedback that it can take, by `stride`."""
+        """For each clause: the feedbacks that it may expect where it fires, and how far Type I
+        moves it where it does not fire or may not grow."""
         chances = torch.cat([push, -push], 1).clamp_(min=0)  # [examples, raise and lower]
         offered, met = chances.sum(0), firing @ chances
         self.team.total(offered, met)
         raising, lowering = (offered - met * grows[:, None]).chunk(2, 1)
         type_1 = lowering + (raising - lowering) * (self.weights >= 0)
-        forgetting = type_1.sum(1) / self.specificity
-        return forgetting, self.stride / (met.sum(1) + forgetting).clamp_(min=self.stride)
+        return met.sum(1), type_1.sum(1) / self.specificity
 
-    def _draw(self, fired: Tensor, push: Tensor, outputs: Tensor, pace: Tensor) -> Feedback:
+    def _draw(self, firing: Tensor, push: Tensor, outputs: Tensor, pace: Tensor) -> Feedback:
+        """One draw for each clause and example decides on the feedback for all outputs."""
         push = push.gather(1, outputs)
-        clause, example = fired.nonzero().unbind(1)
-        chance = push.abs().index_select(0, example).mul_(pace.index_select(0, clause)[:, None])
-        pair, slot = (self._uniform(*chance.shape) < chance).nonzero().unbind(1)
+        chance, draws = push.abs(), self._uniform_grid(*firing.shape).div_(pace[:, None])
+        some = torch.lt(draws, chance.amax(1), out=torch.empty_like(draws)).mul_(firing)
+        clause, example = true_places(some.bool())
+        draws = select(draws, clause * len(push) + example)
+        pair, slot = (draws[:, None] < chance.index_select(0, example)).nonzero().unbind(1)
         clause, example = clause.index_select(0, pair), example.index_select(0, pair)
         place = example * push.shape[1] + slot
         return Feedback(clause, example, select(outputs, place), select(push, place) > 0)
@@ -198,6 +238,8 @@ class Machine:
 
         Type I:  true literals up by 1 (or by 1 - 1/s, unboosted), false ones down by 1/s.
         Type II: false literals up by 1.
+
+        The `rows` may leave out negations, whose moves follow from those of the features.
         """
         clause = feedback.clause
         place = clause * self.weights.shape[1] + feedback.output
@@ -207,11 +249,17 @@ class Machine:
         constant = torch.where(type_1, -forget * grow, 1.0)
         starts = torch.searchsorted(clause, torch.arange(len(grows), device=self.device))
         moves = embedding_bag(row, rows, starts, mode="sum", per_sample_weights=slope)
-        shift = torch.zeros_like(forgetting).index_add_(0, clause, constant)
+        shift, slopes = (
+            torch.zeros_like(forgetting).index_add_(0, clause, part) for part in (constant, slope)
+        )
         gains = torch.zeros_like(self.weights, dtype=torch.float)
         gains.view(-1).index_add_(0, place, 2 * feedback.raises.float() - 1)
-        self.team.total(moves, shift, gains)
-        self.states.add_(moves).add_((shift - forgetting)[:, None]).clamp_(-self.depth, self.depth)
+        self.team.total(moves, shift, slopes, gains)
+        plain, negated = self.states.tensor_split([rows.shape[1]], 1)
+        plain.add_(moves.add_((shift - forgetting)[:, None]))
+        if negated.numel():  # slope * (1 - feature) + constant, from what the feature got
+            negated.sub_(moves.sub_((slopes + 2 * (shift - forgetting))[:, None]))
+        self.states.clamp_(-self.depth, self.depth)
         if self.weighted:
             self.weights += gains.round().int()
         if not self.signed:
@@ -219,3 +267,12 @@ class Machine:
 
     def _uniform(self, *shape: int) -> Tensor:
         return torch.rand(shape, generator=self.generator, device=self.device)
+
+    def _uniform_grid(self, rows: int, columns: int) -> Tensor:
+        """Independent within any row or column, for the price of one row and one column."""
+        return (self._uniform(rows, 1) + self._uniform(columns)).frac_()
+
+
+def _pace(feedbacks: Tensor, stride: float) -> Tensor:
+    """The share of its expected `feedbacks` that each clause can take."""
+    return stride / feedbacks.clamp(min=stride)

@@ -17,6 +17,10 @@ from nesy.tsetlin.machine import Machine
 DEPTH = 128
 STRIDE = 32
 
+WEIGHT_EPOCHS = 2
+"""Passes for the weights alone, at the end. After one epoch on MNIST or Fashion-MNIST they are
+worth two points of accuracy or more, and four passes are worth no more than two."""
+
 STREAM = 20_000
 """The length of run that `partial_fit` plans for, not knowing how many examples will come."""
 
@@ -64,13 +68,14 @@ def _trial_epochs(n_examples: int) -> int:
     return min(math.ceil(_TRIAL / n_examples), _MAX_EPOCHS)
 
 
-def batch_size(n_seen: int, n_clauses: int, convolving: bool) -> int:
+def batch_size(n_seen: int, n_clauses: int, convolving: bool, *, reweighing: bool) -> int:
     """Large batches spread the cost of passing over all the automata, where that cost leads.
 
-    A short run or a small machine cannot bear them.
+    A short run or a small machine cannot bear them. They hurt the weights most, so a run that ends
+    by `reweighing` its clauses bears larger ones.
     """
-    largest = 128 if n_clauses >= 1000 and not convolving else 64
-    return min(max(4, n_seen // 200), largest)
+    fewest_steps, largest = (125, 160) if reweighing else (200, 128)
+    return min(max(4, n_seen // fewest_steps), 64 if convolving or n_clauses < 1000 else largest)
 
 
 def start(n_seen: int) -> float:

@@ -169,6 +169,21 @@ def test_a_batched_step_matches_the_plain_feedback_in_expectation(data, targets,
     assert (np.abs(np.mean(plain, 0) - np.mean(batched, 0)) <= 4.5 * error + 1e-4).all()
 
 
+@pytest.mark.parametrize("form", ["table", "ragged", "patches"])
+def test_the_weights_alone_get_the_plain_feedback_of_the_clauses_that_vote(form):
+    examples, rows = FORMS[form]()
+    machine = Machine(examples.n_literals, 2, n_clauses=70, threshold=20, stride=1e9)
+    machine.assign(torch.arange(1, 70), torch.rand(69, examples.n_literals) < 0.06)
+    targets, states = torch.rand(len(rows), 2) < 0.5, machine.states.clone()
+    weights, masks = machine.weights.numpy().astype(float), machine.include.numpy()
+    fired = np.array([[m.any() and bool(matching_rows(m, r)) for m in masks] for r in rows])
+    for rate in (2, 1):
+        weights += rate * fired.T @ (targets.numpy() - (20 + (fired @ weights).clip(-20, 20)) / 40)
+    machine.fit_weights(examples, targets, 2, batch_size=len(rows))
+    assert np.abs(machine.weights.numpy() - weights).max() <= 0.501 and np.abs(weights).max() > 2
+    assert machine.states.equal(states)
+
+
 def test_a_crowded_clause_gets_the_same_feedback_thinned():
     examples, targets = Table(torch.ones(400, 1, dtype=torch.bool)), torch.ones(400, dtype=bool)
     machine = Machine(2, n_clauses=200, threshold=1e9, signed=False, stride=5)
@@ -182,6 +197,7 @@ def test_a_rule_is_learned_from_bindings():
     targets = fires(rule[None], examples)[0]
     machine = Machine(12, n_clauses=20, specificity=3, budget=4, signed=False)
     machine.fit(examples, targets, 8, batch_size=16)
+    machine.fit_weights(examples, targets)
     assert rule.tolist() in machine.include.tolist()
     assert machine.weights.min() >= 1 and machine.states.abs().max() <= machine.depth
 
@@ -213,6 +229,7 @@ def test_every_tensor_is_made_on_the_machines_device(form):
         examples = Patches(data.images, data.window) if form == "patches" else data
         machine = Machine(examples.n_literals, 3, n_clauses=10, device="cpu")
         machine.fit(examples, targets, 2, frequencies=targets + 1.0)
+        machine.fit_weights(examples, targets)
         assert machine.votes(examples).device.type == "cpu"
 
 

@@ -26,6 +26,7 @@ def test_the_same_moves(signed, most_rows, draw):
     own.rng = SimpleNamespace(random=lambda shape: np.full(shape, draw))
     other = Machine(20, n_clauses=10, specificity=torch.tensor(s), weighted=signed, **options)
     other._uniform = lambda *shape: torch.full(shape, draw)
+    other._uniform_grid = other._uniform
     lengths = []
     for batch in rng.integers(30, size=(25, 12)):
         other.states = torch.tensor(own.states[:, :-1])
