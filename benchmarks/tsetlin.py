@@ -7,20 +7,19 @@ scale     6,000 against 60,000 images
 xor       Noisy XOR with default settings
 tables    scikit-learn's bundled tables with default settings, beside a random forest
 parallel  one process against two under torchrun, on MNIST patches
-conv      all of MNIST with 10 by 10 patches; one seed, and minutes
+conv      all of MNIST with 10 by 10 patches; one seed, and over a minute
 """
 
 import argparse
 import json
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import torch
+from abduction_ranks import torchrun
 from peers.environment import run_peer
 from sklearn import datasets
 from sklearn.ensemble import RandomForestClassifier
@@ -52,7 +51,7 @@ def speed(options):
             peer = run_peer("green_tsetlin_run.py", path, 1000, 3, seed, options.clock)
             row = "{:4}  {:13}  {:6}  {seconds:7.2f}  {accuracy:8.2%}  {rate:13,.0f}".format
             print(row(seed, "green-tsetlin", 3, **peer))
-            for epochs in (1, 2, 3):
+            for epochs in (1, 3):
                 model = TsetlinClassifier(1000, epochs=epochs, random_state=seed)
                 seconds, accuracy = timed(options, model.fit, *train), model.score(*test)
                 rate = len(test[1]) / timed(options, model.predict, test[0])
@@ -92,12 +91,10 @@ def tables(_):
 
 
 def parallel(options):
-    loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
     for ranks in (1, 2):
-        torchrun = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
-        job = [*torchrun, *loopback, __file__, "rank", f"--seeds={options.seeds}"]
-        seconds, accuracy = np.transpose(json.loads(subprocess.check_output(job, env=environment)))
+        clock = ["--cpu"] * (options.clock == "process_time")
+        runs = torchrun(ranks, __file__, "rank", f"--seeds={options.seeds}", *clock)
+        seconds, accuracy = np.transpose(runs)
         print(f"{ranks} process: {accuracy.mean():.2%} {accuracy.round(4)}, {seconds.mean():.1f} s")
 
 
@@ -114,7 +111,7 @@ def rank(options):
 
 
 def conv(options):
-    model = TsetlinClassifier(epochs=15, patch=10, random_state=0)
+    model = TsetlinClassifier(epochs=3, patch=10, random_state=0)
     seconds = timed(options, model.fit, *mnist("train"))
     print(f"{model.score(*mnist('test')):.2%} in {seconds:.0f} s, with {model.settings_}")
 

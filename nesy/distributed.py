@@ -53,7 +53,9 @@ class ProcessGroup:
     def average_gradients(self, parameters: Sequence[Tensor]) -> None:
         """As `average`. A parameter that this rank did not use counts as zero."""
         if self.size > 1:
-            gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters]
+            gradients = [
+                torch.zeros_like(p) if p.grad is None else p.grad.to_dense() for p in parameters
+            ]
             self.average(gradients)
             for parameter, gradient in zip(parameters, gradients, strict=True):
                 parameter.grad = gradient
