@@ -12,6 +12,7 @@ from nesy.distributed import local_device
 from nesy.errors import LimitError, NesyError
 from nesy.tsetlin.bits import Clauses, as_float, pack_columns, select, true_places, unpack
 from nesy.tsetlin.examples import Dataset, Rows, Table
+from nesy.tsetlin.feedback import expected, moves, paces, pushes
 from nesy.tsetlin.team import Team
 
 _WARM_UP = 40  # the steps over which the stride grows; after 10, clauses get three times as long
@@ -156,7 +157,7 @@ class Machine:
             push, _ = self._pushes(firing @ weights.T, targets[index])
             gains, met = push.T @ firing, push.abs().sum(1) @ firing
             self.team.total(gains, met)
-            weights.addcmul_(gains, _pace(met, self.stride), value=2 * left)
+            weights.addcmul_(gains, paces(met, self.stride), value=2 * left)
             if not self.signed:
                 weights.clamp_(min=1)
         self.weights.copy_(weights.T.round())
@@ -182,15 +183,17 @@ class Machine:
         """Give the feedback of a batch, every chance of it scaled by `rate`.
 
         Every example meets the machine as it was before the batch. Feedback to firing clauses is
-        sampled; a move with chance 1 / s is made as a move of 1 / s, so no literal needs a draw.
+        sampled.
         """
         clauses = Clauses(self.include)
         fired, matches = batch.match(clauses)  # [clauses, examples]
         firing = as_float(fired)
         push, outputs = self._pushes((self.weights.T.float() @ firing).T, targets)
         grows = clauses.lengths <= (self.budget or self.states.shape[1])
-        met, forgetting = self._expect(firing, push.mul_(rate), grows)
-        pace = _pace(met + forgetting, stride or self.stride)
+        met, forgetting = expected(
+            firing, push.mul_(rate), self.weights, grows, self.specificity, self.team.total
+        )
+        pace = paces(met + forgetting, stride or self.stride)
         feedback = self._draw(firing, push, outputs, pace)
         draws = self._uniform(len(feedback.clause))
         rows, row = batch.witnesses(matches, feedback.clause, feedback.example, draws)
@@ -199,25 +202,14 @@ class Machine:
     def _pushes(self, votes: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         """The chance of feedback [examples, outputs], signed as the vote should move, and the
         outputs that have one [examples, some]: all labels, or the true class and one rival."""
-        margin = votes.clamp(-self.threshold, self.threshold) / self.threshold
         if targets.dtype == torch.bool:
-            push = targets.view(votes.shape).float() - (1 + margin) / 2
+            push = pushes(votes, targets.view(votes.shape).float(), self.threshold)
             return push, torch.arange(push.shape[1], device=self.device).expand(push.shape)
-        true = torch.zeros_like(margin).scatter_(1, targets[:, None], 1)
-        push = true - (1 + margin) / 2
+        true = torch.zeros_like(votes).scatter_(1, targets[:, None], 1)
+        push = pushes(votes, true, self.threshold)
         # A rival drawn by its vote, not uniformly, is worth a point of accuracy on MNIST.
         rival = torch.multinomial((1e-9 - push) * (1 - true), 1, generator=self.generator)
         return push * true.scatter(1, rival, 1), torch.cat([targets[:, None], rival], 1)
-
-    def _expect(self, firing: Tensor, push: Tensor, grows: Tensor) -> tuple[Tensor, Tensor]:
-        """For each clause: the feedbacks that it may expect where it fires, and how far Type I
-        moves it where it does not fire or may not grow."""
-        chances = torch.cat([push, -push], 1).clamp_(min=0)  # [examples, raise and lower]
-        offered, met = chances.sum(0), firing @ chances
-        self.team.total(offered, met)
-        raising, lowering = (offered - met * grows[:, None]).chunk(2, 1)
-        type_1 = lowering + (raising - lowering) * (self.weights >= 0)
-        return met.sum(1), type_1.sum(1) / self.specificity
 
     def _draw(self, firing: Tensor, push: Tensor, outputs: Tensor, pace: Tensor) -> Feedback:
         """One draw for each clause and example decides on the feedback for all outputs."""
@@ -234,31 +226,26 @@ class Machine:
     def _apply(
         self, feedback: Feedback, rows: Tensor, row: Tensor, grows: Tensor, forgetting: Tensor
     ) -> None:
-        """Each feedback moves a state by `slope * literal + constant`, the literal from its row.
-
-        Type I:  true literals up by 1 (or by 1 - 1/s, unboosted), false ones down by 1/s.
-        Type II: false literals up by 1.
+        """Move the weights, and the states by the literals of each feedback's row.
 
         The `rows` may leave out negations, whose moves follow from those of the features.
         """
         clause = feedback.clause
         place = clause * self.weights.shape[1] + feedback.output
-        type_1 = (select(self.weights, place) >= 0) == feedback.raises
-        forget, grow = 1 / self.specificity.index_select(0, clause), select(grows, clause)
-        slope = torch.where(type_1, (1 + self.boost * forget) * grow, -1.0)
-        constant = torch.where(type_1, -forget * grow, 1.0)
+        own = select(self.specificity, clause), select(grows, clause)
+        slope, constant = moves(select(self.weights, place), feedback.raises, *own, self.boost)
         starts = torch.searchsorted(clause, torch.arange(len(grows), device=self.device))
-        moves = embedding_bag(row, rows, starts, mode="sum", per_sample_weights=slope)
+        moved = embedding_bag(row, rows, starts, mode="sum", per_sample_weights=slope)
         shift, slopes = (
             torch.zeros_like(forgetting).index_add_(0, clause, part) for part in (constant, slope)
         )
         gains = torch.zeros_like(self.weights, dtype=torch.float)
         gains.view(-1).index_add_(0, place, 2 * feedback.raises.float() - 1)
-        self.team.total(moves, shift, slopes, gains)
+        self.team.total(moved, shift, slopes, gains)
         plain, negated = self.states.tensor_split([rows.shape[1]], 1)
-        plain.add_(moves.add_((shift - forgetting)[:, None]))
+        plain.add_(moved.add_((shift - forgetting)[:, None]))
         if negated.numel():  # slope * (1 - feature) + constant, from what the feature got
-            negated.sub_(moves.sub_((slopes + 2 * (shift - forgetting))[:, None]))
+            negated.sub_(moved.sub_((slopes + 2 * (shift - forgetting))[:, None]))
         self.states.clamp_(-self.depth, self.depth)
         if self.weighted:
             self.weights += gains.round().int()
@@ -271,8 +258,3 @@ class Machine:
     def _uniform_grid(self, rows: int, columns: int) -> Tensor:
         """Independent within any row or column, for the price of one row and one column."""
         return (self._uniform(rows, 1) + self._uniform(columns)).frac_()
-
-
-def _pace(feedbacks: Tensor, stride: float) -> Tensor:
-    """The share of its expected `feedbacks` that each clause can take."""
-    return stride / feedbacks.clamp(min=stride)

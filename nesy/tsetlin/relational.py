@@ -1,11 +1,13 @@
-"""`Machine` for one Boolean output over `Rows`, in NumPy.
+"""`feedback` for one Boolean output over packed rows, on NumPy's arrays.
 
 Rule learning trains hundreds of small machines for a few dozen steps each. Importing torch takes
-longer than that whole search does on most tasks, so on the CPU it uses this one. The tests hold
-the two to the same moves.
+longer than that whole search does on most tasks, so on the CPU it keeps its states here. Rows are
+matched by a bitwise reduction, which torch lacks.
 """
 
 import numpy as np
+
+from nesy.tsetlin.feedback import expected, moves, paces, pushes
 
 Array = np.ndarray
 
@@ -31,7 +33,7 @@ class RelationalMachine:
     ) -> None:
         self.targets, self.threshold, self.signed = targets, threshold, signed
         self.depth, self.stride, self.rng = depth, stride, np.random.default_rng(seed)
-        self._forget = 1 / specificity.astype(np.float32)
+        self.specificity = specificity.astype(np.float32)
         self._words, self._widths, self._starts = words, widths, widths.cumsum() - widths
         # [clauses, literals + 1]. The last literal marks the rows that exist, and stays included.
         self.states = -depth / 2 * self.rng.random((len(specificity), words.shape[1]), np.float32)
@@ -63,20 +65,17 @@ class RelationalMachine:
             matches = np.bitwise_and.reduceat(columns.take(included % n_literals, 0), firsts)
             fired = np.logical_or.reduceat(matches != 0, starts, axis=1)  # [clauses, examples]
 
-        margin = np.clip(self.weights @ fired / self.threshold, -1, 1)
-        push = self.targets[batch] - (1 + margin) / 2
-        type_1 = (self.weights >= 0)[:, None] == (push > 0)
-        chance = np.abs(push)
-        forgetting = (type_1 & ~fired) @ chance * self._forget
-        pace = self.stride / np.maximum(fired @ chance + forgetting, self.stride)
-        drawn = fired & (self.rng.random(fired.shape) < chance * pace[:, None])
-
-        slope = np.where(type_1, 1 + self._forget[:, None], np.float32(-1)) * drawn
-        constant = np.where(type_1, -self._forget[:, None], np.float32(1)) * drawn
+        weights, grows = self.weights[:, None], np.ones(n_clauses, bool)
+        push = pushes(self.weights @ fired, self.targets[batch], self.threshold)
+        met, forgetting = expected(fired, push[:, None], weights, grows, self.specificity)
+        pace = paces(met + forgetting, self.stride)
+        drawn = fired & (self.rng.random(fired.shape) < np.abs(push) * pace[:, None])
+        slope, constant = moves(weights, push > 0, self.specificity[:, None], True, boost=True)
+        slope, constant = slope * drawn, constant * drawn
         slope, rows = (slope, words) if single else self._witnesses(words, matches, starts, slope)
-        shift = (constant.sum(1) - forgetting * pace).astype(np.float32)
+        shift = constant.sum(1) - forgetting * pace
         rows = np.vstack([rows, np.ones(n_literals, rows.dtype)]).astype(np.float32)
-        self.states += np.column_stack([slope, shift]) @ rows
+        self.states += np.column_stack([slope, shift]).astype(np.float32) @ rows
         np.clip(self.states, -self.depth, self.depth, out=self.states)
         self.states[:, -1] = 1
         if self.signed:
