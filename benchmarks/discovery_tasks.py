@@ -8,6 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import torch
+from sklearn.datasets import load_digits
 from suite import fashion
 
 import nesy
@@ -41,6 +42,18 @@ PANELS = """
 :- modeb(*, shows(+panel, #state)).
 shows(Panel, State) :- member(Signal, Panel), state(Signal, State).
 """
+TRICKS = """
+:- neural(digit/2, [0,1,2,3,4,5,6,7,8,9]).
+:- modeh(1, beats(+card, +card)).
+:- modeb(1, suit(+card, #suit)).
+:- modeb(1, rank(+card, #rank)).
+:- modeb(1, same_suit(+card, +card)).
+:- modeb(1, higher(+card, +card)).
+suit(card(Image, _), Suit) :- nth0(N, [clubs, hearts, spades, diamonds], Suit), digit(Image, N).
+rank(card(_, Image), Rank) :- digit(Image, Rank), Rank > 3.
+same_suit(A, B) :- suit(A, Suit), suit(B, Suit).
+higher(A, B) :- rank(A, X), rank(B, Y), X > Y.
+"""
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,8 @@ class Task:
     """From "train" or "test" to percepts and their labels."""
     network: Callable
     labels_a_class: int = 5
+    pair: str = "car"
+    """The functor of a pair of percepts."""
 
     def start(self, seed):
         """A knowledge base with an untrained network, `pos`, `neg` and the labelled rows."""
@@ -66,7 +81,7 @@ class Task:
         while min(map(len, rows.values())) < EXAMPLES:
             items = rng.choices(self.items, k=rng.choice(self.lengths))
             if len(side := rows[self.rule(items)]) < EXAMPLES:
-                side.append(_shown(items, lambda label: rng.choice(pools[label])))
+                side.append(self._shown(items, lambda label: rng.choice(pools[label])))
         torch.manual_seed(seed)
         kb = nesy.load_kb([])
         kb.program.load_text(self.program, "task.pl")
@@ -88,12 +103,15 @@ class Task:
         kb.bind(self.neural, torch.nn.Identity())
         perfect = list(50 * torch.eye(10))
         lists = [each for n in self.lengths for each in itertools.product(self.items, repeat=n)]
-        rows = [_shown(items, perfect.__getitem__) for items in lists]
+        rows = [self._shown(items, perfect.__getitem__) for items in lists]
         return kb.predict(self.target.split("/")[0], rows) == list(map(self.rule, lists))
 
-
-def _shown(items, percept):
-    return ([Term("car", *map(percept, x)) if type(x) is tuple else percept(x) for x in items],)
+    def _shown(self, items, percept):
+        """A row: the list as one argument, or an argument for each item if the target has more."""
+        shown = [
+            Term(self.pair, *map(percept, x)) if type(x) is tuple else percept(x) for x in items
+        ]
+        return (shown,) if self.target.endswith("/1") else tuple(shown)
 
 
 @cache
@@ -105,6 +123,25 @@ def signals(split):
     labels = torch.arange(20_000 if split == "train" else 2_000) % 10
     generator.manual_seed(1 + (split == "test"))
     return centres[labels] + torch.randn(len(labels), 32, generator=generator), labels
+
+
+@cache
+def small_digits(split):
+    """The 8 by 8 digits of Alpaydin and Kaynak, as scikit-learn has them."""
+    images, labels = map(torch.tensor, load_digits(return_X_y=True))
+    own = (torch.arange(len(labels)) % 4 == 0) == (split == "test")
+    return images[own].float() / 16, labels[own]
+
+
+def two_layers(labels):
+    return torch.nn.Sequential(
+        torch.nn.Linear(64, 64), torch.nn.ReLU(), torch.nn.Linear(64, labels)
+    )
+
+
+def _beats(cards):
+    (suit, rank), (other_suit, other_rank) = cards
+    return rank > other_rank if suit == other_suit else suit == 1
 
 
 LINEAR = partial(torch.nn.Linear, 32)
@@ -159,5 +196,17 @@ TASKS = {
         range(2, 5),
         cache(partial(datasets.hwf_symbols, symbols="0123456789")),
         nesy.LeNet,
+    ),
+    # A card beats a lower one of its suit, and hearts are trumps.
+    "tricks": Task(
+        TRICKS,
+        "beats/2",
+        "digit",
+        _beats,
+        list(itertools.product(range(4), range(4, 10))),
+        range(2, 3),
+        small_digits,
+        two_layers,
+        pair="card",
     ),
 }
