@@ -20,7 +20,7 @@ from nesy.terms import String, Term
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from nesy.discovery.rounds import Discovery
+    from nesy.discovery import Discovery
     from nesy.induction import Theory
     from nesy.inference.layer import Layer
     from nesy.inference.reasoner import Reasoner
@@ -356,29 +356,24 @@ class KnowledgeBase:
         self.review()
         return write_page(path, self.program, self.sources, self._results(sample=True))
 
-    def discover(self, target: str, **options: Any) -> "Discovery":
+    def discover(self, target: str | None = None, **options: Any) -> "Discovery":
         """Learn the clauses of `target` and the networks beneath them, by turns.
 
-        pos, neg    the examples. Without `neg`, the target is a function, and `pos` has inputs
-                    with their results
+        pos, neg    the examples, as for `learn`. With no negative one, the target is a function,
+                    and `pos` has inputs with their results
         labelled    a few rows of each neural predicate, as {"digit": [(image, 3), ...]}
         validation  the share of the examples that is held out to choose among the rules
         rounds      the most turns to take
-        patience    how many may pass with no better rule
+        patience    how many may pass with no new rule
 
         `epochs`, `seed` and `progress` are as for `fit`, and other options go to `learn`. The
         figures of the result's `theory` are those of the held-out examples.
         """
-        from nesy.discovery.functions import discover_function
-        from nesy.discovery.rounds import Parts, discover
+        from nesy.discovery import discover
 
-        parts = Parts(self.program, self.reasoner, self.learn, self._fit)
-        neg = options.pop("neg", [])
-        if isinstance(neg, list) and not neg and not target.endswith("/1"):
-            found = discover_function(parts, target, **options)
-        else:
-            found = discover(parts, target, neg=neg, **options)
-        self.theories[found.theory.target] = found.theory
+        found = discover(self.reasoner, self.learn, self._fit, target, **options)
+        if found.theory.clauses:
+            self.theories[found.theory.target] = found.theory
         self._review_briefly()
         return found
 

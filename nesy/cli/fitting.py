@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from nesy.discovery.rounds import Discovery
+from nesy.discovery import Discovery
 from nesy.errors import NesyError
 from nesy.files import PathLike
 from nesy.induction.examples import implied_target, program_examples

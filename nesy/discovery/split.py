@@ -2,14 +2,11 @@
 
 import random
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from nesy.discovery.readings import Rows, as_examples
+from nesy.discovery.task import Rows, Task
 from nesy.errors import NesyError
 from nesy.inference.goals import Example
-from nesy.inference.reasoner import Reasoner
-from nesy.streams import collected
-from nesy.terms import split_indicator
 from nesy.training.examples import percepts_in
 from nesy.training.validation import hold_out
 
@@ -27,16 +24,9 @@ class Sides(NamedTuple):
     notes: list[str]
 
 
-def split_examples(
-    reasoner: Reasoner,
-    target: str,
-    pos: Rows,
-    neg: Rows,
-    labelled: list[Example],
-    share: float,
-    seed: int,
-) -> Sides:
-    """Hold out `share` of each class. Examples that share a percept go to one side, if they can."""
+def split_examples(task: Task, pos: Rows, neg: Rows) -> Sides:
+    """Hold out a share of each class. Examples that share a percept go to one side, if they can."""
+    reasoner, share, seed = task.reasoner, task.validation, task.seed
 
     def percepts(examples: list[Example]) -> list[set[Hashable]]:
         return list(map(percepts_in, reasoner.reader().goals(None, examples)))
@@ -45,12 +35,12 @@ def split_examples(
         chosen = [rows[at] for at in positions]
         return [row for row, true in chosen if true], [row for row, true in chosen if not true]
 
-    rng, (name, _) = random.Random(seed), split_indicator(target)
+    rng = random.Random(seed)
     (pos_seen, pos_held), (neg_seen, neg_held) = (_split(x, share, rng) for x in (pos, neg))
     parts = (pos_seen, True), (neg_seen, False), (pos_held, True), (neg_held, False)
     rows = [(row, true) for part, true in parts for row in part]
-    found = percepts(as_examples(name, [row for row, _ in rows]))
-    known: set[Hashable] = set().union(*percepts(labelled))
+    found = percepts(task.examples([row for row, _ in rows]))
+    known: set[Hashable] = set().union(*percepts(task.given))
 
     def apart(seen: Sequence[int], held: Sequence[int]) -> bool:
         trained = known.union(*(found[at] for at in seen))
@@ -68,8 +58,8 @@ def split_examples(
     return plain._replace(notes=[_SHARED])
 
 
-def _split(rows: Sequence[Any], share: float, rng: random.Random) -> tuple[Rows, Rows]:
-    shuffled = [row if isinstance(row, tuple | list) else (row,) for row in collected(rows)]
+def _split(rows: Rows, share: float, rng: random.Random) -> tuple[Rows, Rows]:
+    shuffled = [*rows]
     if len(shuffled) < 2:
         raise NesyError("discover needs at least two positive and two negative examples.")
     rng.shuffle(shuffled)

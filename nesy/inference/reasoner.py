@@ -77,7 +77,7 @@ class Reasoner:
         from nesy.inference.batches import Batch, observed
         from nesy.inference.weighing import weigh
 
-        circuits = self._circuits(goals, Calls(self.sources), refuse=True)
+        circuits = self.circuits(goals, Calls(self.sources), refuse=True)
         plans = _plans(self.sources, circuits)
         calls = [call for each in map(calls_of, goals, plans) for call in each]
         weights = weigh(calls, self.sources.width).weights
@@ -93,7 +93,7 @@ class Reasoner:
         ]
         if not likelihood:
             return Evaluation(correct, [])
-        circuits = self._circuits(goals, calls)
+        circuits = self.circuits(goals, calls)
         rows, totals = placed(calls, goals, circuits), []
         step = max(1, _EDGES_AT_ONCE // max(1, *(each.edges.shape[1] for each in circuits)))
         for at in range(0, len(goals), step):
@@ -118,11 +118,6 @@ class Reasoner:
         """The values of each goal's variables in its first answer in the likeliest world."""
         return first_answers(self.compiler, goals, calls)
 
-    def slots(self, goals: Sequence[Goal]) -> list[list[list[Any]]]:
-        """The slots that each of `goals` depends on."""
-        circuits = self._circuits(goals, Calls(self.sources))
-        return [goal.fill(each.slots) for goal, each in zip(goals, circuits, strict=True)]
-
     def ranked(self, goals: Sequence[Goal], circuits: Sequence[Circuit]) -> list[Circuit]:
         """The circuit of each goal, weighed by its error if it has an error goal."""
         found, places = [*circuits], [at for at, g in enumerate(goals) if g.error is not None]
@@ -132,7 +127,7 @@ class Reasoner:
                 found[at] = self.residuals.ranked(circuits[at], errors)
         return found
 
-    def _circuits(
+    def circuits(
         self, goals: Sequence[Goal], calls: Calls, *, refuse: bool = False
     ) -> list[Circuit]:
         """A circuit whose total is the probability of each goal, or an estimate of it."""

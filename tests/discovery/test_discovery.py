@@ -1,14 +1,20 @@
 """Rules over perception, perception through rules, and both at once."""
 
+import itertools
+import math
 import random
 
 import pytest
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from nesy import Example, NesyError, Percept
+from nesy import Example, NesyError, Percept, Term
+from nesy.discovery.likelihood import Likelihood
 from nesy.discovery.readings import Readings
+from nesy.discovery.selection import Candidates
 from nesy.discovery.split import split_examples
+from nesy.discovery.task import Task, as_examples
+from nesy.induction.theory import scored
 
 PROGRAM = """
 :- neural(colour/2, [red, green, blue]).
@@ -93,14 +99,15 @@ def test_a_clause_that_spells_out_a_confusion_is_not_confirmed(kb_of):
     pos = [([each],) for each in bluish + [plain(1) for _ in range(110)]]
     neg = [([plain(colour)],) for colour in [0] * 140 + [2] * 60]
     kb = kb_of(PROGRAM, colour=reader())
-    kb.learn("good/1", pos=pos, neg=neg, form="rules")
+    misled = kb.learn("good/1", pos=pos, neg=neg, form="rules")
     assert verdicts(kb, [[0], [1], [2]]) == [False, True, True]
 
     found = kb.discover("good/1", pos=pos, neg=neg, progress=False)
     assert kb.predict("colour", bluish).count("green") > 80
     assert verdicts(kb, [[0], [1], [2]]) == [False, True, False]
     assert found.rounds[-1]["theory"] == found.theory.text
-    # The figures are those of all the held-out examples, not of the surest.
+    assert "cannot tell" in str(misled) and "cannot tell" not in str(found)
+    # The figures are those of the held-out examples.
     assert found.theory.training.examples == 160
     assert found.theory.clauses[0].positives == found.theory.training.true_positives > 50
 
@@ -138,7 +145,7 @@ def test_networks_that_start_with_no_weights(kb_of, network):
 
 @pytest.mark.parametrize("in_facts", [False, True])
 def test_sureness_is_a_rank_within_the_label_that_is_read(kb_of, in_facts):
-    """Every green is read less surely than any red, yet the surest of each come first."""
+    """Every green is read less surely than any red, yet the surest of each is taken."""
     kb = kb_of(
         PROGRAM + "piece(Id, Image) :- shown(Id, Image).\n:- dynamic shown/2.", colour=reader()
     )
@@ -147,17 +154,96 @@ def test_sureness_is_a_rank_within_the_label_that_is_read(kb_of, in_facts):
     rows = [(f"s{at}",) if in_facts else ([image],) for at, image in enumerate(images)]
     for at, image in enumerate(images if in_facts else ()):
         kb.add("shown(Id, Image)", Id=f"s{at}", Image=image)
-    readings = Readings(kb.program, kb.reasoner)
+    readings = Readings(kb.reasoner)
     with readings.recording():
         kb.learn("good/1", pos=rows[:3], neg=rows[3:])
-    [ordered] = readings.surest_first("good", [rows])
-    places = {id(row): at for at, row in enumerate(rows)}
-    assert [places[id(row)] for row in ordered] == [1, 5, 2, 3, 0, 4]
     labels = [each.bindings for each in readings.pseudo_labels(1 / 3)]
     assert {(Percept(each["A0"]), each["A1"]) for each in labels} == {
         (Percept(images[1]), "red"),
         (Percept(images[5]), "green"),
     }
+
+
+def test_the_loss_is_that_of_the_best_calibration(kb_of):
+    """The temperature is for the network, and leaves the choice alone."""
+    torch.manual_seed(0)
+    logits = 3 * torch.randn(200, 3)
+    truth = torch.rand(200) < (logits / 2).softmax(1)[:, 0]
+    rule = ":- choice(coin/1, [h-0.8, t-0.2]).\ngood(X) :- colour(X, red), coin(h)."
+    kb = kb_of(PROGRAM + rule, colour=torch.nn.Identity())
+    examples = as_examples("good", *([(x,) for x in logits[side]] for side in (truth, ~truth)))
+
+    def loss(temperature, log_odds, noise):
+        odds = (0.8 * (logits.double() / temperature).softmax(1)[:, 0]).logit() + log_odds
+        right = torch.where(truth, odds, -odds).sigmoid()
+        return -(noise + (1 - 2 * noise) * right).log().sum().item()
+
+    temperatures = [math.sqrt(2) ** n for n in range(-2, 7)]
+    settings = itertools.product(temperatures, [n / 2 for n in range(-4, 5)], [0.001, 0.01, 0.03])
+    expected = min(itertools.starmap(loss, settings))
+    assert Likelihood(kb.reasoner, examples).loss() == pytest.approx(expected, rel=1e-4)
+
+
+def chosen(kb, proposals, pos, neg):
+    candidates = Candidates(kb.program, "good/1", [0])
+    for clauses in proposals:
+        text = "".join(f"{clause}\n" for clause in clauses)
+        candidates.add(scored(kb.program, "good/1", text, clauses, pos, neg))
+    rule = candidates.best(Likelihood(kb.reasoner, as_examples("good", pos, neg)), None, pos, neg)
+    return [" ".join(clause.split()) for clause in rule.clauses]
+
+
+def has(colour):
+    return f"good(A) :- piece(A, B), colour(B, {colour})."
+
+
+def test_a_confusion_is_no_clause_where_positives_were_sought_out(kb_of):
+    """Of what looks green, a fifth is red. Red is rare, so most such examples are positive."""
+    looks = torch.tensor([[0.98, 0.01, 0.01], [0.2, 0.79, 0.01], [0.002, 0.008, 0.99]]).log()
+    pos, neg = (
+        [([looks[look].clone()],) for look, count in enumerate(counts) for _ in range(count)]
+        for counts in ([130, 60, 10], [0, 14, 186])
+    )
+    kb = kb_of(PROGRAM, colour=torch.nn.Identity())
+    kb.learn("good/1", pos=pos, neg=neg, form="rules")
+    assert kb.predict("good", [([looks[1]],)]) == [True]
+    assert chosen(kb, [[has("red"), has("green")]], pos, neg) == [has("red")]
+
+
+@pytest.mark.parametrize("pruned", [False, True])
+def test_clauses_are_mixed_and_shortened_as_far_as_the_program_allows(kb_of, pruned):
+    torch.manual_seed(0)
+    pos, neg = ([([plain(colour)],) for colour in side * 20] for side in ([0, 1], [2, 2]))
+    prune = "prune((good(_) :- piece(_, _), colour(_, green)))." * pruned
+    kb = kb_of(PROGRAM + prune, colour=reader())
+    wordy = "good(A) :- piece(A, C), piece(A, B), colour(B, green)."
+    found = chosen(kb, [[has("red")], [wordy, has("blue")]], pos, neg)
+    assert set(found) == {has("red"), wordy if pruned else has("green")}
+
+
+def test_a_recursive_theory_competes_as_a_whole(kb_of):
+    torch.manual_seed(0)
+    pos, neg = ([([plain(2), plain(colour)],) for _ in range(20)] for colour in (0, 1))
+    recursive = ["good([A|_]) :- colour(A, red).", "good([_|A]) :- good(A)."]
+    kb = kb_of(PROGRAM, colour=reader())
+    assert chosen(kb, [[has("blue")], recursive], pos, neg) == recursive
+
+
+@pytest.mark.parametrize("given", ["facts", "generators"])
+def test_the_examples_are_read_as_learn_reads_them(kb_of, given):
+    torch.manual_seed(0)
+    kb = kb_of(PROGRAM + ":- dynamic pos/1, neg/1.", colour=reader())
+    pos, neg = (iter([Term("good", [plain(colour)]) for _ in range(20)]) for colour in (1, 2))
+    if given == "facts":
+        kb.add([Term("pos", each) for each in pos], [Term("neg", each) for each in neg])
+    examples = {} if given == "facts" else {"pos": pos, "neg": neg}
+    assert kb.discover(**examples, epochs=1, progress=False).theory.training.accuracy == 1
+
+
+def test_a_relation_between_inputs_is_not_taken_for_a_function(kb_of):
+    kb = kb_of(PROGRAM + ":- modeh(1, alike(+image, +image)).", colour=reader())
+    with pytest.raises(NesyError, match="two negative"):
+        kb.discover("alike/2", pos=[(plain(0), plain(0))] * 9, neg=())
 
 
 def test_discover_needs_both_kinds_of_example(kb_of):
@@ -170,7 +256,8 @@ def test_held_out_examples_share_no_percept_with_the_others(kb_of):
     pos, neg = (
         [(scene[::step],) for [scene] in rows for step in (1, -1)] for rows in scenes(60, 0)
     )
-    sides = split_examples(kb_of(PROGRAM).reasoner, "good/1", pos, neg, [], 0.4, seed=0)
+    kb = kb_of(PROGRAM)
+    sides = split_examples(Task(kb.reasoner, kb.learn, kb.fit, "good/1", {}), pos, neg)
     seen, held = (
         {id(image) for rows in side for [scene] in rows for image in scene} for side in sides[:2]
     )

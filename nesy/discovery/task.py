@@ -1,0 +1,110 @@
+"""What one call of `kb.discover` is given, and what it returns."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+from nesy.errors import NesyError
+from nesy.induction import Theory
+from nesy.induction.examples import split_target
+from nesy.inference.goals import Example
+from nesy.inference.reasoner import Reasoner
+from nesy.prolog import write
+
+Rows = Sequence[tuple[Any, ...]]
+
+_OF_READINGS = ("The modes cannot tell", "Nothing was learned", "No program with recursion")
+"""Notes of the rule learner that blame the modes for what a misread percept has caused."""
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """What `kb.discover` found. The networks and the theory are in the knowledge base."""
+
+    theory: Theory
+    rounds: list[dict[str, Any]]
+    """For each round, its `theory` as text and its `validation` accuracy after abduction."""
+
+    def __str__(self) -> str:
+        return str(self.theory)
+
+
+@dataclass
+class Task:
+    """`learner` and `trainer` are as `kb.learn` and `kb.fit`. `learning` goes to the former."""
+
+    reasoner: Reasoner
+    learner: Callable[..., Theory]
+    trainer: Callable[..., Any]
+    target: str
+    learning: dict[str, Any]
+    labelled: Mapping[str, Rows] = field(default_factory=dict)
+    """For a neural predicate, rows of its arguments. They also join every training step."""
+    validation: float = 0.4
+    """The share of the examples that the networks do not train on until the end."""
+    rounds: int = 8
+    patience: int = 1
+    """How many rounds in a row may bring no new rule."""
+    epochs: int | None = None
+    seed: int = 0
+    progress: bool = True
+
+    def __post_init__(self) -> None:
+        counted = all(isinstance(n, Integral) and n > 0 for n in (self.rounds, self.patience))
+        if not (counted and isinstance(self.validation, Real) and 0 < self.validation < 1):
+            raise NesyError("rounds and patience are 1 or more, and validation is between 0 and 1.")
+        self._record: list[dict[str, Any]] = []
+        self._notes: list[str] | None = None
+
+    @cached_property
+    def given(self) -> list[Example]:
+        """The labelled rows."""
+        return [each for name, rows in self.labelled.items() for each in as_examples(name, rows)]
+
+    def examples(self, pos: Rows, neg: Rows = ()) -> list[Example]:
+        return as_examples(split_target(self.target)[0], pos, neg)
+
+    def fit_labelled(self) -> None:
+        if self.given:
+            self.trainer(self.given, seed=self.seed, progress=False)
+
+    def fit(self, examples: list[Example], **options: Any) -> None:
+        usual = {"seed": self.seed, "labelled": self.labelled, "epochs": self.epochs}
+        self.trainer(examples, progress=False, **usual | options)
+
+    def learn(self, pos: Rows, neg: Rows = (), **options: Any) -> Theory:
+        usual = {"seed": self.seed + len(self._record), "form": "rules"} | self.learning
+        theory = self.learner(self.target, pos=pos, neg=neg, **usual | options)
+        if self._notes is None:  # the later ones would speak of replacing this theory
+            self._notes = [note for note in theory.notes if not note.startswith(_OF_READINGS)]
+        return theory
+
+    def end_round(self, theory: Theory) -> bool:
+        """Record `theory`, as scored on held-out examples, and say if a round may follow."""
+        accuracy = theory.training.accuracy
+        self._record.append({"theory": theory.text, "validation": accuracy})
+        done = len(self._record)
+        self.say(f"round {done}  {len(theory.clauses)} clause(s)  validation {accuracy:.1%}")
+        return done < self.rounds
+
+    def say(self, line: str) -> None:
+        if self.progress:
+            print(line, file=sys.stderr)
+
+    def found(self, theory: Theory) -> Discovery:
+        if theory.clauses:
+            theory.notes = self._notes or []
+        return Discovery(theory, self._record)
+
+
+def as_examples(name: str, pos: Rows, neg: Rows = ()) -> list[Example]:
+    """Rows of the arguments of the predicate `name`, as true and as false examples."""
+    examples, functor = [], write(name)
+    for rows, target in ((pos, True), (neg, False)):
+        for row in rows:
+            bindings = {f"A{at}": value for at, value in enumerate(row)}
+            examples.append(Example(f"{functor}({', '.join(bindings)})", target=target, **bindings))
+    return examples
