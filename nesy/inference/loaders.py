@@ -5,21 +5,18 @@ first item is read in each way that its shape allows, until one gives examples t
 """
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
-from functools import cached_property, partial
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from functools import cached_property
 from itertools import chain, islice
-from numbers import Real
 from typing import Any
 
 from nesy.errors import NesyError
 from nesy.inference.calls import Calls
 from nesy.inference.circuits import Circuit
-from nesy.inference.goals import Example
 from nesy.inference.reasoner import Reasoner, job
+from nesy.inference.rows import DEEPER, LAYOUTS, Layout
 from nesy.streams import collected, copied
 
-Layout = Callable[[Any], list[Any] | None]
-"""From a batch to its rows, or to None if it is not laid out that way."""
 _TORCH = "torch.utils.data"
 _TRIED = 4  # rows of the first batch
 
@@ -80,7 +77,7 @@ def _reading(
             "A batch is a dict, which does not say which argument each column is. Let the data set "
             "or collate_fn give a tuple, in the order of the arguments."
         )
-    readings = [(layout, rows) for layout in _LAYOUTS if (rows := layout(first))]
+    readings = [(layout, rows) for layout in LAYOUTS if (rows := layout(first))]
     if not readings or (not batched and _accepted(reasoner, predicate, [first])):
         return None
     if batched and not _is(source.dataset, "IterableDataset"):  # another size tells the axes apart
@@ -89,7 +86,7 @@ def _reading(
         readings = [each for each in readings if len(each[0](other) or ()) == size] or readings
     found: list[tuple[tuple[Layout, list[Any]], Any]] = []
     for layout, rows in readings:
-        if not (found and layout in _DEEPER) and (goal := _accepted(reasoner, predicate, rows)):
+        if not (found and layout in DEEPER) and (goal := _accepted(reasoner, predicate, rows)):
             found.append(((layout, rows), goal))
     collating = batched and source.collate_fn is sys.modules[_TORCH].default_collate
     if not collating and any(goal != found[0][1] for _, goal in found):
@@ -134,47 +131,3 @@ def _accepted(reasoner: Reasoner, predicate: str | None, rows: list[Any]) -> Any
 
 def _unfitted(model: Any) -> bool:
     return hasattr(model.network, "fit") and not hasattr(model.network, "classes_")
-
-
-def _of_rows(batch: Any) -> list[Any] | None:
-    listed = isinstance(batch, list | tuple)
-    return (
-        [*batch] if listed and all(isinstance(r, Example | list | tuple) for r in batch) else None
-    )
-
-
-def _of_columns(batch: Any, values: Callable[[Any], list[Any] | None]) -> list[Any] | None:
-    columns = [*map(values, batch if isinstance(batch, list | tuple) else [batch])]
-    if None in columns or len({len(column or ()) for column in columns}) != 1:
-        return None
-    return list(zip(*columns, strict=True))
-
-
-def _collated(column: Any) -> list[Any] | None:
-    """As torch collates: a list argument has become a list of columns, one for each place."""
-    if isinstance(column, list | tuple) and column and all(map(_has_items, column)):
-        rows = _of_columns(column, _collated)
-        return rows and [list(row) for row in rows]
-    numbers = isinstance(column, list | tuple) and any(isinstance(x, Real) for x in column)
-    return None if numbers else _stacked(column, 0)  # torch would have made a tensor of numbers
-
-
-def _stacked(column: Any, depth: int) -> list[Any] | None:
-    """One item for each row. So many further axes of each are lists."""
-    if not _has_items(column):
-        return None
-    items = column.tolist() if getattr(column, "ndim", 0) == 1 else list(column)
-    return [_stacked(item, depth - 1) or item for item in items] if depth else items
-
-
-def _has_items(value: Any) -> bool:
-    return isinstance(value, list | tuple) or bool(getattr(value, "ndim", 0))
-
-
-_DEEPER = [partial(_of_columns, values=partial(_stacked, depth=depth)) for depth in (1, 2)]
-_LAYOUTS: list[Layout] = [
-    partial(_of_columns, values=_collated),
-    _of_rows,
-    partial(_of_columns, values=partial(_stacked, depth=0)),
-    *_DEEPER,
-]

@@ -1,15 +1,22 @@
-"""The batches that a layer is given, one for each argument, as rows of arguments.
+"""Batches, with a column for each argument, as rows of arguments.
 
 A tensor or an array has a percept in each row, or at some *depth* lists of them. A list of tensors
-is a list argument, any other list is a batch, and anything else holds for every row.
+is a list argument, with a column for each element. A layer also takes any other list as a column,
+and anything else as holding for every row. A loader's batch has one of the `LAYOUTS`.
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from numbers import Real
 from typing import Any
 
 from nesy.errors import NesyError
+from nesy.inference.goals import Example
 from nesy.terms import subterms
+
+Layout = Callable[[Any], list[Any] | None]
+"""From a batch to its rows, or to None if it is not laid out that way."""
 
 _DEEPEST = 2  # lists within lists, as of a board
 
@@ -38,20 +45,57 @@ def depths(batches: Sequence[Any]) -> list[tuple[int, ...]]:
 
 
 def rows(batches: Sequence[Any], depths: Sequence[int], size: int) -> list[tuple[Any, ...]]:
-    """The first `size` rows."""
+    """The first `size` rows of a layer's arguments."""
 
-    def split(array: Any, depth: int) -> list[Any]:
-        return [split(each, depth - 1) for each in array] if depth else [*array]
+    def column(batch: Any, depth: int) -> list[Any] | None:
+        def element(part: Any) -> list[Any] | None:
+            return _stacked(part[:size], depth) if getattr(part, "ndim", 0) else [part] * size
 
-    def column(batch: Any, depth: int) -> list[Any]:
-        if getattr(batch, "ndim", 0):
-            return split(batch[:size], depth)
-        if _arrays(batch):
-            parts = [column(each, depth) if _arrays(each) else [each] * size for each in batch]
-            return [*map(list, zip(*parts, strict=True))]
-        return [*batch[:size]] if _is_batch(batch) else [batch] * size
+        if _is_batch(batch) and not _arrays(batch):
+            return [*batch[:size]]
+        return _collated(batch, lambda part: bool(_arrays(part)), element)
 
-    return [*zip(*map(column, batches, depths), strict=True)] if batches else [()]
+    return _zipped([*map(column, batches, depths)]) or [()]
+
+
+def _collated(column: Any, is_argument: Callable[[Any], bool], split: Layout) -> list[Any] | None:
+    """One item for each row. A list that `is_argument` has a column for each of its elements."""
+    if not (isinstance(column, list | tuple) and is_argument(column)):
+        return split(column)
+    found = _zipped([_collated(each, is_argument, split) for each in column])
+    return found and [list(row) for row in found]
+
+
+def _stacked(column: Any, depth: int) -> list[Any] | None:
+    """One item for each row. So many further axes of each are lists."""
+    if not _is_batch(column):
+        return None
+    items = column.tolist() if getattr(column, "ndim", 0) == 1 else list(column)
+    return [_stacked(item, depth - 1) or item for item in items] if depth else items
+
+
+def _zipped(columns: list[Any]) -> list[Any] | None:
+    even = None not in columns and len({*map(len, columns)}) == 1
+    return list(zip(*columns, strict=True)) if even else None
+
+
+def _of_rows(batch: Any) -> list[Any] | None:
+    listed = isinstance(batch, list | tuple)
+    return (
+        [*batch] if listed and all(isinstance(r, Example | list | tuple) for r in batch) else None
+    )
+
+
+def _of_columns(batch: Any, split: Layout) -> list[Any] | None:
+    return _zipped([*map(split, batch if isinstance(batch, list | tuple) else [batch])])
+
+
+def _as_torch_collates(column: Any) -> list[Any] | None:
+    def split(part: Any) -> list[Any] | None:
+        numbers = isinstance(part, list | tuple) and any(isinstance(x, Real) for x in part)
+        return None if numbers else _stacked(part, 0)  # torch would have made a tensor of numbers
+
+    return _collated(column, lambda part: bool(part) and all(map(_is_batch, part)), split)
 
 
 def _is_batch(value: Any) -> bool:
@@ -62,3 +106,8 @@ def _arrays(batch: Any) -> list[Any]:
     return (
         [part for part in subterms(batch) if getattr(part, "ndim", 0)] if _is_batch(batch) else []
     )
+
+
+_STACKED = [partial(_of_columns, split=partial(_stacked, depth=n)) for n in range(_DEEPEST + 1)]
+DEEPER = _STACKED[1:]
+LAYOUTS: list[Layout] = [partial(_of_columns, split=_as_torch_collates), _of_rows, *_STACKED]
