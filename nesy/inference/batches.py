@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from nesy.inference.circuits import Circuit, Layers
+from nesy.inference.circuits import Circuit, Layers, Paths
 
 
 class Expectation(NamedTuple):
@@ -20,6 +20,7 @@ class Batch:
 
     def __init__(self, circuits: Sequence[Circuit], width: int) -> None:
         self._layers = Layers(circuits, width, abreast=True)
+        self.circuits = circuits
         self.width, self.sizes, self.starts = width, self._layers.sizes, self._layers.starts
 
     def per_slot(self, values: Tensor) -> Tensor:
@@ -35,15 +36,12 @@ class Batch:
         """The log probability of each goal, [goals], differentiable in `weights`."""
         return _LogProbability.apply(weights, self)
 
-    def best(self, weights: Tensor, count: int) -> list[np.ndarray]:
-        """Up to `count` explanations of each goal, best first, as labels [explanations, slots].
-
-        A slot whose label does not matter to an explanation has the label -1.
-        """
-        circuits, layers = self._layers.circuits, self._layers
+    def best(self, weights: Tensor, count: int) -> list[Paths]:
+        """Up to `count` explanations of each goal, best first."""
+        circuits, layers = self.circuits, self._layers
         if any(circuit.abreast is not None for circuit in circuits):
             layers = Layers(circuits, self.width)
-        return [paths.labels for paths in layers.best(weights.numpy(force=True), count)]
+        return layers.best(weights.numpy(force=True), count)
 
 
 def observed(log_probability: Tensor, targets: Iterable[float]) -> Tensor:

@@ -90,3 +90,32 @@ def test_features_decide_only_where_the_network_is_unsure(kb_of, lean, follows_f
     options = {"features": lambda batch: batch[:, 2:], "callbacks": [note], "progress": False}
     kb_of(SUMS, bit=network).fit("total", rows, consistency="similarity", seed=0, **options)
     assert [labels[nesy.Percept(x)] for x in misread] == ([1, 0] if follows_features else [0, 1])
+
+
+def test_rounding_does_not_outvote_confidence_where_all_distances_are_equal():
+    _, bags = problem(0, 12, classes=4)
+    same = [bag._replace(classes=bag.classes.clamp_min(0)) for bag in bags]
+    size = sum(len(bag.instances) for bag in bags)
+    anchors = Bag(torch.arange(size, size + 3), torch.tensor([[0, 0, 1]]), torch.zeros(1))
+    choices, _ = beam_search(torch.full((size + 3,) * 2, 0.7), [*same, anchors], (1, 4))
+    assert choices[:-1] == [int(bag.confidence.argmax()) for bag in bags]
+
+
+@pytest.mark.parametrize("measure", ["similarity", "confidence"])
+def test_an_error_goal_ranks_the_candidates(kb_of, measure):
+    """The network leans to the wrong bit, and the features tell nothing."""
+    network = torch.nn.Linear(2, 2, bias=False)
+    network.weight.data = 0.1 * torch.eye(2).flip(0)
+    bits, labels = [0, 1, 1, 0], []
+    examples = [
+        nesy.Example("bit(X, B)", X=torch.eye(2)[bit], Seen=bit, error="Error is B - Seen")
+        for bit in bits
+    ]
+
+    def note(step):
+        labels.extend((int(image.argmax()), label) for _, (image,), label in step.abduced())
+        return True
+
+    options = {"features": torch.ones_like, "callbacks": [note], "progress": False}
+    kb_of(SUMS, bit=network).fit(examples, consistency=measure, seed=0, **options)
+    assert sorted(labels) == [(bit, bit) for bit in sorted(bits)]

@@ -3,6 +3,9 @@
 An *instance* is a slot with features, and a *bag* is an example's instances. Equations 2 to 4
 need only three sums for each class: its `size`, the distances `inside` it (over ordered pairs) and
 those from its members to `outside` instances. So a candidate costs O(classes), not O(instances).
+
+Confidence is an explanation's log probability, where equation 11 has the mean probability of its
+labels: that could not compare explanations that label different numbers of slots.
 """
 
 from collections.abc import Sequence
@@ -25,6 +28,7 @@ ODDS = 100
 Equation 12 standardises confidence, so by itself it trusts a trained network no more than an
 untrained one. With this bound the search leads while the network is unsure, and then gives way.
 """
+_ROUNDING = 1e-5  # scores that spread less are tied, and their rounding must not outvote confidence
 
 
 class Bag(NamedTuple):
@@ -44,13 +48,15 @@ class Sums(NamedTuple):
 def similarity(evidence: Evidence, width: int = BEAM_WIDTH, theta: float = THETA) -> Tensor:
     """Algorithm 1. The examples with one candidate, labelled ones among them, make one bag."""
     batch, weights, groups = evidence.batch, evidence.weights, evidence.groups
-    assert evidence.features is not None and groups is not None
+    assert evidence.features is not None
     table = np.pad(weights.numpy(force=True), ((0, 0), (0, 1)))  # label -1 weighs nothing
     candidates = batch.best(weights, CANDIDATES)
     labels, settled, contested = np.full(len(weights), -1), np.zeros(len(weights), bool), []
     for goal in np.flatnonzero(evidence.holds):
-        rows, slots = candidates[goal], batch.starts[goal] + np.arange(batch.sizes[goal])
+        rows, slots = candidates[goal].labels, batch.starts[goal] + np.arange(batch.sizes[goal])
         confidence = table[slots, rows].sum(1, dtype=np.float32)
+        if (bonuses := batch.circuits[goal].bonuses) is not None:  # an error goal ranks them too
+            confidence += bonuses[candidates[goal].answers]
         likely = confidence >= confidence.max(initial=-np.inf) - np.log(ODDS)
         if likely.sum() > 1:
             contested.append((slots, rows[likely], confidence[likely]))
@@ -166,4 +172,4 @@ def _grow(sums: Sums, near: Tensor, members: Tensor, among: Tensor) -> Sums:
 
 def _standardised(values: Tensor) -> Tensor:
     spread, mean = torch.std_mean(values, correction=0)
-    return (values - mean) / (spread + 1e-9)
+    return (values - mean) / spread.clamp_min(_ROUNDING)

@@ -14,7 +14,7 @@ def soft(evidence: Evidence) -> Tensor:
 
 
 def confidence(evidence: Evidence) -> Tensor:
-    """The likeliest explanation: equation 11 of the ABLSim paper alone."""
+    """The likeliest explanation. The ABLSim paper's equation 11 has a mean for this product."""
     return _best(evidence, evidence.weights)
 
 
@@ -28,4 +28,4 @@ def revisions(evidence: Evidence) -> Tensor:
 
 def _best(evidence: Evidence, scores: Tensor) -> Tensor:
     found = evidence.batch.best(scores, 1)
-    return evidence.targets(np.concatenate([rows.max(0, initial=-1) for rows in found]))
+    return evidence.targets(np.concatenate([each.labels.max(0, initial=-1) for each in found]))
