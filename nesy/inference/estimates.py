@@ -35,6 +35,7 @@ from nesy.terms import Term, split_indicator
 _RISK = 0.001
 ENOUGH = 30  # worlds that satisfy a goal; the standard error is then under a fifth
 _KEPT = 1024  # worlds in a circuit that stands for a sample, which is all that a gradient needs
+_PROBES = 32  # worlds that tell whether guessing can explain an example
 _GUIDED_EDGES = 30_000_000  # evaluated for one goal's guided worlds
 
 
@@ -93,11 +94,15 @@ class Estimator:
         circuit = Circuit.of_worlds(worlds.slots, worlds.labels[chosen], answers)
         return replace(circuit, approximate=few)
 
-    def circuit(self) -> Circuit:
+    @property
+    def by_function(self) -> bool:
+        """Whether the cause is a Python function with too many combinations of inputs."""
+        return split_indicator(self.oversized.culprit) in self.compiler.program.functions
+
+    def circuit(self, *, training: bool = False) -> Circuit:
         """Some worlds, weighed so that their total is the estimate, and so is its gradient."""
-        by_function = split_indicator(self.oversized.culprit) in self.compiler.program.functions
-        if by_function and not self.thorough and self.wanted != ALL:
-            worlds = self._distinct_sample(limits.SAMPLES // 16)
+        if self.by_function and not self.thorough and self.wanted != ALL:
+            worlds = self._distinct_sample(limits.SAMPLES // 16, training)
         else:
             worlds, _ = self.refined(*self.sample())
         kept = np.argsort(-worlds.masses, kind="stable")[:_KEPT]
@@ -119,6 +124,15 @@ class Estimator:
 
     def refusal(self) -> LimitError:
         """The error for when an explanation is needed, and none was found."""
+        if self.by_function:
+            return LimitError(
+                f"The Python function of {self.oversized.culprit} has more combinations of inputs "
+                f"than limits.EXPLANATIONS ({limits.EXPLANATIONS:,}), so only the networks' likely "
+                f"readings were tried, and they do not explain {self.goal.pattern.indicator}. Add "
+                "smaller examples, or first fit the networks to a few labelled percepts. Or leave "
+                "the function fewer inputs: test each label in Prolog before the call, or call it "
+                "on a part at a time. Arithmetic that is written in Prolog has no such limit."
+            )
         return LimitError(
             f"{self.goal.pattern.indicator} is too large to explain: {self.oversized.culprit} has "
             f"no circuit within limits.COMPILE_INFERENCES ({limits.COMPILE_INFERENCES:,}) and "
@@ -166,19 +180,26 @@ class Estimator:
         worlds, count = self._explore("sample", [count, 2 * inferences, self.seed])
         return replace(worlds, masses=np.full(len(worlds.answers), -math.log(count))), count
 
-    def _distinct_sample(self, count: int) -> Worlds:
+    def _distinct_sample(self, count: int, training: bool) -> Worlds:
         """A world that is drawn again is run only once, so networks that are sure cost little.
 
         If few are, the worlds that a search could reach weigh next to nothing, and it is left out.
+        `training` then tries only a few, and takes a rare hit for none: the example can wait until
+        smaller ones have made the networks surer.
         """
         generator = np.random.default_rng(self.seed)
         slots, _, _ = self.run(self.goal, [], np.zeros((1, 0), int), generator)
         labels = drawn(self.weights(slots), count, generator)
         times = Counter(map(tuple, labels.tolist()))
+        unsure = len(times) > count / 2
+        if hurried := unsure and training:
+            times = Counter(map(tuple, labels[:_PROBES].tolist()))
         labels = np.array([*times], int).reshape(len(times), len(slots))
-        masses = np.log(np.array([*times.values()]) / count)
+        masses = np.log(np.array([*times.values()]) / times.total())
         worlds = self._satisfying(slots, labels, masses, generator)
-        return worlds if worlds.answers or len(times) > count / 2 else self._search()[0]
+        if hurried and len(worlds.answers) < _PROBES / 8:
+            return Worlds(slots, labels[:0], [], masses[:0])
+        return worlds if worlds.answers or unsure else self._search()[0]
 
     def _satisfying(
         self, slots: list[Any], labels: np.ndarray, masses: np.ndarray, generator: Any

@@ -66,7 +66,7 @@ class TrainingSet:
         self.approximate = False
         """Whether an example was too large for an exact circuit."""
         self._estimated = 0
-        self._used = 0
+        self._any_explained = False
         self._ranked: list[CompiledExample] = []
         self._plans: dict[int, tuple[Any, Plan]] = {}  # by the identity of a list of slots
         self._oversized: dict[Pattern, Oversized] = {}
@@ -186,7 +186,6 @@ class TrainingSet:
                 example = self._estimate(position, example, calls)
             if example is not None:
                 examples.append(example)
-        self._used += len(examples)
         return examples
 
     @property
@@ -233,6 +232,7 @@ class TrainingSet:
                 self._oversized[goal.pattern], ready[position] = compiled, goal
             elif example := self._compiled(position, goal, compiled):
                 ready[position] = example
+                self._any_explained = True
             else:
                 self.unexplained.add(position)
         return ready
@@ -253,13 +253,13 @@ class TrainingSet:
         estimator = Estimator(
             self.reasoner.compiler, calls, goal, oversized, ANY, thorough=False, seed=seed
         )
-        circuit = estimator.circuit()
+        circuit = estimator.circuit(training=True)
         example = self._compiled(position, goal, circuit)
         self._plans.pop(id(circuit.slots), None)
         self._estimated += 1
         if example is not None:
-            self._used += 1
-        elif not self._used and self._estimated >= min(_FRUITLESS_ESTIMATES, len(self)):
+            self._any_explained = True
+        elif not self._any_explained and self._estimated >= min(_FRUITLESS_ESTIMATES, len(self)):
             raise estimator.refusal()
         return example
 
