@@ -124,7 +124,7 @@ class KnowledgeBase:
     def define(self, predicate: str, function: Callable[..., Any], *, pure: bool = False) -> Self:
         """Let a Python function answer "name/arity": inputs in, and the last argument out.
 
-        None is no answer, and a generator gives several. A function that takes every argument is
+        None is no answer, and a generator gives several. A function that needs every argument is
         a test. Inference remembers the results during one call, or for good if they are `pure`.
 
         The inputs must be bound, and a percept is passed as the object itself. An exception is

@@ -1,6 +1,5 @@
 """The Python functions that answer a program's predicates; `python.pl` is the other half."""
 
-import functools
 import inspect
 import reprlib
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +21,8 @@ class Function(NamedTuple):
     is_test: bool
     """Whether it takes every argument, and says if they pass."""
     pure: bool
+    ambiguous: bool = False
+    """Whether it could be a test as well. It is taken for none, so it may not return a Boolean."""
 
     @classmethod
     def of(cls, predicate: str, run: Any, *, pure: bool) -> "Function":
@@ -33,7 +34,8 @@ class Function(NamedTuple):
             raise NesyError(f"{predicate} needs a plain function, not {run!r:.60}.")
         for inputs in (arity - 1, arity):
             if inputs >= 0 and _takes(run, inputs):
-                return cls(name, arity, run, inputs == arity, pure)
+                is_test = inputs == arity
+                return cls(name, arity, run, is_test, pure, not is_test and _takes(run, arity))
         raise NesyError(
             f"The function for {predicate} takes {inspect.signature(run)}. It must take "
             f"{max(arity - 1, 0)} argument(s) and return the last, or take all {arity} and "
@@ -47,12 +49,24 @@ class Function(NamedTuple):
             if not self.is_test:
                 if isinstance(result, Iterator):
                     return result
+                if self.ambiguous and _is_boolean(result):
+                    raise _Unfit(self._either_way())
                 return [] if result is None else [self.term(host, result)]
             if isinstance(result, Iterator):
                 result = any(True for _ in result)
             return ["true"] if result else []
         except Exception as error:
             return self.raised(host, error, inputs)
+
+    def _either_way(self) -> str:
+        names = [f"x{number}" for number in range(1, self.arity + 1)]
+        test, function = ", ".join(names), ", ".join(names[:-1])
+        return (
+            f"The function of {self.name}/{self.arity} returned True or False, and it can take "
+            f"{self.arity - 1} or {self.arity} argument(s), so it may be a test or give the last "
+            f"argument. Define `lambda {test}: f({test})` for a test, or else "
+            f"`lambda {function}: f({function})`."
+        )
 
     def term(self, host: Host, result: Any) -> Any:
         """`result` as it will be in Prolog."""
@@ -79,10 +93,6 @@ class Function(NamedTuple):
 
 class Functions(dict[tuple[str, int], Function | None]):
     """Those of one program, by name and arity. A saved model brings None for each."""
-
-    def outlines(self) -> list[Any]:
-        """What tells each function from another, alike in every process."""
-        return [[*key, _outline(each.run)] for key, each in sorted(self.items()) if each]
 
     def named(self, indicator: Term) -> Function:
         """The function for `Name/Arity`."""
@@ -130,24 +140,9 @@ def _known_percept(part: Any) -> Any:
     return part if isinstance(part, str) else Percept.keyed(identity(part)) or part
 
 
-def _outline(value: Any, depth: int = 6) -> Any:
-    """Code, with the constants and the functions that it holds. What may change is left out."""
-    if isinstance(value, int | float | str | bytes | None):
-        return repr(value)
-    parts: Any = ()
-    if isinstance(value, tuple | frozenset):
-        parts = value if isinstance(value, tuple) else sorted(value, key=repr)
-    elif inspect.iscode(value):
-        parts = value.co_code, value.co_names, *value.co_consts
-    elif isinstance(value, functools.partial):
-        parts = value.func, value.args, *value.keywords.values()
-    elif inspect.isfunction(plain := inspect.unwrap(getattr(value, "__func__", value))):
-        held = inspect.getclosurevars(plain)
-        helpers = [each for _, each in sorted(held.globals.items()) if inspect.isfunction(each)]
-        parts = plain.__code__, plain.__defaults__, *held.nonlocals.values(), *helpers
-    else:
-        return getattr(value, "__qualname__", type(value).__qualname__)
-    return [_outline(part, depth - 1) for part in parts] if depth else []
+def _is_boolean(result: Any) -> bool:
+    """Python's, or a lone one of NumPy or torch."""
+    return isinstance(result.item() if getattr(result, "ndim", 1) == 0 else result, bool)
 
 
 def _takes(run: Callable[..., Any], inputs: int) -> bool:

@@ -23,6 +23,7 @@ from nesy.terms import Term, Var, subterms
 from nesy.training.examples import TrainingSet
 from nesy.training.learners import Learners
 from nesy.training.options import Options
+from nesy.training.outlines import outline
 
 _ADDRESS = r" at 0x[0-9a-f]+"
 _OPTIONS = ("epochs", "batch_size", "beam_width", "theta", "patience")
@@ -64,16 +65,18 @@ def fingerprint(
         for name, source in sorted(sources.items())
     ]
     networks = [
-        [_outline(model.network), model.gives, model.features, model.collate.preprocessing]
+        [_architecture(model.network), model.gives, model.features, model.collate.preprocessing]
         for model in sources.models
     ]
+    defined = sorted(program.functions.items())
+    functions = [[*indicator, outline(each.run)] for indicator, each in defined if each]
     optimizer = options.optimizer and learners.optimizer
     frozen = [p for net in learners.networks for p in net.parameters() if not p.requires_grad]
     return {
         "examples": examples,
         "labelled rows": labelled_rows,
         "validation examples": held_out,
-        "rules or facts": hashes.of(*clauses, declared, *program.functions.outlines()),
+        "rules or facts": hashes.of(*clauses, declared, *functions),
         "labels": hashes.of(labels),
         "networks": hashes.of(networks),
         "frozen weights": hashes.of(frozen),
@@ -87,7 +90,7 @@ def format_1_examples(data: TrainingSet) -> str:
     return hashlib.sha256(repr((len(data), sample)).encode()).hexdigest()
 
 
-def _outline(network: Any) -> Any:
+def _architecture(network: Any) -> Any:
     """A network's layers and own code, or a built-in one's settings and encoder's revision."""
     if isinstance(network, Network):
         return type(network).__name__, network.config | {"encoder": None}

@@ -280,3 +280,39 @@ def test_a_problog_file_can_call_one(kb_of):
         {"near(1)": 0.5, "near(4)": 0.2}
     )
     assert kb_of("p :- f(-1, 1).\nquery(p).").define("f/2", abs).infer() == {"p": 1}
+
+
+def test_training_past_the_limit_waits_for_sure_networks_or_is_refused(kb_of, monkeypatch):
+    monkeypatch.setattr(nesy.limits, "EXPLANATIONS", 1000)
+    torch.manual_seed(0)
+    calls = []
+
+    def number(digits):
+        calls.append(len(digits))
+        return int("".join(map(str, digits)), 3)
+
+    def rows(length, count):
+        lists = torch.randint(3, (count, length)).tolist()
+        return [
+            ([3 * torch.eye(3)[d] for d in own], int("".join(map(str, own)), 3)) for own in lists
+        ]
+
+    network = nn.Linear(3, 3)
+    nn.init.zeros_(network.weight)
+    kb, long = kb_of(DIGITS, digit=network).define("forward/2", number), rows(12, 30)
+    with pytest.raises(nesy.LimitError, match=r"function of forward/2.*Add smaller examples"):
+        kb.fit("result", long, seed=0, progress=False)
+    assert len(calls) < 1000
+    options = {"epochs": 3, "batch_size": 4, "learning_rate": 0.3, "seed": 0, "progress": False}
+    kb.fit("result", long + rows(1, 30), **options)
+    assert kb.evaluate("result", long, likelihood=False).accuracy == 1
+
+
+def test_a_default_argument_is_kept_unless_a_test_may_be_meant(kb_of):
+    kb = kb_of("").define("total/2", lambda numbers, x=None: sum(numbers))
+    assert list(kb.query("total([1, 2], S)")) == [{"S": 3}]
+    for near in (lambda a, b, by=1: abs(a - b) <= by, lambda *a: np.isclose(*a)):
+        with pytest.raises(nesy.NesyError, match="near/3 returned True or False"):
+            list(kb.define("near/3", near).query("near(1, 3, 5)"))
+    assert list(kb.define("near/2", lambda a, b, by=1: abs(a - b) <= by).query("near(1, 2)"))
+    assert list(kb.define("odd/2", lambda n: n % 2 == 1).query("odd(2, X)")) == [{"X": "false"}]
