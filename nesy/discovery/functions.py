@@ -26,14 +26,14 @@ def discover_function(task: Task, pos: Rows) -> Discovery:
     seen = [row for at, row in enumerate(rows) if at % every or at >= len(smaller)]
     task.fit_labelled()
 
-    theory, stale = task.learn(held), 0
+    theory, stale = task.learn(held, []), 0
     while theory.clauses and stale < task.patience:
         if not stale:
-            task.fit(task.examples(seen) + task.given)
+            task.fit(task.examples(seen, []) + task.given)
             theory = theory.rescored(held, [])
         if not task.end_round(theory):
             break
-        proposed = task.learn(held)
+        proposed = task.learn(held, [])
         gain = proposed.score(held).accuracy - theory.training.accuracy
         theory = proposed if proposed.clauses and gain >= 0 else theory
         theory.install()

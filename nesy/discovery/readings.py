@@ -56,7 +56,8 @@ class Readings:
             source = self._reasoner.sources[name]
             at, value = _label_place(self._program, source), source.labels[label]
             inputs = [slot.args for slot, _ in readings[: round(share * min(len(readings), usual))]]
-            sure += as_examples(name, [(*each[:at], value, *each[at:]) for each in inputs])
+            rows = [(*each[:at], value, *each[at:]) for each in inputs]
+            sure += as_examples(name, rows, [])
         return sure
 
     def _by_label(self) -> dict[tuple[str, int], list[_Reading]]:

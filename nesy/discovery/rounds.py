@@ -34,7 +34,7 @@ def discover_rule(task: Task, pos: Rows, neg: Rows, inputs: Collection[int]) -> 
     for note in notes:
         task.say(note)
     unseen = everything = [*seen[0], *held[0]], [*seen[1], *held[1]]
-    readings = _self_trained(task, *everything)
+    readings, first = _self_trained(task, *everything)
     start, training = state_of(sources), task.examples(*seen) + readings.pseudo_labels(_ANCHORS)
 
     candidates = Candidates(reasoner.compiler.program, task.target, inputs)
@@ -44,7 +44,7 @@ def discover_rule(task: Task, pos: Rows, neg: Rows, inputs: Collection[int]) -> 
             candidates.add(theory)
         best = candidates.best(Likelihood(reasoner, task.examples(*unseen)), rule, *unseen)
         if best is None:
-            return task.found(task.learn(*everything))
+            return task.found(first.rescored(*held) if first.clauses else first)
         stale = stale + 1 if best == rule else 0
         if not stale:
             rule, unseen = best, held
@@ -58,18 +58,18 @@ def discover_rule(task: Task, pos: Rows, neg: Rows, inputs: Collection[int]) -> 
     return task.found(scored)
 
 
-def _self_trained(task: Task, pos: Rows, neg: Rows) -> Readings:
-    """Make the networks as good as they can be with no rule."""
+def _self_trained(task: Task, pos: Rows, neg: Rows) -> tuple[Readings, Theory]:
+    """Make the networks as good as they can be with no rule. A first search finds the percepts."""
     sources, readings = task.reasoner.sources, Readings(task.reasoner)
     untrained = state_of(sources)
     task.fit_labelled()
     with readings.recording():
-        task.learn(pos, neg, negation=False)
+        first = task.learn(pos, neg, negation=False)
     for share in _SELF_TRAINING:
         if sure := readings.pseudo_labels(share):
             restore(sources, untrained)  # a network has nothing to learn from itself
             _fit_briefly(task, sure)
-    return readings
+    return readings, first
 
 
 def _proposals(task: Task, pos: Rows, neg: Rows) -> Iterator[Theory]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from nesy.discovery.likelihood import Likelihood
 from nesy.discovery.task import Rows
+from nesy.errors import PrologError
 from nesy.induction import Theory
 from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Background
@@ -52,14 +53,20 @@ class Candidates:
             plain = rule.text == theory.text and all(map(self._stands_alone, rule.clauses))
             self._proposed[_of(rule.clauses) if plain else Rule(rule.clauses, theory.text)] = theory
 
-    def best(self, likelihood: Likelihood, held: Rule | None, pos: Rows, neg: Rows) -> Rule | None:
-        """Install the rule with the least cost. The one that is `held` so far wins a tie."""
+    def best(
+        self, likelihood: Likelihood, standing: Rule | None, pos: Rows, neg: Rows
+    ) -> Rule | None:
+        """Install the rule with the least cost. The `standing` one wins a tie."""
 
         @cache
         def cost(rule: Rule) -> float:
             self._program.define(self._target, rule.text)
             size = sum(len(_body(self._parse(clause))) + 1 for clause in rule.clauses)
-            return (likelihood.loss() + size * BITS_PER_ATOM * math.log(2)) * (1 + _SHARE) ** size
+            try:
+                loss = likelihood.loss()
+            except PrologError:  # as when a literal is gone that guarded another
+                return math.inf
+            return (loss + size * BITS_PER_ATOM * math.log(2)) * (1 + _SHARE) ** size
 
         def improved(rule: Rule) -> Rule | None:
             for moves in (self._steps, self._exchanges):
@@ -69,7 +76,7 @@ class Candidates:
                         return each
             return None
 
-        if rule := min([*filter(None, [held]), *self._proposed], key=cost, default=None):
+        if rule := min([*filter(None, [standing]), *self._proposed], key=cost, default=None):
             while not rule.whole and (better := improved(rule)):
                 rule = better
             self._program.define(self._target, rule.text)
@@ -77,7 +84,7 @@ class Candidates:
 
     def theory(self, rule: Rule, pos: Rows, neg: Rows) -> Theory:
         """`rule`, with its figures on these examples."""
-        found = scored(self._program, self._target, rule.text, [*rule.clauses], [*pos], [*neg])
+        found = scored(self._program, self._target, rule.text, [*rule.clauses], pos, neg)
         if not rule.whole:
             return found
         own = self._proposed[rule]

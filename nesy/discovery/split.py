@@ -39,7 +39,7 @@ def split_examples(task: Task, pos: Rows, neg: Rows) -> Sides:
     (pos_seen, pos_held), (neg_seen, neg_held) = (_split(x, share, rng) for x in (pos, neg))
     parts = (pos_seen, True), (neg_seen, False), (pos_held, True), (neg_held, False)
     rows = [(row, true) for part, true in parts for row in part]
-    found = percepts(task.examples([row for row, _ in rows]))
+    found = percepts(task.examples([row for row, _ in rows], []))
     known: set[Hashable] = set().union(*percepts(task.given))
 
     def apart(seen: Sequence[int], held: Sequence[int]) -> bool:

@@ -1,7 +1,7 @@
 """What one call of `kb.discover` is given, and what it returns."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral, Real
@@ -14,10 +14,14 @@ from nesy.inference.goals import Example
 from nesy.inference.reasoner import Reasoner
 from nesy.prolog import write
 
-Rows = Sequence[tuple[Any, ...]]
+Rows = list[tuple[Any, ...]]
 
 _OF_READINGS = ("The modes cannot tell", "Nothing was learned", "No program with recursion")
 """Notes of the rule learner that blame the modes for what a misread percept has caused."""
+_NOTHING = (
+    "No rule was found in what the networks read. They may need more labelled rows, or the modes "
+    "may lack something that the rule needs."
+)
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,9 @@ class Task:
     target: str
     learning: dict[str, Any]
     labelled: Mapping[str, Rows] = field(default_factory=dict)
-    """For a neural predicate, rows of its arguments. They also join every training step."""
     validation: float = 0.4
-    """The share of the examples that the networks do not train on until the end."""
     rounds: int = 8
     patience: int = 1
-    """How many rounds in a row may bring no new rule."""
     epochs: int | None = None
     seed: int = 0
     progress: bool = True
@@ -62,9 +63,11 @@ class Task:
     @cached_property
     def given(self) -> list[Example]:
         """The labelled rows."""
-        return [each for name, rows in self.labelled.items() for each in as_examples(name, rows)]
+        return [
+            each for name, rows in self.labelled.items() for each in as_examples(name, rows, [])
+        ]
 
-    def examples(self, pos: Rows, neg: Rows = ()) -> list[Example]:
+    def examples(self, pos: Rows, neg: Rows) -> list[Example]:
         return as_examples(split_target(self.target)[0], pos, neg)
 
     def fit_labelled(self) -> None:
@@ -75,7 +78,7 @@ class Task:
         usual = {"seed": self.seed, "labelled": self.labelled, "epochs": self.epochs}
         self.trainer(examples, progress=False, **usual | options)
 
-    def learn(self, pos: Rows, neg: Rows = (), **options: Any) -> Theory:
+    def learn(self, pos: Rows, neg: Rows, **options: Any) -> Theory:
         usual = {"seed": self.seed + len(self._record), "form": "rules"} | self.learning
         theory = self.learner(self.target, pos=pos, neg=neg, **usual | options)
         if self._notes is None:  # the later ones would speak of replacing this theory
@@ -95,12 +98,11 @@ class Task:
             print(line, file=sys.stderr)
 
     def found(self, theory: Theory) -> Discovery:
-        if theory.clauses:
-            theory.notes = self._notes or []
+        theory.notes = [*(self._notes or ()), *[_NOTHING] * (not theory.clauses)]
         return Discovery(theory, self._record)
 
 
-def as_examples(name: str, pos: Rows, neg: Rows = ()) -> list[Example]:
+def as_examples(name: str, pos: Rows, neg: Rows) -> list[Example]:
     """Rows of the arguments of the predicate `name`, as true and as false examples."""
     examples, functor = [], write(name)
     for rows, target in ((pos, True), (neg, False)):

@@ -221,6 +221,23 @@ def test_clauses_are_mixed_and_shortened_as_far_as_the_program_allows(kb_of, pru
     assert set(found) == {has("red"), wordy if pruned else has("green")}
 
 
+def test_a_guard_is_not_dropped(kb_of):
+    torch.manual_seed(0)
+    pos, neg = ([([0, plain(colour)],) for _ in range(20)] for colour in (0, 1))
+    kb = kb_of(PROGRAM + "red(X) :- \\+ number(X), colour(X, red).", colour=reader())
+    guarded = "good(A) :- piece(A, B), number(B), B<1, piece(A, C), red(C)."
+    [clause] = chosen(kb, [[guarded]], pos, neg)
+    assert "red(" in clause and "<" not in clause
+
+
+def test_it_says_when_no_rule_is_found(kb_of):
+    pos, neg = ([([plain(0)],) for _ in range(10)] for _ in range(2))
+    kb = kb_of(PROGRAM, colour=reader())
+    found = kb.discover("good/1", pos=pos, neg=neg, epochs=1, progress=False)
+    assert "more labelled rows" in str(found) and "cannot tell" not in str(found)
+    assert not kb.theories
+
+
 def test_a_recursive_theory_competes_as_a_whole(kb_of):
     torch.manual_seed(0)
     pos, neg = ([([plain(2), plain(colour)],) for _ in range(20)] for colour in (0, 1))

@@ -52,7 +52,7 @@ def similarity(evidence: Evidence, width: int = BEAM_WIDTH, theta: float = THETA
     table = np.pad(weights.numpy(force=True), ((0, 0), (0, 1)))  # label -1 weighs nothing
     candidates = batch.best(weights, CANDIDATES)
     labels, settled, contested = np.full(len(weights), -1), np.zeros(len(weights), bool), []
-    for goal in np.flatnonzero(evidence.holds):
+    for goal in np.flatnonzero(evidence.holds).tolist():
         rows, slots = candidates[goal].labels, batch.starts[goal] + np.arange(batch.sizes[goal])
         confidence = table[slots, rows].sum(1, dtype=np.float32)
         if (bonuses := batch.circuits[goal].bonuses) is not None:  # an error goal ranks them too
