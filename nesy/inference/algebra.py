@@ -7,12 +7,15 @@ so a formula of any depth needs no recursion, and only what the goal depends on 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable
+from itertools import accumulate
+from operator import or_
 from typing import Any
 
 import numpy as np
 
 from nesy.inference.formula import HOLDS, Guard, TooLarge, cases_of, literals_of
 from nesy.inference.ordering import Group, Order
+from nesy.inference.sums import Sum
 
 Literal = tuple[int, int]
 Steps = Generator[Literal, Any, Any]
@@ -150,43 +153,31 @@ class Algebra(ABC):
             start = end
         return [(by, selector, *rest) for rest, selector in selectors.items()]
 
-    def _sign(self, total: int, mask: int) -> Steps:
+    def _sign(self, number: int, mask: int) -> Steps:
         """Downwards, list the partial sums that are still undecided; then build upwards."""
-        constant, terms = self.formula.linear(total)
-        levels = []
-        for variable in sorted(terms, key=self.order.position.__getitem__):
-            masks: dict[int, int] = defaultdict(int)
-            for case, added in terms[variable].items():
-                masks[added] |= 1 << case
-            levels.append((variable, masks))
-        if not all(masks for _, masks in levels):
+        constant, terms = self.formula.linear(number)
+        if not all(terms.values()):
             return self.false
-        # A partial sum is sure to end below zero if under `low`, and above zero if over `high`.
-        low = -sum(max(masks) for _, masks in levels)
-        high = -sum(min(masks) for _, masks in levels)
+        total = Sum(terms, sorted(terms, key=self.order.position.__getitem__))
         under, zero, over = (self.true if mask >> case & 1 else self.false for case in range(3))
-        if not low <= constant <= high:
-            return under if constant < low else over
-        reached, sums = [], {constant}
-        for _, masks in levels:
-            low, high = low + max(masks), high + min(masks)
-            reached.append((sums, low))
-            sums = {t for s in sums for added in masks if low <= (t := s + added) <= high}
-            self._spend(len(sums))
+        if not -total.most <= constant <= -total.least:
+            return under if constant < -total.most else over
+        reached = []
+        for spans in total.spans(constant):
+            reached.append(spans)
+            self._spend(len(spans))
         below, false = {0: zero}, self.false
-        for (variable, masks), (sums, low) in zip(levels[::-1], reached[::-1], strict=True):
+        for (variable, amounts, cases), spans in zip(total.levels[::-1], reached[::-1], strict=True):
             tests = []
-            for added, cases in masks.items():
-                tests.append((added, (yield variable, cases)))
+            for own in cases:
+                tests.append((yield variable, sum(1 << case for case in own)))
+            lower = [*accumulate((test & under for test in tests), or_, initial=false)]
+            higher = [*accumulate((test & over for test in tests[::-1]), or_, initial=false)][::-1]
             here = {}
-            for partial in sums:
-                value = false
-                for added, test in tests:
-                    rest = below.get(partial + added)
-                    if rest is None:
-                        rest = under if partial + added < low else over
-                    if rest is not false:
-                        value |= test & rest
+            for partial, first, last in spans:
+                value = lower[first] | higher[last]
+                for at in range(first, last):
+                    value |= tests[at] & below[partial + amounts[at]]
                 here[partial] = value
             below = here
             self._spend(0)

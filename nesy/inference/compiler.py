@@ -84,7 +84,7 @@ class Compiler:
         thorough: bool = True,
     ) -> Compiled:
         """The exact circuit for what is `wanted` of `pattern`. One of many is not `thorough`."""
-        wanted = wanted if pattern.variables else ANY
+        wanted = wanted if wanted != ANY and pattern.variables else ANY
         found = self._known.get((pattern, wanted)) or self._known.get((pattern, wanted, thorough))
         if found is None:
             found = self._build(pattern, wanted, Budget.of(deadline, thorough=thorough))

@@ -20,6 +20,7 @@ from nesy.inference.formula import Answer, Formula, Guard, TooLarge
 from nesy.inference.goals import Pattern
 from nesy.inference.ordering import STYLES, Order
 from nesy.inference.requests import Requests
+from nesy.inference.sums import Equations
 
 T = TypeVar("T")
 _MEDIUM = 2**19  # nodes; about half a second's work
@@ -33,6 +34,7 @@ class Family:
         self.formula, self.lasting = Formula(), True
         """`lasting` is false once a goal has read something that may change, such as a file."""
         self._requests, self._number = requests, next(_numbers)
+        self._equations = Equations(self.formula)
         self._slot_lists: dict[bytes, list[list[Any]]] = {}
         self._diagrams: Diagrams | None = None
         self._inherited = False  # whether the diagrams were made for an earlier goal
@@ -64,7 +66,8 @@ class Family:
             values = [answers[at][1] for at in kept]
             return self._read(diagrams, [roots[at] for at in kept], values)
 
-        return self._attempt(build, self._circuit_widened)
+        direct = len(answers) == 1 and self._equations.circuit(*answers[0], self._budget.edges)
+        return direct or self._attempt(build, self._circuit_widened)
 
     def factors(self, guard: Guard) -> Circuit:
         """The conjuncts of `guard` in series, each with its own copy of the slots."""
