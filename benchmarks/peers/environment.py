@@ -58,10 +58,9 @@ def run_on_mnist(script, *arguments, threads=1):
         return run_peer(script, data, *arguments, threads=threads)
 
 
-def ablkit_addition(digits=1, seed=0, threads=1):
+def ablkit_addition(seed):
     """ABLkit on MNIST addition: accuracy, and wall and CPU seconds in all and to 98%."""
-    options = ["--digits", digits, "--seed", seed, "--threads", threads]
-    return run_on_mnist("ablkit_run.py", *options, threads=threads)
+    return run_on_mnist("ablkit_run.py", "--seed", seed)
 
 
 def deepproblog_examples():

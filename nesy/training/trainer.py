@@ -17,6 +17,7 @@ from nesy.errors import NesyError
 from nesy.inference.goals import Reader
 from nesy.inference.loaders import Loader, as_rows
 from nesy.inference.reasoner import Reasoner
+from nesy.memory import gc_frozen
 from nesy.perception.estimators import EstimatorModel
 from nesy.streams import collected
 from nesy.training.abducer import Abduced, abduce, weigh
@@ -56,7 +57,12 @@ def fit(
         drawn = torch.tensor(checkpoint.progress["history"]["seed"])
     group.broadcast([drawn])
     seed, sources, reader = int(drawn), reasoner.sources, reasoner.reader()
-    with set_up(sources, options), seeded(sources, seed + group.rank), torch.enable_grad():
+    with (
+        gc_frozen(),
+        set_up(sources, options),
+        seeded(sources, seed + group.rank),
+        torch.enable_grad(),
+    ):
         loader = examples if isinstance(examples, Loader) else None
         if loader is not None:
             examples = first_rows(loader, reader, predicate, seed)
