@@ -167,7 +167,9 @@ class Algebra(ABC):
             reached.append(spans)
             self._spend(len(spans))
         below, false = {0: zero}, self.false
-        for (variable, amounts, cases), spans in zip(total.levels[::-1], reached[::-1], strict=True):
+        for (variable, amounts, cases), spans in zip(
+            total.levels[::-1], reached[::-1], strict=True
+        ):
             tests = []
             for own in cases:
                 tests.append((yield variable, sum(1 << case for case in own)))

@@ -88,7 +88,11 @@ class Requests:
 
 
 def _job(pattern: Pattern, wanted: str) -> list[Any]:
-    return [ALL if wanted == ALL else FIRST, pattern.term, [] if wanted == ANY else pattern.variables]
+    return [
+        ALL if wanted == ALL else FIRST,
+        pattern.term,
+        [] if wanted == ANY else pattern.variables,
+    ]
 
 
 def _setting(pattern: Pattern, inferences: int) -> list[Any]:

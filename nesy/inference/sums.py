@@ -97,7 +97,9 @@ class Equations:
             below = here
         if not below:
             return None
-        return Circuit.rooted(slots, np.array(rows, np.int32).reshape(-1, 5).T, [node - 1], [values])
+        return Circuit.rooted(
+            slots, np.array(rows, np.int32).reshape(-1, 5).T, [node - 1], [values]
+        )
 
     def _prepared(self, number: int) -> tuple[int, Sum, list[int], list[Any]] | None:
         """The constant of the inner sums, the terms, the place of each among the slots, and those."""

@@ -14,8 +14,9 @@ from nesy.distributed import ProcessGroup
 from nesy.inference.batches import observed
 from nesy.inference.calls import Call, Calls
 from nesy.perception.models import Model
-from nesy.perception.sources import IMPOSSIBLE, Sources
+from nesy.perception.sources import Sources
 from nesy.training.abducer import evidence_of
+from nesy.training.balancing import blind
 from nesy.training.consistency import Evidence
 from nesy.training.examples import CompiledExample
 
@@ -54,11 +55,8 @@ class Gain(NamedTuple):
 
 def gain(evidence: Evidence, counts: np.ndarray | None = None) -> Gain:
     """How much better than chance the weights of `evidence` fit. Each example has `counts`."""
-    possible = evidence.weights > IMPOSSIBLE / 2
-    even = torch.where(possible, -possible.sum(1, keepdim=True).double().log(), IMPOSSIBLE)
-    guessing = replace(evidence, weights=even.where(evidence.seen, evidence.weights))
-    own, *blind = map(_losses, (evidence, evidence.blind, guessing))
-    chance = min(blind, key=np.sum)
+    own = _losses(evidence)
+    chance = min(map(_losses, blind(evidence)), key=np.sum)
     error = (chance - own).std(ddof=1) / math.sqrt(len(own)) if len(own) > 1 else math.inf
     loss, guess = (float(np.average(each, weights=counts)) for each in (own, chance))
     return Gain(loss, guess, float(error))

@@ -99,30 +99,30 @@ class Convergence:
         schedule, state = self._schedule, self.state
         if not self._active or step <= state.step:
             return
-        state.step, withholding = step, state.withholding
-        middle = (schedule.last_start + schedule.steps) // 2
-        halfway = middle - schedule.steps_an_epoch < step <= middle
-        due = step == schedule.steps or (halfway and schedule.steps == schedule.most)
-        refuted = self._refuted(deciding=due and step < schedule.most)
-        if not due or (step == schedule.most and state.gain == -math.inf):
+        state.step, withheld = step, state.withholding
+        due, room = schedule.checkup_due(step), step < schedule.most
+        refuted = self._refuted(deciding=due and room)
+        if not due or not (room or state.gain > -math.inf):
             return
         gain, found = self._checkup(self._feed.parts(self._sample()))
         collapsed = all(own.constant for own in found.values())
         if not (collapsed or refuted) and gain.mean > state.gain:
             state.gain, self.fittest = gain.mean, snapshot(self._learners)
-        mended = state.mends < _MOST_MENDS and step < schedule.most
-        mended = mended and self._mend(gain, found, collapsed, refuted)
+        mended = room and state.mends < _MOST_MENDS and self._mend(gain, found, collapsed, refuted)
         state.mends += mended
         if step < schedule.steps:
             return
-        improving = _FITTED * abs(gain.chance) < gain.loss < (1 - _PROGRESS) * state.loss
-        first = len(schedule.ends) == 1
-        going_on = mended or (first if refuted else improving or withholding)
-        state.loss = math.inf if mended else gain.loss
-        if going_on and step < schedule.most:
+        if self._earns_a_cycle(gain, mended=mended, refuted=refuted, withheld=withheld) and room:
             schedule.extend()
         elif state.gain > (-math.inf if collapsed else max(0.0, gain.mean)):
             restore(self._learners, *self.fittest)
+
+    def _earns_a_cycle(self, gain: Gain, *, mended: bool, refuted: bool, withheld: bool) -> bool:
+        """Whether to go on after the cycle that ends with `gain`, whose loss is noted."""
+        before, self.state.loss = self.state.loss, math.inf if mended else gain.loss
+        if mended or refuted:
+            return mended or len(self._schedule.ends) == 1
+        return withheld or _FITTED * abs(gain.chance) < gain.loss < (1 - _PROGRESS) * before
 
     def problems(self) -> list[str]:
         """What the user must know of how the run ended, as sentences."""

@@ -83,7 +83,7 @@ class Learners:
         share = 0.0 if self.choices else max(self.relative_loss.values(), default=0.0)
         smoothing = share * self.schedule.smoothing(step)
         if self._measure.hard:
-            return smoothed(abduced.targets, abduced.evidence.weights, smoothing)
+            return smoothed(abduced.evidence, abduced.targets, smoothing)
         if self._measure.balanced and self.parameters and not self._data.estimated:
             return balanced(abduced.evidence, abduced.targets, smoothing)
         return abduced.targets

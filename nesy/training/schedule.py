@@ -69,6 +69,12 @@ class Schedule:
         left = self.most - self.steps
         self.ends.append(self.steps + (left if left < 1.5 * length else length))
 
+    def checkup_due(self, step: int) -> bool:
+        """At the end of each cycle, and halfway through one that no other can follow."""
+        middle = (self.last_start + self.steps) // 2
+        halfway = middle - self.steps_an_epoch < step <= middle
+        return step == self.steps or (halfway and self.steps == self.most)
+
     def progress(self, step: int) -> float:
         """How far through its cycle `step` is, from 0 to 1."""
         at = bisect_right(self.ends, step)

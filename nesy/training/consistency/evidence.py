@@ -1,6 +1,6 @@
 """What a consistency measure may look at."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -53,25 +53,3 @@ class Evidence:
     def posterior(self) -> Tensor:
         """The chance, given its example, that each slot is asked and has each label."""
         return self.as_observed(self.expectation.marginals)
-
-    def means(self, values: Tensor) -> Tensor:
-        """`values`, [slots, width], with each slot's replaced by the mean of its group."""
-        index, sizes = self._grouping
-        sums = values.new_zeros(len(sizes), values.shape[1]).index_add_(0, index, values)
-        return sums.div_(sizes)[index]
-
-    @cached_property
-    def seen(self) -> Tensor:
-        """[slots, 1]: whether a network weighs the slot."""
-        return self._grouping[0][:, None] > 0
-
-    @cached_property
-    def blind(self) -> "Evidence":
-        """The same examples under networks that give every percept their mean output."""
-        mean = self.means(self.weights.exp()).add_(1e-20).log_()
-        return replace(self, weights=torch.where(self.seen, mean, self.weights))
-
-    @cached_property
-    def _grouping(self) -> tuple[Tensor, Tensor]:
-        sizes = torch.as_tensor(np.bincount(self.groups + 1).clip(1)[:, None]).to(self.weights)
-        return torch.as_tensor(self.groups + 1, device=self.weights.device), sizes
