@@ -2,13 +2,10 @@
 
 python benchmarks/abduction.py [PART...] [--seeds N] [--tasks NAME...] [--cpu]
 
-tasks       each image task, beside the same network on true labels
+tasks       the ABLSim paper's CIFAR tasks, beside the same network on true labels
 measures    each consistency measure on each image task (slow: choose --tasks and --measures)
-similarity  ABLSim alone on MNIST addition, and the time of one beam search
-long        sums of 4, 15 and 100 digits, with LeNet
 records     sum accuracy at each length, from one ConvNet trained on one-digit sums; seed 0
 noise       20% random sums modelled by a choice; 5% corrupted sums with no model of them
-scale       ten times the examples, and ten times the digits
 """
 
 import argparse
@@ -23,9 +20,9 @@ from image_tasks import TASKS, Stopwatch, guesses
 import nesy
 from nesy import datasets
 from nesy.training.consistency import MEASURES
-from nesy.training.consistency.similarity import Bag, beam_search
 
 ADDITION = TASKS["addition"]
+PAPERS = ["cifar-addition", "cifar-formulas", "cifar-equations"]
 
 
 def show(name, runs, columns=("accuracy %", "seconds")):
@@ -63,54 +60,6 @@ def measures(options):
         for measure in options.measures:
             runs = [train(options, task, s, consistency=measure) for s in options.seeds]
             show(f"{name}, {measure}", runs)
-
-
-def similarity(options):
-    runs = [similarity_run(options, seed) for seed in options.seeds]
-    show("similarity", runs, ("accuracy %", "seconds", "seconds to 95%"))
-    show("beam search, 128 pairs, 600", [one_search(options, s) for s in options.seeds], ["ms"])
-
-
-def similarity_run(options, seed):
-    (kb, network), sums, reached = ADDITION.start(seed), ADDITION.examples(seed), []
-
-    def score(step):
-        due = not reached and step.number % 20 == 0
-        if due and watch.aside(ADDITION.accuracy, network) >= 0.95:
-            reached.append(watch.now())
-
-    with Stopwatch(options.cpu) as watch:
-        kb.fit(
-            "addition", sums, consistency="similarity", seed=seed, callbacks=[score], progress=False
-        )
-    return 100 * ADDITION.accuracy(network), watch.seconds, min(reached, default=float("nan"))
-
-
-def one_search(options, seed):
-    sums = ADDITION.examples(seed)[:128]
-    with torch.no_grad():
-        images = torch.stack([image for x, y, _ in sums for image in (x, y)])
-        features = torch.nn.functional.normalize(ADDITION.start(seed)[1].features(images), dim=1)
-    bags = []
-    for at, (_, _, total) in enumerate(sums):
-        pairs = torch.tensor([(a, total - a) for a in range(10) if 0 <= total - a <= 9])
-        bags.append(Bag(2 * at + torch.arange(2), pairs, -torch.rand(len(pairs))))
-    with Stopwatch(options.cpu) as watch:
-        beam_search(1 - features @ features.T, bags, (1, 10), width=600)
-    return [1000 * watch.seconds]
-
-
-def long_sums(digits, seed):
-    return datasets.number_sums(*ADDITION.images("train"), digits, seed=seed)
-
-
-def long(options):
-    for digits in options.digits:
-        runs = [
-            train(options, ADDITION, seed, "long_addition", long_sums(digits, seed))
-            for seed in options.seeds
-        ]
-        show(f"{digits} digits", runs)
 
 
 def records(options):
@@ -160,38 +109,15 @@ def corrupted(seed):
     return 100 * ADDITION.accuracy(network), 100 * len(found) / len(wrong)
 
 
-def scale(options):
-    def epoch(predicate, examples):
-        return train(options, ADDITION, 0, predicate, examples, epochs=1)[1]
-
-    def later_epoch(predicate, examples):
-        history = ADDITION.start(0)[0].fit(predicate, examples, epochs=2, seed=0, progress=False)
-        return history[1]["seconds"] - history[0]["seconds"]
-
-    sums = ADDITION.examples(0)
-    epoch("long_addition", long_sums(3, 0)[:9])  # the imports are not part of either side
-    for name, predicate, small, large in [
-        ("3,000 and 30,000 sums", "addition", sums[:3_000], sums),
-        ("300 sums, 10 and 100 digits", "long_addition", long_sums(10, 0)[:300], long_sums(100, 0)),
-    ]:
-        short, longer = epoch(predicate, small), epoch(predicate, large)
-        print(f"{name:<30} {short:.2f} s and {longer:.2f} s, ratio {longer / short:.1f}")
-        short, longer = later_epoch(predicate, small), later_epoch(predicate, large)
-        print(
-            f"{'  a later epoch':<30} {short:.2f} s and {longer:.2f} s, ratio {longer / short:.1f}"
-        )
-
-
-PARTS = {f.__name__: f for f in (tasks, measures, similarity, long, records, noise, scale)}
+PARTS = {f.__name__: f for f in (tasks, measures, records, noise)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=["tasks"], help=", ".join(PARTS))
     parser.add_argument("--seeds", type=lambda count: range(int(count)), default=range(5))
-    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=PAPERS)
     parser.add_argument("--measures", nargs="+", choices=MEASURES, default=MEASURES)
     parser.add_argument("--hidden", type=int, help="for measures: the encoder's hidden units")
-    parser.add_argument("--digits", type=int, nargs="+", default=[4, 15, 100], help="for long")
     parser.add_argument("--epochs", type=int, default=10, help="for records")
     parser.add_argument("--cpu", action="store_true", help="CPU seconds, for a busy machine")
     options = parser.parse_args()

@@ -53,19 +53,28 @@ class Sum:
             sums = {s + amount for s, first, last in spans for amount in amounts[first:last]}
 
 
+class _OverSlots(NamedTuple):
+    """What the equations share that differ only in their own constant."""
+
+    constant: int  # of the sums within
+    total: Sum
+    places: list[int]  # of each level among the slots
+    slots: list[Any]
+
+
 class Equations:
     """Circuits for the guards of one formula that say only that a sum of slots has some value.
 
     The partial sums are the nodes, so no decision diagram is needed. That makes a sum of long
-    numbers, where each example is a goal of its own, five times as quick to compile.
+    numbers, where each example is a goal of its own, three times as quick to compile.
     """
 
     def __init__(self, formula: Formula) -> None:
         self._formula = formula
-        self._known: dict[str, tuple[int, Sum, list[int], list[Any]] | None] = {}
+        self._known: dict[str, _OverSlots | None] = {}
 
     def circuit(self, guard: Guard, values: list[Any], most_edges: int) -> Circuit | None:
-        """The circuit of one answer, if `guard` is such an equation, can hold and is not too large."""
+        """The circuit of one answer, if `guard` is such an equation, can hold and is small."""
         formula = self._formula
         if len(guard) != 2 or guard[1] != _ZERO or formula[guard[0]].kind != "sign":
             return None
@@ -101,8 +110,7 @@ class Equations:
             slots, np.array(rows, np.int32).reshape(-1, 5).T, [node - 1], [values]
         )
 
-    def _prepared(self, number: int) -> tuple[int, Sum, list[int], list[Any]] | None:
-        """The constant of the inner sums, the terms, the place of each among the slots, and those."""
+    def _prepared(self, number: int) -> _OverSlots | None:
         formula = self._formula
         constant, terms = formula.linear(number)
         spread = {v: max(own.values()) - min(own.values()) for v, own in terms.items() if own}
@@ -111,4 +119,4 @@ class Equations:
         used = sorted(terms)
         order = sorted(used, key=lambda variable: -spread[variable])
         places, slots = [used.index(v) for v in order], [formula[v].parts[0] for v in used]
-        return constant - formula[number].parts[0], Sum(terms, order), places, slots
+        return _OverSlots(constant - formula[number].parts[0], Sum(terms, order), places, slots)

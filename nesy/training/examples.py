@@ -27,7 +27,7 @@ from nesy.terms import subterms
 from nesy.training.parameters import fit_parameters
 
 _AT_ONCE = 256  # examples of a data set
-_FIRST_PATTERNS = 100  # that are compiled before the first step
+_PATTERNS_AT_ONCE = 100  # that are compiled before the first step, or between two
 _FRUITLESS_ESTIMATES = 24  # with no example explained so far, training gives up after these
 
 
@@ -117,12 +117,12 @@ class TrainingSet:
     def prepare(self, positions: Sequence[int]) -> None:
         """Explain the examples of a list and decode their images, so that faults show at once.
 
-        Where each needs a circuit of its own, most are left for their first step.
+        Where each needs a circuit of its own, most are left until training has begun.
         """
         if not isinstance(self._rows, list):
             return
         goals, self._ready = self.goals(positions), {}
-        early = {*islice(dict.fromkeys(goal.pattern for goal in goals), _FIRST_PATTERNS)}
+        early = {*islice(dict.fromkeys(goal.pattern for goal in goals), _PATTERNS_AT_ONCE)}
         self._waiting = {
             at
             for at, goal in zip(positions, goals, strict=True)
@@ -140,6 +140,7 @@ class TrainingSet:
     def _catch_up(self, positions: Sequence[int]) -> dict[int, CompiledExample | Goal]:
         assert self._ready is not None
         if self._waiting and (late := [at for at in positions if at in self._waiting]):
+            late = [*dict.fromkeys([*late, *islice(self._waiting, _PATTERNS_AT_ONCE)])]
             self._ready |= self._explain(late)
             self._waiting.difference_update(late)
         return self._ready
