@@ -90,7 +90,13 @@ class Feed(ABC):
 
 
 class RowFeed(Feed):
-    """A share of the examples at `positions`, shuffled for each epoch, in batches of even size."""
+    """A share of the examples at `positions`, shuffled for each epoch, in batches of even size.
+
+    Each rank takes batches as large as one process would, since the fixed cost of a step is not
+    shared. The default rate grows with the root of what the ranks take together, which wins back
+    half of the accuracy that the fewer steps cost. A run that began in checkpoint `format_1` goes
+    on as it did, with batches and rate for the rank's share alone.
+    """
 
     def __init__(
         self,
@@ -99,12 +105,17 @@ class RowFeed(Feed):
         options: Options,
         group: ProcessGroup,
         seed: int,
+        *,
+        format_1: bool,
     ) -> None:
         if len(positions) < group.size:
             raise NesyError(f"{group.size} ranks cannot share {len(positions)} example(s).")
         super().__init__(data, positions[group.rank :: group.size], group, seed)
         share = math.ceil(len(positions) / group.size)
-        self.batch_size, self.boost = batch_size(options, share, self.percepts)
+        examples = share if format_1 else len(positions)
+        self.batch_size, self.boost = batch_size(options, examples, self.percepts)
+        if not (format_1 or options.batch_size or options.measure.joint_slots):
+            self.boost *= math.sqrt(min(group.size, max(1, examples / self.batch_size)))
         self.steps_an_epoch, self.withheld = math.ceil(share / self.batch_size), set()
 
     def epoch(self, number: int, start: int) -> Batches:

@@ -99,7 +99,7 @@ class Trainer:
                 raise NesyError("There are no validation examples.")
         self.loader = loader
         self.feed = feed = (
-            RowFeed(data, training, options, group, seed)
+            RowFeed(data, training, options, group, seed, format_1=self.plain_split)
             if loader is None
             else LoaderFeed(data, loader, options, group, seed)
         )
