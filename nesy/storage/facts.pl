@@ -5,8 +5,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/clauses', [learned/3]).
-:- use_module('../prolog/directives', [source/6]).
-:- use_module('../prolog/directives', [note_rules/1]).
+:- use_module('../prolog/directives', [note_rules/1, source/6]).
 :- use_module('../prolog/expansion', [assertable/2]).
 :- use_module('../prolog/localise', [localise/3]).
 :- use_module('../prolog/modules', [claimed_source/2, own_predicate/2]).

@@ -3,6 +3,7 @@
             settled/3,                  % ?Template, :Goal, -Answers
             resume/2,                   % +Answers, ?Template
             merged/3,                   % +Mode, +Answers0, -Answers
+            unmarked/2,                 % +Answer0, -Answer
             grouped/2,                  % +Answers0, -Answers
             concrete_answers/2,         % +Answers0, -Answers
             guarded_list/2,             % +Answers, -List
@@ -101,6 +102,10 @@ merged(Mode, Answers0, Answers) :-
         )
     ),
     maplist(shortened, Answers1, Answers).
+
+%!  unmarked(+Answer0, -Answer) is det.
+%
+%   Answer lacks the mark of a cut.
 
 unmarked([cut-_|Guard]-Frozen, Guard-Frozen) :-
     !.

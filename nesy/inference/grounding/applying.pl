@@ -87,7 +87,7 @@ nth_answers(Outcomes, Variable, Results) :-
     findall(Case, nth0(Case, Outcomes, [_|_]), Cases),
     (   Cases == []
     ->  Results = []
-    ;   maplist(first_and_rest, Outcomes, Firsts, Rests),
+    ;   maplist(first_answer, Outcomes, Firsts, Rests),
         Values =.. [values|Firsts],
         cases_mask(Cases, Mask),
         flat(Variable, Values, Mask, Result),
@@ -95,7 +95,7 @@ nth_answers(Outcomes, Variable, Results) :-
         nth_answers(Rests, Variable, Later)
     ).
 
-first_and_rest(Outcome, First, Rest) :-
+first_answer(Outcome, First, Rest) :-
     (   Outcome = [First|Rest]
     ->  true
     ;   First-Rest = '$undefined'-[]

@@ -9,7 +9,7 @@
 :- use_module(functions, [combined/4, mapped/3, where/3]).
 :- use_module(guards, [post/1]).
 :- use_module(sums, [linear/3, listable/1, quotient/3, remainder/3, spread_beyond/2, tabulated/2]).
-:- use_module(values, [concrete/1, expand/1, require_order/4, stands_for/2, value/2]).
+:- use_module(values, [attached/2, concrete/1, expand/1, require_order/4, stands_for/2, value/2]).
 
 /** <module> Arithmetic on symbolic terms
 
@@ -130,7 +130,7 @@ operand(Expression, Value) :-
 
 summands(Expression, Factor, Constant0, Constant, Terms0, Terms) :-
     (   attvar(Expression)
-    ->  get_attr(Expression, nesy_values, Value),
+    ->  attached(Expression, Value),
         integer_range(Value, _, _),
         Constant = Constant0,
         Terms0 = [Factor-Value|Terms]

@@ -11,7 +11,7 @@
 :- use_module(pairing, [pairing/4]).
 :- use_module(functions, [combined/4, mapped/3, switched/3]).
 :- use_module(sums, [spread_beyond/2, tabulated/2]).
-:- use_module(values, [frozen_term/2, thaw_apart/2]).
+:- use_module(values, [attached/2, frozen_apart/2, frozen_term/2, thaw_apart/2]).
 
 /** <module> One symbolic term for several that exclude one another
 
@@ -46,7 +46,7 @@ closed(Copy-Equations) :-
 
 together(Tuples, Variable-Masks, Terms) :-
     Tuples = [[_, _|_]|_],
-    maplist(maplist(few_cases), Tuples, Parts),
+    maplist(maplist(flat_or_constant), Tuples, Parts),
     findall(At, ( member(Own, Parts), nth1(At, Own, flat(_, _, _)) ), Symbolic),
     sort(Symbolic, [_, _|_]),
     maplist(tuple_value, Parts, Values),
@@ -85,10 +85,10 @@ common([First|Others], Selector, Term) :-
         maplist(has_functor(Name, Arity), Others)
     ->  compound_name_arity(Term, Name, Arity),
         common_arguments(Arity, [First|Others], Selector, Term)
-    ;   maplist(stored, [First|Others], Values),
+    ;   maplist(attached, [First|Others], Values),
         one_value(Values, Value)
     ->  put_attr(Term, nesy_values, Value)
-    ;   maplist(few_cases, [First|Others], Values),
+    ;   maplist(flat_or_constant, [First|Others], Values),
         Selector = Variable-Masks,
         pairs_keys_values(Rows, Masks, Values),
         switched(Variable, Rows, Value),
@@ -111,9 +111,6 @@ common_arguments(At, Terms, Selector, Term) :-
     Before is At - 1,
     common_arguments(Before, Terms, Selector, Term).
 
-stored(Term, Value) :-
-    get_attr(Term, nesy_values, Value).
-
 %   The same table under other masks is the same value.
 
 one_value([First|Others], Value) :-
@@ -129,15 +126,15 @@ same_value(Next, Value0, Value) :-
         Value =.. [Kind, Variable, Table, Mask]
     ).
 
-few_cases(Term, Value) :-
+flat_or_constant(Term, Value) :-
     (   ground(Term)
     ->  Value = constant(Term)
-    ;   stored(Term, Stored)
+    ;   attached(Term, Stored)
     ->  Stored \= nested(_, _, _),
         \+ spread_beyond(Stored, 10_000),
         tabulated(Stored, Value)
     ;   term_attvars(Term, [Part]),
-        stored(Part, Flat),
+        attached(Part, Flat),
         Flat = flat(_, _, _),
         value_count(Flat, Count),
         Count =< 1_000,
@@ -166,10 +163,5 @@ nested(Variable-Masks, Terms, nested(Variable, Table, Mask)) :-
     variant_sha1(Rows, Table),
     keep(Table, Rows).
 
-nested_row(Mask, Term, Mask-(Copy-Equations)) :-
-    term_attvars(Term, Symbolic),
-    maplist(stored, Symbolic, Values),
-    copy_term_nat(Term-Symbolic, Copy-Variables),
-    maplist(equation, Variables, Values, Equations).
-
-equation(Variable, Value, Variable=Value).
+nested_row(Mask, Term, Mask-Frozen) :-
+    frozen_apart(Term, Frozen).

@@ -10,7 +10,7 @@
 :- use_module(flats, [entries/2, flat/4]).
 :- use_module(sums, [tabulated/2]).
 :- use_module(values, [concrete/1, value/2]).
-:- use_module(answers, [collect/4, resume/2, unsupported/1]).
+:- use_module(answers, [collect/4, resume/2, unmarked/2, unsupported/1]).
 
 /** <module> Tables that keep the least or the greatest argument
 
@@ -37,9 +37,6 @@ optima(Order, Stage, Before, Found, Answers) :-
     keysort(Pairs, Sorted),
     group_pairs_by_key(Sorted, Groups),
     convlist(optimum(Order, Stage), Groups, Answers).
-
-unmarked(Guard0-Frozen, Guard-Frozen) :-
-    delete(Guard0, cut-_, Guard).
 
 candidate(Term, Value) :-
     (   value(Term, Stored),

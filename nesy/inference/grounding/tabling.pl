@@ -154,7 +154,7 @@ passes(Call, Number, Outer, Derive, Answers) :-
     nb_getval(nesy_growth, Growth),
     (   Kind \= optimum(_),
         met_again(Hash, _)
-    ->  collect(Template, ( Derive, concrete(Template), enter(Hash, Template-[], _) ), Found, Oldest)
+    ->  collect(Template, ( Derive, concrete(Template), add_answer(Hash, Template-[], _) ), Found, Oldest)
     ;   collect(Template, Derive, Found, Oldest)
     ),
     (   Oldest == inf
@@ -208,10 +208,10 @@ so_far(_, _, Found, Answers) :-
     grouped(Found, Answers).
 
 table_entry(Hash, Guard-Frozen, [Variable-2]-Frozen) :-
-    enter(Hash, Frozen, Variable),
+    add_answer(Hash, Frozen, Variable),
     keep(guard(Variable), Guard).
 
-enter(Hash, Frozen, Variable) :-
+add_answer(Hash, Frozen, Variable) :-
     b_getval(nesy_goal, Goal),
     variant_sha1(answer(Goal, Hash, Frozen), Key),
     (   recall(Key, Known)

@@ -1,11 +1,9 @@
 :- module(nesy_twins, []).
 :- set_module(base(system)).
-:- use_module(functions, [where/3]).
-:- use_module(guards, [normal_guard/2, post/1, refute_guard/1, require_guard/1]).
-:- use_module(values, [concrete/1, expand/1, expose/1, free_variables/2, guard_of/2, optional/4,
-                       require_order/4, thaw/2, value/2]).
-:- use_module(answers, [unsupported/1]).
-:- autoload(optima, [canonical/2]).
+:- use_module(guards, [refute_guard/1, require_guard/1]).
+:- use_module(values, [concrete/1, expand/1, expose/1, free_variables/2, require_order/4]).
+:- use_module(inspection, [guarded/1, head/1, identical/3, key/1, next_item/3, present/2, scalar/2,
+                           spine/1, typed/2, unreachable/0]).
 
 /** <module> Stand-ins for built-ins that would otherwise split every label
 
@@ -200,87 +198,6 @@ aggregates(max(X), X, List, Max, best(max(X), List, Max)).
 aggregates(min(X), X, List, Min, best(min(X), List, Min)).
 aggregates(max(X, W), X-W, List, max(Max, Witness), fold(witnessed(>), List, [], [Max-Witness])).
 aggregates(min(X, W), X-W, List, min(Min, Witness), fold(witnessed(<), List, [], [Min-Witness])).
-
-%   The error is real only if the decision diagram finds a world for this branch.
-
-unreachable :-
-    b_getval(nesy_guard, Literals),
-    normal_guard(Literals, Guard),
-    \+ ( nb_getval(nesy_oldest, inf), canonical([Guard], [never]) ),
-    unsupported(type_error).
-
-guarded(List) :-
-    '$skip_list'(_, List, Tail),
-    attvar(Tail).
-
-typed(Type, Term) :-
-    (   value(Term, Value)
-    ->  (   Value = sum(_, _, _)
-        ->  call(Type, 0)
-        ;   Value = flat(_, _, _)
-        ->  where(Value, X-call(Type, X), Literal),
-            post(Literal)
-        ;   expand(Term),
-            typed(Type, Term)
-        )
-    ;   call(Type, Term)
-    ).
-
-identical(A, B, Guard) :-
-    free_variables(A-B, Free),
-    guard_of(( foldl(stand_in, Free, 0, _), A = B ), Guard).
-
-stand_in('$nesy_unbound'(N), N, Next) :-
-    Next is N + 1.
-
-scalar(Term, Value) :-
-    (   ground(Term)
-    ->  Value = constant(Term)
-    ;   value(Term, Value),
-        Value \= nested(_, _, _)
-    ).
-
-spine(List) :-
-    '$skip_list'(_, List, Tail),
-    (   attvar(Tail)
-    ->  expand(Tail),
-        spine(Tail)
-    ;   true
-    ).
-
-head([Name|_]) :-
-    expose(Name).
-
-key(Pair) :-
-    expose(Pair),
-    (   compound(Pair)
-    ->  arg(1, Pair, Key),
-        concrete(Key)
-    ;   true
-    ).
-
-%   A list with or without an element is taken apart with no split. Item is `end`, or what
-%   present/2 makes an element of in the worlds that have it.
-
-next_item(List, Item, Rest) :-
-    (   optional(List, Literal, Frozen, Rest)
-    ->  Item = where(Literal, Frozen)
-    ;   attvar(List)
-    ->  expand(List),
-        next_item(List, Item, Rest)
-    ;   List == []
-    ->  Item = end
-    ;   subsumes_term([_|_], List)
-    ->  List = [Element|Rest],
-        Item = always(Element)
-    ;   type_error(list, List)
-    ).
-
-present(always(Element), Element).
-present(where(Literal, Frozen), Element) :-
-    post(Literal),
-    copy_term(Frozen, Copy),
-    thaw(Copy, Element).
 
 %   Interpreted.
 

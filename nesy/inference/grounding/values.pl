@@ -1,8 +1,10 @@
 :- module(nesy_values,
           [ value/2,                    % +Term, -Value
+            attached/2,                 % +Term, -Value
             stands_for/2,               % -Term, +Value
             restrict_value/1,           % +Equation
             frozen_term/2,              % +Term, -Frozen
+            frozen_apart/2,             % +Term, -Frozen
             thaw/2,                     % +Frozen, -Term
             thaw_apart/2,               % +Frozen, -Term
             free_variables/2,           % +Term, -Variables
@@ -52,6 +54,13 @@ value(Term, Value) :-
         Value =.. [Kind, Variable, Table, Mask]
     ).
 
+%!  attached(+Term, -Value) is semidet.
+%
+%   As value/2, with all the cases that Term was made with.
+
+attached(Term, Value) :-
+    get_attr(Term, nesy_values, Value).
+
 %!  stands_for(-Term, +Value) is semidet.
 
 stands_for(Term, constant(Constant)) :-
@@ -78,12 +87,13 @@ restrict_value(_=Value) :-
     ).
 
 %!  frozen_term(+Term, -Frozen) is semidet.
+%!  frozen_apart(+Term, -Frozen) is det.
 %!  thaw(+Frozen, -Term) is semidet.
 %!  thaw_apart(+Frozen, -Term) is det.
 %
 %   Frozen is `Copy-Values`, with no attributes, so it can be stored and compared. A symbolic part
-%   that has one case left is first replaced by it. thaw_apart/2 leaves the domains alone, for a
-%   term that belongs to another branch.
+%   that has one case left is first replaced by it. frozen_apart/2 and thaw_apart/2 leave the
+%   domains alone, for a term that belongs to another branch.
 
 frozen_term(Term, Frozen) :-
     term_attvars(Term, Symbolic),
@@ -92,11 +102,18 @@ frozen_term(Term, Frozen) :-
     ;   maplist(value, Symbolic, Values),
         (   foldl(settle, Symbolic, Values, false, true)
         ->  frozen_term(Term, Frozen)
-        ;   copy_term_nat(Term-Symbolic, Copy-Variables),
-            maplist(equation, Variables, Values, Equations),
-            Frozen = Copy-Equations
+        ;   frozen_with(Term, Symbolic, Values, Frozen)
         )
     ).
+
+frozen_apart(Term, Frozen) :-
+    term_attvars(Term, Symbolic),
+    maplist(attached, Symbolic, Values),
+    frozen_with(Term, Symbolic, Values, Frozen).
+
+frozen_with(Term, Symbolic, Values, Copy-Equations) :-
+    copy_term_nat(Term-Symbolic, Copy-Variables),
+    maplist(equation, Variables, Values, Equations).
 
 settle(Term, Value, Settled0, Settled) :-
     (   Value \= sum(_, _, _),
