@@ -5,8 +5,8 @@ further goal costs little more than its last comparison.
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -107,7 +107,7 @@ class Family:
             self._widened = 0
             return None
         finally:
-            self._budget = budget
+            self._budget, self._inherited = budget, False
         self._widened = limits.COMPILE_INFERENCES
         return circuit
 
@@ -123,55 +123,53 @@ class Family:
 
         In between, a result is sought `otherwise`. Only the best order gets the largest diagrams.
         """
-        budget, blamed = self._budget, "goal"
-        progress: dict[Order, int] = {}
-
-        def candidates() -> Iterator[Diagrams | int]:
-            sizes = sorted({min(nodes, budget.nodes) for nodes in (SMALL, _MEDIUM, budget.nodes)})
-            if self._diagrams is not None:
-                yield self._diagrams
-                if self._inherited:  # earlier goals have filled it, so there are many
-                    sizes = sizes[1:] or sizes
-                elif sizes[-1] > self._diagrams.nodes:
-                    sizes = [nodes for nodes in sizes if nodes > self._diagrams.nodes]
-            self._inherited = False
-            orders = [*progress] or [Order(self.formula, style) for style in self._styles]
-            for nodes in sizes:
-                if nodes > _MEDIUM and progress:
-                    yield nodes
-                for order in orders if nodes <= _MEDIUM or not progress else [best()]:
-                    self._diagrams = None  # it is freed before the next is made
-                    self._diagrams = Diagrams(order, nodes)
-                    yield self._diagrams
-                    if nodes == _MEDIUM and order is orders[0]:
-                        yield nodes
-                    if order.cycles:  # which decide the order
-                        orders = [order]
-                        break
-
-        def best() -> Order:
-            return max(progress, key=progress.__getitem__)
-
-        for diagrams in candidates():
-            if isinstance(diagrams, int):
-                if (found := otherwise(diagrams)) is not None:
+        failures, most = _Failures(), self._budget.nodes
+        sizes = sorted({min(nodes, most) for nodes in (SMALL, _MEDIUM, most)})
+        if self._diagrams is not None:
+            if (found := self._try(work, failures)) is not None:
+                return found
+            # If earlier goals have filled them, there are many, so the smallest will not do.
+            failed = sizes[0] if self._inherited else self._diagrams.nodes
+            sizes = [nodes for nodes in sizes if nodes > failed] or sizes
+        self._inherited = False
+        orders = [*failures.progress] or [Order(self.formula, style) for style in self._styles]
+        for nodes in sizes:
+            if nodes > _MEDIUM and failures.progress:
+                if (found := otherwise(nodes)) is not None:
                     return found
-                self._inherited = False
-                continue
-            try:
-                apart = diagrams.nodes > (_MEDIUM if self._inherited else SMALL)
-                result = budget.run(work, diagrams, apart=apart)
-            except (TooLarge, MemoryError) as error:
-                blamed = getattr(error, "blamed", blamed) if blamed == "goal" else blamed
-                if not self._inherited:
-                    progress[diagrams.order] = diagrams.progress
-                if budget.exhausted:
+                orders = [max(failures.progress, key=failures.progress.__getitem__)]
+            for order in orders:
+                self._diagrams = None  # they are freed before the next are made
+                self._diagrams = Diagrams(order, nodes)
+                found = self._try(work, failures)
+                if found is None and nodes == _MEDIUM and order is orders[0]:
+                    found = otherwise(nodes)
+                if found is not None:
+                    return found
+                if order.cycles:  # which decide the order
+                    orders = [order]
                     break
-            else:
-                self._styles.sort(key=lambda style: style != diagrams.order.style)
-                return result
         self._diagrams = None
-        raise TooLarge(blamed)
+        raise TooLarge(failures.blamed)
+
+    def _try(self, work: Callable[[Diagrams], T], failures: "_Failures") -> T | None:
+        """`work` in the present diagrams. None if it does not fit, while there is time for more."""
+        diagrams = self._diagrams
+        assert diagrams is not None
+        try:
+            apart = diagrams.nodes > (_MEDIUM if self._inherited else SMALL)
+            found = self._budget.run(work, diagrams, apart=apart)
+        except (TooLarge, MemoryError) as error:
+            if failures.blamed == "goal":
+                failures.blamed = getattr(error, "blamed", "goal")
+            if not self._inherited:
+                failures.progress[diagrams.order] = diagrams.progress
+            if self._budget.exhausted:
+                self._diagrams = None
+                raise TooLarge(failures.blamed) from None
+            return None
+        self._styles.sort(key=lambda style: style != diagrams.order.style)
+        return found
 
     def _read(self, diagrams: Diagrams, roots: list[BDDFunction], answers: list[Any]) -> Circuit:
         tops, rows = diagrams.edges(roots, self._budget.edges)
@@ -185,3 +183,12 @@ class Family:
             self._slot_lists[numbers.tobytes()] = listed
         edges = np.array([nodes, slots, labels, children, heights], np.int32)
         return Circuit.rooted(listed, edges, tops, answers)
+
+
+@dataclass
+class _Failures:
+    """What the diagrams that were too small have shown."""
+
+    blamed: Any = "goal"
+    progress: dict[Order, int] = field(default_factory=dict)
+    """How far each order got."""
