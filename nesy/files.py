@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from nesy import limits
@@ -41,16 +41,19 @@ def write_text(path: PathLike, text: str) -> None:
 
 
 def write_bytes(path: PathLike, content: bytes) -> None:
-    """Write a file whole or not at all. A link is followed, and missing folders are made."""
-    target = Path(path)
+    """Write a file whole or not at all."""
     try:
-        if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
-            target.write_bytes(content)
-            return
-        with replacing(target.resolve()) as draft:
-            draft.write_bytes(content)
+        with destination(Path(path)) as place:
+            place.write_bytes(content)
     except OSError as error:
         raise NesyError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def destination(target: Path) -> AbstractContextManager[Path]:
+    """Where to write the user's file `target`. A link is followed, and missing folders are made."""
+    if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
+        return nullcontext(target)
+    return replacing(target.resolve())
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from nesy.errors import NesyError, suggestion
-from nesy.files import PathLike, read_text
+from nesy.files import PathLike
 from nesy.inference.goals import Example, Goal
 from nesy.inference.likeliest import Likeliest
 from nesy.loading import load_in_turn, locate
@@ -437,7 +437,7 @@ class KnowledgeBase:
         program = self.program
         if self._loaded_at != program.generation() or program.problog or self.sources:
             return False
-        return all(p.is_file() and read_text(p) == text for p, text in program.sources.items())
+        return all(map(Path.is_file, program.sources)) and not program.edited()
 
     def _goals(self, predicate: Any, examples: Any) -> list[Goal]:
         from nesy.inference.loaders import as_rows

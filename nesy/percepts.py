@@ -98,6 +98,21 @@ def is_raw_percept(value: Any) -> bool:
     return isinstance(value, os.PathLike) or _is_image(value)
 
 
+def is_percept(value: Any) -> bool:
+    """Whether `value` is a percept, wrapped or not."""
+    return isinstance(value, Percept) or is_raw_percept(value)
+
+
+def percept_key(value: Any) -> Hashable:
+    """The `identity` of a percept, wrapped or not."""
+    return value.key if isinstance(value, Percept) else identity(value)
+
+
+def content(value: Any) -> Any:
+    """What a `Percept` was made of. Anything else is its own content."""
+    return value.value if isinstance(value, Percept) else value
+
+
 def identity(value: Any) -> Hashable:
     """What two values share when they are one percept. It holds while they are alive."""
     if hasattr(value, "data_ptr") and not (value.is_sparse or value.is_meta):

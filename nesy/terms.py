@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from nesy.percepts import Percept, identity, is_raw_percept
+from nesy.percepts import Percept, is_percept, percept_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +83,11 @@ def variables(value: Any) -> list[Var]:
     return list(dict.fromkeys(part for part in subterms(value) if isinstance(part, Var)))
 
 
+def reported_variables(goal: Any) -> list[Var]:
+    """Those that an answer reports: their names do not start with an underscore."""
+    return [var for var in variables(goal) if not var.name.startswith("_")]
+
+
 def substitute(value: Any, replace: Callable[[Any], Any]) -> Any:
     """A copy of `value` in which `replace` has mapped everything but compounds and lists."""
     root = [value]
@@ -129,7 +134,7 @@ def _spelling(term: Any) -> Iterator[Any]:
             yield part.name, len(part.args)
         elif isinstance(part, list | tuple | dict):
             yield isinstance(part, dict), len(part)
-        elif isinstance(part, Percept) or is_raw_percept(part):
-            yield Percept, part.key if isinstance(part, Percept) else identity(part)
+        elif is_percept(part):
+            yield Percept, percept_key(part)
         else:
             yield part

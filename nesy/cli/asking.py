@@ -13,7 +13,7 @@ import nesy
 from nesy.cli import options
 from nesy.cli.options import NOTHING_FOUND, argument, command, flag
 from nesy.errors import NesyError
-from nesy.terms import variables
+from nesy.terms import reported_variables
 
 Rows = tuple[list[str], Iterator[list[Any]]]
 """A header, and the rows beneath it."""
@@ -71,7 +71,7 @@ def query(
     asked: dict[str, Any] = {"given": given, "time_limit": time_limit}
     with redirect_stdout(out if form == "text" else sys.stderr):  # what the program itself prints
         kb = nesy.load_kb(sources)
-        names = _variables(kb, goal)
+        names = [var.name for var in reported_variables(kb.program.parse(goal))]
         if abduce:
             header, rows = _explanations(names, kb.abduce(goal, **asked))
         elif most_probable:
@@ -107,10 +107,6 @@ def _explanations(names: list[str], explanations: Iterable["nesy.Explanation"]) 
         return [*map(found.answer.get, names), labels, found.probability]
 
     return [*names, "labels", "probability"], map(row, explanations)
-
-
-def _variables(kb: "nesy.KnowledgeBase", goal: str) -> list[str]:
-    return [var.name for var in variables(kb.program.parse(goal)) if not var.name.startswith("_")]
 
 
 @command(

@@ -2,15 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
 import nesy
 from nesy.cli.options import NOTHING_FOUND, argument, command, flag, output, utf8
-from nesy.cli.shell import check_output
+from nesy.cli.shell import check_output, writing
 from nesy.errors import LoadError, NesyError
-from nesy.files import replacing
 
 if TYPE_CHECKING:
     from nesy.text.documents import Source
@@ -54,7 +52,7 @@ def parse(
             sys.stderr.writelines(f"{unread}\n" for unread in reading.unread)
             yield from reading.facts
 
-    with _writing(out) as stream:
+    with writing(out) as stream:
         write_program(facts(), stream)
     print(tally, file=sys.stderr)
 
@@ -92,7 +90,7 @@ def events(
     source = _source(paths, out, [*(words or ()), *(aliases or ())])
     names = _aliases(aliases, no_aliases)
     found = nesy.events(source, words=words or (), aliases=names, column=column)
-    with _writing(out) as stream:
+    with writing(out) as stream:
         if form == "html":
             write_page(found, stream)
         elif by:
@@ -138,19 +136,6 @@ def _source(arguments: list[str], out: Path | None, lists: Iterable[Path]) -> "S
     if len(paths) not in (0, len(located)) or arguments.count("-") > 1:
         raise NesyError("Give either - for standard input, or files and folders.")
     return paths or located[0]
-
-
-@contextmanager
-def _writing(out: Path | None) -> Iterator[TextIO]:
-    """Standard output, or a file that is replaced only once it is whole."""
-    if out is None:
-        yield sys.stdout
-    elif out.exists() and not out.is_file():  # a device or a pipe
-        with out.open("w", encoding="utf-8") as stream:
-            yield stream
-    else:
-        with replacing(out.resolve()) as draft, draft.open("w", encoding="utf-8") as stream:
-            yield stream
 
 
 def _standard_input() -> str:

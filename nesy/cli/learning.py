@@ -99,8 +99,7 @@ def _lone_table(path: Path) -> Path | None:
     """The table that `path` names, or that is all the task in its folder."""
     from nesy.tables import table_files
 
-    tables, beside = table_files(path), sorted(path.iterdir()) if path.is_dir() else []
-    written = any(each.name.lower() in ("bk.pl", "modes.pl", "exs.pl") for each in beside)
+    tables, written = table_files(path), _files_in(path, "bk.pl", "modes.pl", "exs.pl")
     return tables[0] if len(tables) == 1 and not written else None
 
 
@@ -128,10 +127,14 @@ def _task(path: Path, target: str | None) -> "Task":
     from nesy.induction import read_task
     from nesy.tables import is_table
 
-    beside = sorted(path.iterdir()) if path.is_dir() else []
-    if not is_table(path) or any(each.name.lower() == "exs.pl" for each in beside):
+    if not is_table(path) or _files_in(path, "exs.pl"):
         return read_task(path, target)
     from nesy.induction.tasks.tables import table_task
 
-    written = [p for p in beside if p.name.lower() in ("bk.pl", "modes.pl")]
+    written = _files_in(path, "bk.pl", "modes.pl")
     return table_task(nesy.load_kb(written).program, path, target)
+
+
+def _files_in(path: Path, *names: str) -> list[Path]:
+    """Those with one of these names, in any letter case, if `path` is a folder."""
+    return sorted(p for p in path.iterdir() if p.name.lower() in names) if path.is_dir() else []

@@ -1,6 +1,5 @@
 """`nesy predict`: a table, with what a theory or a predicate says of each row."""
 
-import io
 import logging
 import sys
 from contextlib import redirect_stdout
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import nesy
 from nesy.cli import options
 from nesy.cli.options import argument, command, flag
-from nesy.cli.shell import check_output
+from nesy.cli.shell import check_output, writing
 from nesy.errors import NesyError
 
 if TYPE_CHECKING:
@@ -44,7 +43,6 @@ def predict(
     true or false if the columns give every argument.
     """
     from nesy.cli.output import write_rows
-    from nesy.files import write_text
     from nesy.tables import DataTable
     from nesy.tables.sheets import WORKBOOKS
 
@@ -61,11 +59,8 @@ def predict(
         header.append(_free_title(title, header, table))
     given = sheet.rows() if form == "csv" else DataTable.of(sheet).rows()
     rows = (a + b for a, b in zip(given, zip(*added.values(), strict=True), strict=True))
-    if out is None:
-        write_rows(sys.stdout, form, header, rows)
-    else:
-        write_rows(text := io.StringIO(), form, header, rows)
-        write_text(out, text.getvalue())
+    with writing(out) as stream:
+        write_rows(stream, form, header, rows)
 
 
 def _free_title(title: str, header: list[str], table: Path) -> str:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from nesy.errors import NesyError, suggestion
-from nesy.files import read_text
 from nesy.knowledge_base import KnowledgeBase
 from nesy.prolog.runtime import Service
 from nesy.prolog.toplevel import toplevel
@@ -37,10 +36,7 @@ class Commands:
             self._kb.add_table(path)
 
     def edited(self) -> list[str]:
-        sources = self._kb.program.sources
-        return [
-            str(path) for path in sources if path.is_file() and read_text(path) != sources[path]
-        ]
+        return list(map(str, self._kb.program.edited()))
 
     def probability(self, goal: Any, given: list[Any]) -> list[Any]:
         return _with_bounds(self._kb.probability("Goal", Goal=_named(goal), given=_given(given)))

@@ -4,10 +4,13 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from nesy.errors import NesyError
+from nesy.files import destination
 
 
 def command_line(*arguments: object) -> str:
@@ -33,3 +36,13 @@ def check_output(out: Path | None, inputs: Iterable[Path | None]) -> None:
     existing = next(each for each in (out, *out.resolve().parents) if each.exists())
     if not os.access(existing, os.W_OK) or not (existing == out or existing.is_dir()):
         raise NesyError(f"Cannot write {out}: {existing} is not a folder that you may write to.")
+
+
+@contextmanager
+def writing(out: Path | None) -> Iterator[TextIO]:
+    """Standard output, or a file that is replaced only once it is whole."""
+    if out is None:
+        yield sys.stdout
+    else:
+        with destination(out) as place, place.open("w", encoding="utf-8") as stream:
+            yield stream

@@ -1,11 +1,12 @@
 """From goals to circuits, which are remembered until the program changes."""
 
 import threading
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from nesy import limits
 from nesy.deadline import Deadline
@@ -21,6 +22,7 @@ from nesy.percepts import IMAGE_SUFFIXES
 from nesy.prolog import Program, library
 from nesy.terms import Term
 
+T = TypeVar("T")
 _REMEMBERED = 10_000_000  # edges kept between calls; past this the cache starts again
 _FAMILIES = 8  # kept ready for further observations
 _TRAINING_EDGES = 20_000  # that one training example may grow to, to keep a repeated percept exact
@@ -107,7 +109,8 @@ class Compiler:
                 if len(failures) >= _PATIENCE:  # or a data set would take hours
                     compiled: Compiled = Oversized(failures[-1].culprit)
                 elif training and wanted == ANY:
-                    compiled = self._for_training(pattern)
+                    build = partial(self._for_training, pattern)
+                    compiled = self._remembered((pattern, "training"), build)
                 else:
                     thorough = len(distinct) == 1 and not training
                     compiled = self.compile(pattern, wanted, thorough=thorough)
@@ -137,33 +140,29 @@ class Compiler:
         Its paths on which those labels agree are the goal's explanations. The copies are the uses
         of a percept that the goal repeats, or else the slots of each part of a conjunction.
         """
-        if (pattern, "relaxed") not in self._known:
-            apart, restore = pattern.apart()
-            found = None
-            if apart != pattern:
-                found = self.compile(apart, deadline=deadline, thorough=False)
-            if not isinstance(found, Circuit):
-                found = self._build(apart, ANY, Budget.of(deadline, thorough=False), factored=True)
-            relaxed = None
-            if isinstance(found, Circuit):
-                relaxed = replace(found, slots=restore(found.slots), approximate=True)
-            self._known[pattern, "relaxed"] = relaxed
-        return self._known[pattern, "relaxed"]
+        return self._remembered((pattern, "relaxed"), lambda: self._relaxed(pattern, deadline))
+
+    def _relaxed(self, pattern: Pattern, deadline: Deadline | None) -> Circuit | None:
+        apart, restore = pattern.apart()
+        found = None if apart == pattern else self.compile(apart, deadline=deadline, thorough=False)
+        if not isinstance(found, Circuit):
+            found = self._build(apart, ANY, Budget.of(deadline, thorough=False), factored=True)
+        if not isinstance(found, Circuit):
+            return None
+        return replace(found, slots=restore(found.slots), approximate=True)
 
     def _for_training(self, pattern: Pattern) -> Compiled:
-        if (pattern, "training") not in self._known:
-            found: Compiled | None = None
-            if pattern.repeats_percepts:
-                small = replace(Budget.of(None, thorough=False), nodes=SMALL, edges=_TRAINING_EDGES)
-                found = self._build(pattern, ANY, small)
-                if isinstance(found, Oversized):
-                    found = self.relaxation(pattern)
-                    found = found if found and found.answers else None
-            found = found or self.compile(pattern, thorough=False)
-            if isinstance(found, Oversized) and found.formula:
-                found = self.relaxation(pattern) or found
-            self._known[pattern, "training"] = found
-        return self._known[pattern, "training"]
+        found: Compiled | None = None
+        if pattern.repeats_percepts:
+            small = replace(Budget.of(None, thorough=False), nodes=SMALL, edges=_TRAINING_EDGES)
+            found = self._build(pattern, ANY, small)
+            if isinstance(found, Oversized):
+                found = self.relaxation(pattern)
+                found = found if found and found.answers else None
+        found = found or self.compile(pattern, thorough=False)
+        if isinstance(found, Oversized) and found.formula:
+            return self.relaxation(pattern) or found
+        return found
 
     def _build(
         self, pattern: Pattern, wanted: str, budget: Budget, *, factored: bool = False
@@ -195,24 +194,26 @@ class Compiler:
 
     def predicates(self) -> Any:
         """The name and the arity of each predicate that the program defines."""
-        if "predicates" not in self._known:
-            self._known["predicates"] = self.program.predicates()
-        return self._known["predicates"]
+        return self._remembered("predicates", self.program.predicates)
 
     def _shows_percepts(self, pattern: Pattern, given: Sequence[Any]) -> bool:
-        key = pattern.family, "shown", Term("given", *given) if given else None
-        if key not in self._known:
+        def ask() -> bool:
             library(Path(__file__).with_name("flow.pl"))
             goals = [pattern.term, *given]
-            found = self.program.call("nesy_flow", "shows_percepts", goals, pattern.fact_terms)
-            self._known[key] = bool(found)
-        return bool(self._known[key])
+            return bool(self.program.call("nesy_flow", "shows_percepts", goals, pattern.fact_terms))
+
+        evidence = Term("given", *given) if given else None
+        return self._remembered((pattern.family, "shown", evidence), ask)
 
     def _file_names(self) -> Any:
-        if "file names" not in self._known:
-            use = self.program.call("nesy_requests", "file_names", IMAGE_SUFFIXES)
-            self._known["file names"] = use
-        return self._known["file names"]
+        return self._remembered(
+            "file names", lambda: self.program.call("nesy_requests", "file_names", IMAGE_SUFFIXES)
+        )
+
+    def _remembered(self, key: Hashable, work: Callable[[], T]) -> T:
+        if key not in self._known:
+            self._known[key] = work()
+        return self._known[key]
 
 
 def _indicator(term: Any) -> str:

@@ -19,6 +19,7 @@ from nesy.inference.compiler import Oversized
 from nesy.inference.estimates import ENOUGH, Estimator, Worlds, interval
 from nesy.inference.evidence import conjunction
 from nesy.inference.formula import TooLarge
+from nesy.inference.goals import answer_key
 from nesy.inference.requests import ANY
 from nesy.inference.results import Probability
 from nesy.inference.sampling import drawn
@@ -26,7 +27,7 @@ from nesy.terms import Term, Var
 
 FAILURES = 8  # parts of a question that are too large alone, at seconds each, before giving up
 _RUNS = 256  # in Prolog between two looks at the clock
-_AGREES = Term("answer", [])
+_AGREES = answer_key([[]])
 
 
 def shares(
@@ -107,12 +108,12 @@ def _hits(joint: Estimator, given: Worlds | None = None) -> tuple[defaultdict[Te
             samples.fix(given.slots, given.labels)
         totals = [float(worth @ holds) for holds in samples.holds()]
         for (_, values), total in zip(joint.oversized.answers or (), totals, strict=True):
-            hits[Term("answer", *values)] += total
+            hits[answer_key(values)] += total
         return hits, count
     if given is None:
         sample, count = joint.sample_by_runs(count)
         for values in sample.answers:
-            hits[Term("answer", *values)] += 1
+            hits[answer_key(values)] += 1
         return hits, count
     pattern, generator = joint.goal.pattern, np.random.default_rng(joint.seed)
     every = joint.goal.about(Term("findall", pattern.variables, pattern.term, Var("All")))
@@ -122,6 +123,6 @@ def _hits(joint: Estimator, given: Worlds | None = None) -> tuple[defaultdict[Te
         joint.deadline.left()
         *_, outcomes = joint.run(every, [*given.slots], labels[start : start + _RUNS], generator)
         for outcome, weight in zip(outcomes, worth[start:], strict=False):
-            for answer in {Term("answer", *values) for values in outcome[0][-1]}:
+            for answer in {answer_key(values) for values in outcome[0][-1]}:
                 hits[answer] += weight
     return hits, count

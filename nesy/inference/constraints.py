@@ -6,7 +6,7 @@ from nesy.inference.circuits import best_first
 from nesy.inference.compiler import Compiler, Oversized
 from nesy.inference.estimates import Estimator
 from nesy.inference.evidence import conjunction, stated_evidence
-from nesy.inference.goals import Goal
+from nesy.inference.goals import Goal, slot_key
 from nesy.inference.questions import Question
 from nesy.inference.requests import ANY
 from nesy.terms import Term
@@ -29,7 +29,7 @@ def allowed_labels(
     regrets = weights - weights.max(1, keepdims=True)  # a slot that is left out costs nothing
     for labels, _ in best_first(circuit, regrets):
         pairs = zip(circuit.slots, labels.tolist(), strict=True)
-        return {Term(*slot): label for slot, label in pairs if label >= 0}
+        return {slot_key(slot): label for slot, label in pairs if label >= 0}
     if evidence and not circuit.approximate:
         goal.given = evidence
         raise Question(compiler, calls, goal, deadline).impossible()

@@ -25,12 +25,12 @@ from nesy.inference.calls import Calls
 from nesy.inference.circuits import Circuit
 from nesy.inference.compiler import Compiler, Oversized
 from nesy.inference.formula import TooLarge
-from nesy.inference.goals import Goal
+from nesy.inference.goals import Goal, answer_key
 from nesy.inference.requests import ALL, FIRST
 from nesy.inference.results import ApproximationWarning, Probability
 from nesy.inference.sampling import Samples, drawn, guided
 from nesy.perception.sources import IMPOSSIBLE
-from nesy.terms import Term, split_indicator
+from nesy.terms import split_indicator
 
 _RISK = 0.001
 ENOUGH = 30  # worlds that satisfy a goal; the standard error is then under a fifth
@@ -67,12 +67,12 @@ class Estimator:
         sample, count = self.sample()
         worlds, how = self.refined(sample, count)
         method = self.method(how)
-        hits = Counter(Term("answer", *values) for values in sample.answers)
+        hits = Counter(answer_key(values) for values in sample.answers)
         masses = defaultdict(list)
         for values, mass in zip(worlds.answers, worlds.masses, strict=True):
-            masses[Term("answer", *values)].append(mass)
+            masses[answer_key(values)].append(mass)
         found = []
-        for answer, parts in (masses or {Term("answer"): [-math.inf]}).items():
+        for answer, parts in (masses or {answer_key([]): [-math.inf]}).items():
             low, high = interval(hits[answer], count)
             value = min(max(math.exp(np.logaddexp.reduce(parts)), low), high)
             found.append(([*answer.args], Probability(value, (low, high), method)))
@@ -232,7 +232,7 @@ class Estimator:
         pairs = [
             (answer, wire)
             for results, wire in found
-            for answer in dict.fromkeys(Term("answer", *values) for values in results)
+            for answer in dict.fromkeys(answer_key(values) for values in results)
         ]
         labels = np.full((len(pairs), len(slots)), -1, np.int32)
         for row, (_, wire) in zip(labels, pairs, strict=True):

@@ -18,8 +18,17 @@ from nesy.memory import gc_paused
 from nesy.percepts import Percept, identity, is_raw_percept, names_image
 from nesy.prolog import Program, readable
 from nesy.prolog.codec import atomic
+from nesy.prolog.program import check_text
 from nesy.streams import collected
-from nesy.terms import String, Term, Var, split_indicator, substitute, subterms, variables
+from nesy.terms import (
+    String,
+    Term,
+    Var,
+    reported_variables,
+    split_indicator,
+    substitute,
+    variables,
+)
 
 HOLE = "$hole"
 
@@ -91,8 +100,7 @@ class Pattern:
     @cached_property
     def variables(self) -> list[Var]:
         """The variables that an answer reports."""
-        found = (part for part in subterms(self.term) if isinstance(part, Var))
-        return [var for var in dict.fromkeys(found) if not var.name.startswith("_")]
+        return reported_variables(self.term)
 
     @property
     def indicator(self) -> str:
@@ -177,6 +185,16 @@ class Goal:
 
 NO_HOLES = Goal(Pattern("true", ()), [], [])
 """For slots that hold their percepts themselves, as those of a running query do."""
+
+
+def slot_key(slot: Sequence[Any]) -> Term:
+    """A slot, which is a list of a name and inputs, as something that can be hashed."""
+    return Term(*slot)
+
+
+def answer_key(values: Sequence[Any]) -> Term:
+    """Likewise for the values of an answer, which are its `args`."""
+    return Term("answer", *values)
 
 
 class Reader:
@@ -273,11 +291,10 @@ class Reader:
         return goal
 
     def _parse(self, text: str) -> tuple[Any, set[str]]:
-        if not isinstance(text, str):
-            raise NesyError(f"A goal is Prolog text, not {type(text).__name__}.")
+        check_text(text)
         if text not in self._parsed:
             term = self._program.parse(text)
-            self._parsed[text] = term, {v.name for v in subterms(term) if isinstance(v, Var)}
+            self._parsed[text] = term, {var.name for var in variables(term)}
         return self._parsed[text]
 
     def _goal(
@@ -322,12 +339,7 @@ class Reader:
             return ("as is", value)
         if isinstance(value, dict):
             raise NesyError("A dict cannot be an argument here. Pass a list or a nesy.Term.")
-        plain = atomic(value)
-        return (
-            ("number", isinstance(plain, float), plain)
-            if isinstance(plain, float | Fraction)
-            else plain
-        )
+        return _coded(atomic(value))
 
     def _hole(self, value: Any, key: Hashable) -> Hashable:
         if self._as_is:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from nesy.inference.goals import NO_HOLES
+from nesy.inference.goals import NO_HOLES, slot_key
 from nesy.perception.sources import Source, Sources
 from nesy.percepts import IMAGE_SUFFIXES, Percept
 from nesy.prolog import Program, library, runtime
@@ -33,7 +33,7 @@ class Likeliest:
         """The program's neural and choice predicates."""
         if self._program.generation() != self._generation:
             fields = [Var(name) for name in ("Name", "Kind", "Arguments", "Labels", "Prior")]
-            goal = Term(":", "nesy_directives", Term("slot_source", self._program.module, *fields))
+            goal = self._program.about("nesy_directives", "slot_source", *fields)
             declarations = self._program.findall(fields, goal)
             for name in self._sources.keys() - {name for name, *_ in declarations}:
                 del self._sources[name]  # its clause is gone from a file that was loaded again
@@ -79,7 +79,7 @@ class Likeliest:
             return {}
         memory, program = self._memory(host), self._program
         if "decided" not in memory:
-            check = Term(":", "nesy_worlds", Term("forbidden", program.module, Var()))
+            check = program.about("nesy_worlds", "forbidden", Var())
             plain = {"likeliest": lambda _, slot: self._unconstrained(host, slot)}
             memory["decided"] = {}
             if self._observed or program.once(True, check, host.deadline.left(), plain):
@@ -104,14 +104,14 @@ class Likeliest:
         yield from tuple(self._program.percepts)
         if isinstance(like, Percept) and isinstance(like.value, Path):
             library(Path(runtime.__file__).with_name("dependencies.pl"))
-            goal = Term("file_name", self._program.module, IMAGE_SUFFIXES, Var("Name"))
-            names = self._program.findall(Var("Name"), Term(":", "nesy_dependencies", goal))
+            goal = self._program.about("nesy_dependencies", "file_name", IMAGE_SUFFIXES, Var("N"))
+            names = self._program.findall(Var("N"), goal)
             yield from map(Percept, dict.fromkeys(names))
 
     def _label(self, host: Host, slot: list[Any]) -> int | str:
         if (decided := self.decided(host)) is None:
             return "none"
-        if decided and (label := decided.get(Term(*slot))) is not None:
+        if decided and (label := decided.get(slot_key(slot))) is not None:
             return label + 1
         return self._unconstrained(host, slot)
 

@@ -12,7 +12,7 @@ from nesy.inference.goals import NO_HOLES, Goal
 from nesy.perception.collation import is_picture
 from nesy.perception.models import Model
 from nesy.perception.sources import Sources
-from nesy.percepts import Percept, identity
+from nesy.percepts import content, percept_key
 
 Stored = Callable[[Any], Iterable[Any]]
 _GROWTH = 5  # times that the batch may quadruple
@@ -62,14 +62,10 @@ class Perceiver:
 
     def _alike(self, wanted: Any, percepts: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
         kind = _kind(wanted)
-        pairs = (
-            (each, each.key if isinstance(each, Percept) else identity(each))
-            for each in percepts
-            if _kind(each) == kind
-        )
+        pairs = ((each, percept_key(each)) for each in percepts if _kind(each) == kind)
         return ((each, key) for each, key in pairs if key not in self._read)
 
 
 def _kind(percept: Any) -> Any:
-    value = percept.value if isinstance(percept, Percept) else percept
+    value = content(percept)
     return type(value), *(getattr(value, trait, None) for trait in ("shape", "dtype"))

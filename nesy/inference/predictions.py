@@ -8,7 +8,7 @@ from nesy.deadline import Deadline
 from nesy.inference.calls import Calls
 from nesy.inference.compiler import Compiler
 from nesy.inference.constraints import allowed_labels
-from nesy.inference.goals import Goal, Pattern
+from nesy.inference.goals import Goal, Pattern, slot_key
 from nesy.memory import gc_paused
 from nesy.terms import Term
 
@@ -50,7 +50,7 @@ def first_answers(
         for pattern, members in list(waiting.items()):
             worlds = list(map(tuple, calls.infer(rows[pattern]).argmax(-1).tolist()))
             if decided:
-                terms = [Term(*slot) for slot in slots[pattern]]
+                terms = [slot_key(slot) for slot in slots[pattern]]
                 worlds = [
                     tuple(map(decided[at].get, terms, world)) if at in decided else world
                     for at, world in zip(members, worlds, strict=True)

@@ -12,7 +12,7 @@ from nesy.inference.formula import TooLarge
 from nesy.inference.goals import Pattern
 from nesy.inference.outcomes import Outcomes
 from nesy.prolog import Program, library
-from nesy.terms import Term, Var
+from nesy.terms import Term
 
 ANY, FIRST, ALL = "any", "first", "all"
 """What is wanted of a goal: whether it has an answer, its first in each world, or all of them."""
@@ -73,13 +73,17 @@ class Requests:
         self.program.call("nesy_formula", "drop_formula", formula)
 
     def _call(self, predicate: str, arguments: list[Any], deadline: Deadline, services: Any) -> Any:
-        result = Var("_Result")
-        goal = Term(":", "nesy_requests", Term(predicate, self.program.module, *arguments, result))
         services = self.outcomes.services | services
         facts = arguments[0][0]
         try:
             with self.program.with_facts() if facts else nullcontext():
-                found = self.program.once(result, goal, deadline.left(), services)
+                found = self.program.call(
+                    "nesy_requests",
+                    predicate,
+                    *arguments,
+                    time_limit=deadline.left(),
+                    services=services,
+                )
         except TimeLimitError:
             raise deadline.error() from None
         if isinstance(found, Term):

@@ -11,9 +11,9 @@ from nesy.deadline import Deadline
 from nesy.inference.algebra import Algebra, Steps
 from nesy.inference.circuits import Circuit, Layers
 from nesy.inference.formula import HOLDS, Answer, Formula, cases_of
+from nesy.inference.goals import slot_key
 from nesy.inference.ordering import Group, Order
 from nesy.perception.sources import IMPOSSIBLE
-from nesy.terms import Term
 
 Weigh = Callable[[Sequence[list[Any]]], np.ndarray]
 """From slots to their log weights, [slots, width]."""
@@ -44,9 +44,9 @@ class Samples(Algebra):
 
     def fix(self, slots: Sequence[list[Any]], labels: np.ndarray) -> None:
         """Let the worlds have these `labels`, [count, slots], except where one is -1."""
-        columns = {Term("slot", *slot): at for at, slot in enumerate(self.slots)}
+        columns = {slot_key(slot): at for at, slot in enumerate(self.slots)}
         for slot, known in zip(slots, labels.T, strict=True):
-            if (at := columns.get(Term("slot", *slot))) is not None:
+            if (at := columns.get(slot_key(slot))) is not None:
                 self._labels[known >= 0, at] = known[known >= 0]
 
     def holds(self) -> Iterator[np.ndarray]:
@@ -102,7 +102,7 @@ def guided(
     """
     copies = defaultdict(list)
     for at, slot in enumerate(relaxed.slots):
-        copies[Term("slot", *slot)].append(at)
+        copies[slot_key(slot)].append(at)
     firsts = [places[0] for places in copies.values()]
     shared = [places for places in copies.values() if len(places) > 1]
     count = int(np.clip(budget // (relaxed.edges.shape[1] * (len(shared) + 2)), *_GUIDED))

@@ -15,7 +15,7 @@ from torch import Tensor
 
 from nesy.errors import NesyError
 from nesy.perception.images import Preprocessing, could_be_unit, is_grey, read_image
-from nesy.percepts import IMAGE_SUFFIXES, Percept, file_version, names_image
+from nesy.percepts import IMAGE_SUFFIXES, Percept, content, file_version, names_image
 from nesy.terms import subterms
 
 _KEPT_BYTES = 2**31  # of decoded images, while training
@@ -219,7 +219,7 @@ class Collator:
 
 def is_picture(value: Any) -> bool:
     """Whether `value` is an image or names an image file."""
-    value = value.value if isinstance(value, Percept) else value
+    value = content(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value).lower().endswith(IMAGE_SUFFIXES)
     return isinstance(value, Image.Image) or names_image(value)

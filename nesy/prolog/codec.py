@@ -10,7 +10,7 @@ from typing import Any
 
 from nesy import limits
 from nesy.errors import LimitError, NesyError
-from nesy.percepts import Percept, is_raw_percept
+from nesy.percepts import Percept, is_percept
 from nesy.terms import Dict, String, Term, Var
 
 VARIABLE, STRING, PERCEPT, DICT = range(4)
@@ -45,7 +45,7 @@ def _encode_top(value: Any, below: list[list[Any]], percepts: list[Percept]) -> 
         return VARIABLE, _text(value.name)
     if isinstance(value, str):
         return (STRING, _text(value)) if isinstance(value, String) else _text(value)
-    if isinstance(value, Percept) or is_raw_percept(value):
+    if is_percept(value):
         percepts.append(Percept(value))
         return PERCEPT, percepts[-1].serial
     if isinstance(value, dict):

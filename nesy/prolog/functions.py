@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from nesy.errors import NesyError
-from nesy.percepts import Percept, identity
+from nesy.percepts import Percept, content, identity
 from nesy.prolog.codec import decode, encode
 from nesy.prolog.runtime import Host
 from nesy.terms import Term, split_indicator, substitute
@@ -128,7 +128,7 @@ def resume(host: Host, number: int) -> Any:
 
 def unwrapped(term: Any) -> Any:
     """A copy of `term` with the user's own object for each percept."""
-    return substitute(term, lambda part: part.value if isinstance(part, Percept) else part)
+    return substitute(term, content)
 
 
 class _Unfit(Exception):

@@ -61,7 +61,7 @@ class Program:
     @property
     def problog(self) -> bool:
         """Whether the program has ProbLog's meaning."""
-        return bool(self.once(True, Term(":", "nesy_directives", Term("problog", self.module))))
+        return bool(self.once(True, self.about("nesy_directives", "problog")))
 
     def has_evidence(self) -> bool:
         """Whether it has that meaning, and defines `evidence/1` or `evidence/2`."""
@@ -94,7 +94,7 @@ class Program:
         self, goal: str, bindings: Mapping[str, Any] = {}, time_limit: float | None = None
     ) -> Iterator[dict[str, Any]]:
         """The answers to `goal` in the likeliest world, lazily, as values of its variables."""
-        _check_text(goal)
+        check_text(goal)
         self.forget_facts()
         host = Host(self.services)
         inputs = encode(list(bindings.items()), host.percepts) if bindings else []
@@ -131,22 +131,32 @@ class Program:
         host = Host({**self.services, **services} if services else self.services)
         return self._answers(["term", encode([template, goal], host.percepts)], host, time_limit)
 
-    def call(self, module: str, predicate: str, *args: Any, time_limit: float | None = None) -> Any:
+    def about(self, module: str, predicate: str, *args: Any) -> Term:
+        """The goal `module:predicate(KB, args...)` for this program."""
+        return Term(":", module, Term(predicate, self.module, *args))
+
+    def call(
+        self,
+        module: str,
+        predicate: str,
+        *args: Any,
+        time_limit: float | None = None,
+        services: Mapping[str, Service] = {},
+    ) -> Any:
         """The `Result` of `module:predicate(KB, args..., Result)` for this program, or None."""
         result = Var("_Result")
-        goal = Term(":", module, Term(predicate, self.module, *args, result))
-        return self.once(result, goal, time_limit)
+        return self.once(result, self.about(module, predicate, *args, result), time_limit, services)
 
     def parse(self, text: str) -> Any:
         """The term that `text` spells, under this program's operators."""
         term, names = Var("Term"), Var("Names")
-        goal = Term(":", "nesy_reading", Term("parse", self.module, String(text), term, names))
+        goal = self.about("nesy_reading", "parse", String(text), term, names)
         term, names = self.once([term, names], goal)
         return _named(term, {pair.args[1]: Var(pair.args[0]) for pair in names})
 
     def goal(self, text: str, bindings: Mapping[str, Any]) -> Any:
         """The term that `text` spells, with `bindings` in place of its variables."""
-        _check_text(text)
+        check_text(text)
         self.forget_facts()
         term = self.parse(text)
         for name in bindings.keys() - {var.name for var in variables(term)}:
@@ -211,6 +221,11 @@ class Program:
         """Remove the predicates that only such facts have defined."""
         self._loans.recall(lambda before: self._change("keep_only", before))
 
+    def edited(self) -> list[Path]:
+        """The source files whose text on disk is no longer what was loaded."""
+        files = filter(Path.is_file, self.sources)
+        return [path for path in files if read_text(path) != self.sources[path]]
+
     def generation(self) -> int:
         """A number that changes whenever a clause does."""
         return int(runtime.apply("nesy_modules", "generation", self.module))
@@ -245,7 +260,8 @@ class Program:
                 self.percepts.update(percepts)
 
 
-def _check_text(goal: Any) -> None:
+def check_text(goal: Any) -> None:
+    """Refuse a user's goal that is not text."""
     if not isinstance(goal, str):
         raise NesyError(f"A goal is Prolog text, not {type(goal).__name__}.")
 

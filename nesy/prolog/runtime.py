@@ -12,7 +12,7 @@ from typing import Any
 
 from nesy.deadline import Deadline
 from nesy.errors import PrologError
-from nesy.percepts import Percept, is_raw_percept
+from nesy.percepts import Percept, is_percept
 from nesy.prolog import install
 from nesy.prolog.codec import decode, encode
 from nesy.terms import Var, substitute
@@ -132,7 +132,7 @@ def readable(term: Any, numbers: dict[Any, int] | None = None) -> str:
     seen = {} if numbers is None else numbers
 
     def shown(part: Any) -> Any:
-        if not (isinstance(part, Percept) or is_raw_percept(part)):
+        if not is_percept(part):
             return part
         percept = Percept(part)
         if isinstance(percept.value, Path | str):

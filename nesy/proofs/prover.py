@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from nesy.deadline import Deadline
 from nesy.errors import NesyError, TimeLimitError
+from nesy.inference.goals import slot_key
 from nesy.inference.likeliest import Likeliest
 from nesy.perception.previews import caption
-from nesy.percepts import Percept, is_raw_percept
+from nesy.percepts import Percept, is_percept
 from nesy.prolog import Program, library, write
 from nesy.prolog.runtime import Host, Service
 from nesy.proofs.proof import Perception, Proof, ProofStep
-from nesy.terms import String, Term, Var, bare, substitute, subterms, variables
+from nesy.terms import String, Term, bare, reported_variables, substitute, subterms
 
 if TYPE_CHECKING:
     from nesy.induction import Theory
@@ -44,7 +45,7 @@ def explain(
         nearest = next(abduce("Goal", time_limit=deadline.left(), Goal=prover.goal), None)
         if nearest is None:
             return replace(proof, notes=["No relabelling would make it hold."])
-        labels = {prover.slot_key(call): label for call, label in nearest.labels.items()}
+        labels = {prover.as_consulted(call): label for call, label in nearest.labels.items()}
         relabelled = prover.prove(labels, deadline.left())
     except TimeLimitError:
         return replace(proof, notes=["Time ran out in the search for a relabelling."])
@@ -72,18 +73,17 @@ class _Prover:
     def prove(self, labels: Mapping[Any, Any], time_limit: float | None) -> Proof:
         """In the likeliest world, but for the slots that have `labels`."""
         library(Path(__file__).with_suffix(".pl"))
-        program, outcome = self._program, Var("_Outcome")
-        outputs = [var for var in variables(self.goal) if not var.name.startswith("_")]
+        outputs = reported_variables(self.goal)
         effects = "discard" if labels else "keep"
-        call = Term("explain", program.module, self.goal, outputs, effects, outcome)
+        job = self.goal, outputs, effects
         services: dict[str, Service] = {
             "likeliest": lambda host, slot: self._perceive(host, slot, labels),
             "any_world": lambda host: self._likeliest.decided(host) is not None,
             "name": lambda _, percept: String(self._name(percept)),
         }
         self._perceptions = {}
-        verdict, content, steps = program.once(
-            outcome, Term(":", "nesy_prover", call), time_limit, services
+        verdict, content, steps = self._program.call(
+            "nesy_prover", "explain", *job, time_limit=time_limit, services=services
         )
         names = [var.name for var in outputs]
         return Proof(
@@ -93,7 +93,7 @@ class _Prover:
             perceptions=list(self._perceptions.values()),
         )
 
-    def slot_key(self, call: Any) -> Any:
+    def as_consulted(self, call: Any) -> Any:
         """A call from an explanation as Prolog consults it: text stands for a percept."""
         source = self._sources.get(call.name) if isinstance(call, Term) else None
         if source is None or len(source.arguments) != len(call.args):
@@ -105,7 +105,7 @@ class _Prover:
         return Term(call.name, *arguments)
 
     def _perceive(self, host: Host, slot: list[Any], labels: Mapping[Any, Any]) -> int:
-        source, key = self._sources[slot[0]], Term(*slot)
+        source, key = self._sources[slot[0]], slot_key(slot)
         weights = self._likeliest.weights(host, slot)
         ranked = sorted(range(len(weights)), key=lambda at: -weights[at])
         usual = (self._likeliest.decided(host) or {}).get(key, ranked[0])
@@ -153,7 +153,7 @@ class _Prover:
         kind, text, detail, slots, below = shown
         module = self._program.module
         text = _abridged(_anonymous(text.replace(f"{module}:", "").replace(f"{module}_", "")))
-        perceptions = [self._perceptions[Term(*slot)] for slot in slots]
+        perceptions = [self._perceptions[slot_key(slot)] for slot in slots]
         step = ProofStep(kind, text, list(map(self._step, below)), perceptions)
         if kind == "learned":
             return replace(step, clause=self._learned_clause(*detail))
@@ -175,7 +175,7 @@ def _verdict(verdict: str, content: Any) -> str:
 def _given_percepts(bindings: dict[str, Any]) -> Iterator[tuple[Percept, str]]:
     """Each percept that has no name of its own, named after the variable that it was given to."""
     for name, value in bindings.items():
-        found = [p for p in subterms(value) if isinstance(p, Percept) or is_raw_percept(p)]
+        found = [p for p in subterms(value) if is_percept(p)]
         for at, part in enumerate(found):
             if not caption(percept := Percept(part)):
                 yield percept, name if part is value else f"{name}[{at}]"

@@ -22,7 +22,7 @@ from nesy.inference.results import ApproximationWarning
 from nesy.perception.models import Model
 from nesy.perception.previews import EXCERPT, caption
 from nesy.perception.sources import Source
-from nesy.percepts import Percept, is_raw_percept, names_image
+from nesy.percepts import Percept, is_percept, names_image
 from nesy.prolog import write
 from nesy.terms import Var, substitute, subterms
 
@@ -206,7 +206,7 @@ def _view_name(source: Source, index: int) -> str:
 
 
 def _is_percept(part: Any) -> bool:
-    return isinstance(part, Percept) or is_raw_percept(part) or names_image(part)
+    return is_percept(part) or names_image(part)
 
 
 def _label(label: Any) -> str:
