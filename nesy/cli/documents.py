@@ -40,11 +40,11 @@ def parse(
     from nesy.text.aliases import party_aliases
     from nesy.text.documents import Documents
     from nesy.text.grammar import load_grammar
-    from nesy.text.reading import Tally, readings, write_program
+    from nesy.text.reading import ReadingTally, readings, write_program
 
     documents = Documents(_source(paths, out, [*(words or ()), *(aliases or ())]), column)
     found = readings(documents, load_grammar(grammar, words or ()), party_aliases(aliases))
-    tally = Tally()
+    tally = ReadingTally()
 
     def facts() -> Iterator[nesy.Term]:
         for _, reading in found:

@@ -26,7 +26,7 @@ class Sentence(NamedTuple):
     tags: tuple[str, ...]
 
 
-class Case(NamedTuple):
+class CourtCase(NamedTuple):
     """A judgment: the yuan stolen, the months in prison, and the elements that the court found."""
 
     number: int
@@ -36,7 +36,7 @@ class Case(NamedTuple):
     sentences: tuple[Sentence, ...]
 
 
-def theft(split: str) -> list[Case]:
+def theft(split: str) -> list[CourtCase]:
     """The "labelled", "unlabelled" or "test" cases.
 
     The unlabelled cases begin with the labelled ones, and carry tags that a learner must not see.
@@ -47,6 +47,6 @@ def theft(split: str) -> list[Case]:
         return [_case(json.loads(line)) for line in gunzip(path).splitlines() if line.strip()]
 
 
-def _case(row: dict) -> Case:
+def _case(row: dict) -> CourtCase:
     sentences = tuple(Sentence(each["text"], tuple(each["tags"])) for each in row["sentences"])
-    return Case(row["case"], row["amount"], row["months"], tuple(row["elements"]), sentences)
+    return CourtCase(row["case"], row["amount"], row["months"], tuple(row["elements"]), sentences)

@@ -20,7 +20,7 @@ _SWEPT = 1_000  # variables in all, over the starts tried for a cycle with sever
 _PLACE_VALUES = 100  # the ratio of two terms from which their order in a sum matters
 
 
-class Style(NamedTuple):
+class OrderStyle(NamedTuple):
     """How to go on from a variable to those beneath it that others use too."""
 
     shared: Literal["deepest first", "layer by layer", "in turn"]
@@ -28,10 +28,10 @@ class Style(NamedTuple):
 
 
 STYLES = [
-    Style("deepest first"),
-    Style("layer by layer", upside_down=True),
-    Style("layer by layer"),
-    Style("in turn"),
+    OrderStyle("deepest first"),
+    OrderStyle("layer by layer", upside_down=True),
+    OrderStyle("layer by layer"),
+    OrderStyle("in turn"),
 ]
 """Each suits some programs. The first does for recursions, and the second for Bayesian networks."""
 
@@ -39,7 +39,7 @@ STYLES = [
 class Order:
     """It only grows: the slots of further guards go to the bottom."""
 
-    def __init__(self, formula: Formula, style: Style = STYLES[0]) -> None:
+    def __init__(self, formula: Formula, style: OrderStyle = STYLES[0]) -> None:
         self.formula, self.style = formula, style
         self.slots: list[int] = []
         self.position: dict[int, int] = {}

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from nesy.errors import NesyError
 from nesy.perception.models import Features, Inputs, Model, Prediction
-from nesy.perception.signature import IMPOSSIBLE, Signature
+from nesy.perception.signature import IMPOSSIBLE, SourceSignature
 
 _FIRST_FIT = 256  # percepts
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
@@ -24,7 +24,7 @@ class EstimatorModel(Model):
     fitted again whenever half as many labels have come in as it has noted.
     """
 
-    def __init__(self, network: Any, signature: Signature) -> None:
+    def __init__(self, network: Any, signature: SourceSignature) -> None:
         super().__init__(network, signature)
         if signature.outputs > 1:
             raise NesyError(f"{signature.name} has an index, which needs a torch module.")

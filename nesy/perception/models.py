@@ -9,7 +9,7 @@ from torch import Tensor
 
 from nesy.errors import NesyError
 from nesy.perception.collation import Collator
-from nesy.perception.signature import Signature
+from nesy.perception.signature import SourceSignature
 
 Inputs = Sequence[Sequence[Any]]
 """The inputs of each of several calls."""
@@ -25,7 +25,7 @@ class Prediction(NamedTuple):
 class Model:
     """A bound network, with what nesy needs to feed it and read it."""
 
-    def __init__(self, network: Any, signature: Signature) -> None:
+    def __init__(self, network: Any, signature: SourceSignature) -> None:
         self.network, self.name = network, signature.name
         self.labels, self.outputs = signature.labels, signature.outputs
         self.collate = Collator(signature.name)

@@ -12,7 +12,7 @@ from nesy.errors import NesyError
 from nesy.perception.models import Features, Inputs, Model, Prediction
 from nesy.perception.networks import Network
 from nesy.perception.scores import Scores
-from nesy.perception.signature import Signature
+from nesy.perception.signature import SourceSignature
 
 
 class TorchModel(Model):
@@ -20,7 +20,7 @@ class TorchModel(Model):
 
     network: nn.Module
 
-    def __init__(self, network: nn.Module, signature: Signature) -> None:
+    def __init__(self, network: nn.Module, signature: SourceSignature) -> None:
         super().__init__(network, signature)
         self._scores = Scores(network, signature.name, len(self.labels))
         self._is_fact = self.labels == ["false", "true"]

@@ -10,7 +10,7 @@ IMPOSSIBLE = -1e30
 
 
 @dataclass(eq=False)
-class Signature:
+class SourceSignature:
     name: str
     arguments: list[Any]
     """For each argument but the label: "percept", "term", the list of an index's values, or

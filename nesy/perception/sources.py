@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from nesy.errors import NesyError, suggestion
-from nesy.perception.signature import IMPOSSIBLE, Signature
+from nesy.perception.signature import IMPOSSIBLE, SourceSignature
 from nesy.terms import Term, Var, split_indicator
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False)
-class Source(Signature):
+class Source(SourceSignature):
     """One neural or choice predicate, or what weighs some of ProbLog's annotated clauses."""
 
     weights: list[float] | None = None
@@ -148,7 +148,7 @@ def _with_variables(part: Any) -> Any:
     return list(map(_with_variables, part)) if isinstance(part, list) else part
 
 
-def wrap(network: Any, signature: Signature) -> "Model":
+def wrap(network: Any, signature: SourceSignature) -> "Model":
     """The model for whatever `kb.bind` was given."""
     from nesy.perception.estimators import EstimatorModel
     from nesy.perception.modules import TorchModel

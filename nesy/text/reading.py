@@ -43,7 +43,7 @@ class Unread(NamedTuple):
 
 
 @dataclass
-class Tally:
+class ReadingTally:
     """How much was read."""
 
     sentences: int = 0
@@ -83,7 +83,7 @@ class Reading:
 
     def summary(self) -> str:
         """One line that counts what was read and what was not."""
-        tally = Tally()
+        tally = ReadingTally()
         tally.add(self)
         return str(tally)
 

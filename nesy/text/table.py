@@ -16,7 +16,7 @@ from nesy.text.aliases import party_aliases
 from nesy.text.documents import Document, Documents, Source
 from nesy.text.grammar import load_grammar
 from nesy.text.lexicon import Files, Lexicon
-from nesy.text.reading import Reading, Tally, readings
+from nesy.text.reading import Reading, ReadingTally, readings
 from nesy.text.words import tidy
 
 STANCES = ("asserted", "alleged", "denied", "hypothetical")
@@ -69,7 +69,7 @@ class Events(Iterable[Event]):
     ) -> None:
         self._documents, self._grammar = Documents(source, column), load_grammar("rights", words)
         self.aliases, self.lexicon = party_aliases(aliases), self._grammar.lexicon
-        self.tally = Tally()
+        self.tally = ReadingTally()
         """How much the last pass read."""
 
     def __iter__(self) -> Iterator[Event]:
@@ -95,7 +95,7 @@ class Events(Iterable[Event]):
                 yield {"file": document.name} | {name: counts[name] for name in columns}
 
     def _by_document(self) -> Iterator[tuple[Document, list[Event]]]:
-        self.tally = Tally()
+        self.tally = ReadingTally()
         with closing(Program()) as rules:
             rules.load(bundled("kb/rights.pl"))
             rules.load(Path(__file__).with_suffix(".pl"))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from nesy.induction.tabular.clauses import Condition
-from nesy.induction.tabular.columns import Array, Column
+from nesy.induction.tabular.columns import Array, TableColumn
 from nesy.tables.cells import whole_if_it_is
 from nesy.thresholds import between, by_root, gaps
 
@@ -21,7 +21,9 @@ def most_cuts(n_rows: int) -> int:
 class Bins:
     """Some rows. A *test* is a condition as a range of bins, and is known by its number."""
 
-    def __init__(self, columns: list[Column], n_rows: int, labels: Array | None = None) -> None:
+    def __init__(
+        self, columns: list[TableColumn], n_rows: int, labels: Array | None = None
+    ) -> None:
         self.conditions: list[Condition] = []
         self.codes = np.empty((len(columns), n_rows), np.int32)
         self.size = 0

@@ -20,7 +20,7 @@ _HEAVIEST = 1.5  # one step, in log odds
 
 
 @dataclass
-class Vote:
+class BoostedVote:
     bins: Bins
     prior: Array
     weights: dict[tuple[tuple[int, ...], int], float]
@@ -54,9 +54,9 @@ class Vote:
 
 def boost(
     bins: Bins, truth: Array, rng: np.random.Generator, going: Callable[[float], bool]
-) -> Vote:
+) -> BoostedVote:
     """`truth` is float32 [classes, rows]. `going` is told the share done, and may end the work."""
-    vote = Vote(bins, np.log(truth.sum(1, dtype=float) + 0.5), {})
+    vote = BoostedVote(bins, np.log(truth.sum(1, dtype=float) + 0.5), {})
     odds = np.repeat(np.exp(vote.prior)[:, None], len(bins), 1)
     # From 300 rows to 30,000, a table bears more rounds, larger steps and less chance.
     scale = float(np.clip(np.log10(len(bins)) - 2.5, 0, 2))

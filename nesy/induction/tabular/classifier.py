@@ -14,9 +14,9 @@ from sklearn.utils.validation import check_consistent_length, column_or_1d, vali
 
 from nesy.errors import LoadError
 from nesy.estimator_errors import InputError, NotFittedError, input_errors
-from nesy.induction.tabular.columns import Array, Column, without_ids
+from nesy.induction.tabular.columns import Array, TableColumn, without_ids
 from nesy.induction.tabular.learner import Learner
-from nesy.induction.tabular.prolog import Schema
+from nesy.induction.tabular.prolog import TableSchema
 from nesy.tables import FEW_CLASSES, check_classes
 from nesy.tables.cells import Ambiguous, cell_text, meanings
 
@@ -93,7 +93,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         spellings = list(map(cell_text, classes.tolist()))
         values = meanings(spellings, ",")[1] if classes.dtype.kind in "biuf" else spellings
         target = target if isinstance(target, str) else "class"
-        schema = Schema(target, values, spellings, learned.kinds)
+        schema = TableSchema(target, values, spellings, learned.kinds)
         self.classes_ = classes
         self.theory_ = learned.theory(schema, notes)
         return self
@@ -107,7 +107,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         rows = self._rows(X)
         return self.theory_.probabilities(*rows)
 
-    def _rows(self, X: Any) -> tuple[dict[str, Column], int]:
+    def _rows(self, X: Any) -> tuple[dict[str, TableColumn], int]:
         """A DataFrame's columns are found by name, in any order and among any others."""
         if not hasattr(self, "theory_"):
             raise NotFittedError("This RuleClassifier is not fitted yet. Call fit first.")
@@ -149,13 +149,13 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _column(name: str, cells: Any, kind: str | None) -> Column:
+def _column(name: str, cells: Any, kind: str | None) -> TableColumn:
     """Whatever is not plainly numbers is read as the cells of a file would be."""
     if str(cells.dtype) == "category":
         kind = kind or "text"
     elif kind in (None, "number") and np.asarray(cells).dtype.kind in "iuf":
-        return Column.of_numbers(name, np.asarray(cells))
+        return TableColumn.of_numbers(name, np.asarray(cells))
     try:
-        return Column.of_cells(name, list(map(cell_text, cells.tolist())), kind=kind)
+        return TableColumn.of_cells(name, list(map(cell_text, cells.tolist())), kind=kind)
     except Ambiguous as doubt:
         raise InputError(f"In the column {name}, {doubt}") from None

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nesy.induction.tabular.columns import Array, Column
+from nesy.induction.tabular.columns import Array, TableColumn
 from nesy.induction.tabular.dates import DATES, day_of, iso, last_day_until
 from nesy.tables.cells import MISSING
 
-Columns = Mapping[str, Column]
+Columns = Mapping[str, TableColumn]
 
 UNITS = 100
 """A vote's weights are whole numbers of this fraction of a unit of log odds."""

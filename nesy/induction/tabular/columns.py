@@ -36,7 +36,7 @@ _SPARSEST_IDS = 3  # a shuffled third of a numbered table still counts as number
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     name: str
     kind: str
     """As in `nesy.tables.cells.meanings`, or another of `AMOUNTS`. Only those have numbers."""
@@ -47,7 +47,7 @@ class Column:
     words: list[Any]
 
     @classmethod
-    def of_numbers(cls, name: str, numbers: Array) -> "Column":
+    def of_numbers(cls, name: str, numbers: Array) -> "TableColumn":
         if numbers.dtype in (np.float16, np.float32):  # as they print, or 0.3 would exceed 0.3
             distinct, rows = np.unique(numbers, return_inverse=True)
             numbers = distinct.astype(str).astype(float)[rows]
@@ -57,7 +57,7 @@ class Column:
     @classmethod
     def of_cells(
         cls, name: str, cells: Sequence[str], separator: str = ",", kind: str | None = None
-    ) -> "Column":
+    ) -> "TableColumn":
         places: dict[str, int] = {}
         rows = np.array([places.setdefault(cell, len(places)) for cell in cells], np.int32)
         kind = kind or date_kind(places)
@@ -81,15 +81,15 @@ class Column:
         return cls(name, kind, numbers[rows], codes[rows], [word for _, word in words.values()])
 
     @classmethod
-    def of_sheet(cls, sheet: Sheet, name: str, kind: str | None = None) -> "Column":
+    def of_sheet(cls, sheet: Sheet, name: str, kind: str | None = None) -> "TableColumn":
         with sheet.locating(at := sheet.position(name)):
             return cls.of_cells(name, sheet.column(at), sheet.separator, kind)
 
     def __len__(self) -> int:
         return len(self.codes)
 
-    def take(self, rows: Array) -> "Column":
-        return Column(self.name, self.kind, self.numbers[rows], self.codes[rows], self.words)
+    def take(self, rows: Array) -> "TableColumn":
+        return TableColumn(self.name, self.kind, self.numbers[rows], self.codes[rows], self.words)
 
     def values(self) -> list[Any]:
         """The cells as Prolog takes them."""
@@ -158,7 +158,7 @@ def class_values(sheet: Sheet, at: int) -> list[Any]:
     return [MISSING if known[cell] in _NO_CLASS else known[cell] for cell in cells]
 
 
-def without_ids(columns: list[Column]) -> tuple[list[Column], list[str]]:
+def without_ids(columns: list[TableColumn]) -> tuple[list[TableColumn], list[str]]:
     """The columns that say something of a new row, and a note that names the others."""
     ids = [c for at, c in enumerate(columns) if _names_rows(c) or _numbers_rows(c, first=not at)]
     kept = [column for column in columns if all(column is not other for other in ids)]
@@ -167,7 +167,7 @@ def without_ids(columns: list[Column]) -> tuple[list[Column], list[str]]:
     return kept, [f"Left out, as ids or free text: {', '.join(column.name for column in ids)}."]
 
 
-def _names_rows(column: Column) -> bool:
+def _names_rows(column: TableColumn) -> bool:
     """Whether most filled cells, or many among numbers, hold a text that no other row has."""
     counts = column.counts()[[word != MISSING for word in column.words]]
     lone = int((counts == 1).sum())
@@ -176,7 +176,7 @@ def _names_rows(column: Column) -> bool:
     return column.kind == "text" and 2 * lone > counts.sum()
 
 
-def _numbers_rows(column: Column, first: bool) -> bool:
+def _numbers_rows(column: TableColumn, first: bool) -> bool:
     """Whole numbers that all differ are amounts, unless their title or their run says otherwise."""
     numbers = column.numbers[np.isfinite(column.numbers)]
     if column.kind != "number" or 2 * len(numbers) <= len(column) or (numbers % 1).any():

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from nesy.errors import LoadError
-from nesy.induction.tabular.columns import Array, Column, class_values, without_ids
+from nesy.induction.tabular.columns import Array, TableColumn, class_values, without_ids
 from nesy.induction.tabular.learner import Learner
-from nesy.induction.tabular.prolog import Schema
+from nesy.induction.tabular.prolog import TableSchema
 from nesy.induction.tabular.theory import TableTheory
 from nesy.progress import ProgressBar
 from nesy.tables import Sheet, check_classes, read_sheet
@@ -41,7 +41,7 @@ def learn_file(
     rows, columns, notes = np.flatnonzero(labels >= 0), [], list[str]()
     with ProgressBar(len(places), "columns") as bar:
         for at in places:
-            columns.append(Column.of_sheet(sheet, sheet.header[at]).take(rows))
+            columns.append(TableColumn.of_sheet(sheet, sheet.header[at]).take(rows))
             bar.update(len(columns), "Reading")
     if only is None:
         columns, notes = without_ids(columns)
@@ -49,13 +49,13 @@ def learn_file(
         raise LoadError(
             " ".join([f"{path} has no column to learn {sheet.header[own]} from.", *notes])
         )
-    notes += Column.of_cells(sheet.header[own], spellings, kind="text").doubts().values()
+    notes += TableColumn.of_cells(sheet.header[own], spellings, kind="text").doubts().values()
     if len(rows) < len(labels):
         notes.append(f"Rows left out, as they have no class: {len(labels) - len(rows):,}.")
     rng = np.random.default_rng(seed)
     learner = Learner(columns, labels[rows], form=form, rng=rng, time_limit=time_limit)
     learned = learner.learn(folds, shown=True)
-    schema = Schema(sheet.header[own], classes, spellings, learned.kinds)
+    schema = TableSchema(sheet.header[own], classes, spellings, learned.kinds)
     if own and _has_views(sheet):
         table = atom_for(path.stem)
         views = {sheet.header[at]: view for view, at in view_names(table, sheet.header).items()}

@@ -10,9 +10,9 @@ from nesy.errors import NesyError, TimeLimitError
 from nesy.induction.tabular.bins import Bins
 from nesy.induction.tabular.boosting import boost
 from nesy.induction.tabular.clauses import TableClause, classify, deciding, size
-from nesy.induction.tabular.columns import Array, Column
-from nesy.induction.tabular.ordering import MADE_ROWS, Search, imitation
-from nesy.induction.tabular.prolog import Schema
+from nesy.induction.tabular.columns import Array, TableColumn
+from nesy.induction.tabular.ordering import MADE_ROWS, RuleSearch, imitation
+from nesy.induction.tabular.prolog import TableSchema
 from nesy.induction.tabular.screening import screened
 from nesy.induction.tabular.theory import TableTheory
 from nesy.induction.tabular.tidying import tidied
@@ -29,14 +29,14 @@ Forms = dict[str, list[TableClause]]
 
 
 @dataclass
-class Learned:
+class LearnedClauses:
     clauses: list[TableClause]
     kinds: dict[str, str]
     """Of the columns that the clauses need."""
     validation: Validation | None
     notes: list[str]
 
-    def theory(self, schema: Schema, notes: list[str]) -> TableTheory:
+    def theory(self, schema: TableSchema, notes: list[str]) -> TableTheory:
         """With these notes before its own."""
         notes, given = notes + self.notes, {clause.label for clause in self.clauses}
         never = [name for label, name in enumerate(schema.spellings) if label not in given]
@@ -50,7 +50,7 @@ class Learner:
 
     def __init__(
         self,
-        columns: list[Column],
+        columns: list[TableColumn],
         labels: Array,
         *,
         form: str,
@@ -62,7 +62,7 @@ class Learner:
         self.n_classes = int(labels.max()) + 1
         self._deadline, self._late = Deadline(time_limit), False
 
-    def learn(self, folds: int | None = None, *, shown: bool = False) -> Learned:
+    def learn(self, folds: int | None = None, *, shown: bool = False) -> LearnedClauses:
         """The clauses from all the rows, and their form's score on held-out rows.
 
         With 0 `folds` there is no score, unless the choice of the form needs one.
@@ -89,7 +89,7 @@ class Learner:
             replace(clause, conditions=tuple(each.dated(used) for each in clause.conditions))
             for clause in forms[form]
         ]
-        return Learned(self._counted(clauses), kinds, scores.get(form), notes)
+        return LearnedClauses(self._counted(clauses), kinds, scores.get(form), notes)
 
     def _folds(self, folds: int | None) -> Iterator[Array]:
         """The held-out rows of each stratified fold."""
@@ -151,7 +151,7 @@ class Learner:
         return forms
 
     def _rules(self, bins: Bins, worth: Array, rows: Array) -> list[TableClause]:
-        rules = Search(bins, worth, self.rng).run(self._going)
+        rules = RuleSearch(bins, worth, self.rng).run(self._going)
         return tidied(rules, self._used(rules, rows), self.labels[rows])
 
     def _going(self, done: float | None = None) -> bool:
@@ -164,7 +164,7 @@ class Learner:
             self._late = True
         return not self._late
 
-    def _used(self, clauses: list[TableClause], rows: Array) -> dict[str, Column]:
+    def _used(self, clauses: list[TableClause], rows: Array) -> dict[str, TableColumn]:
         names = {condition.column for clause in clauses for condition in clause.conditions}
         return {column.name: column.take(rows) for column in self.columns if column.name in names}
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nesy.induction.tabular.bins import Bins
-from nesy.induction.tabular.boosting import Vote
+from nesy.induction.tabular.boosting import BoostedVote
 from nesy.induction.tabular.clauses import Condition, TableClause, chances, merged
 from nesy.induction.tabular.columns import Array
 
@@ -28,7 +28,7 @@ Body = tuple[tuple[int, ...], ...]
 """A conjunction. Each part is one test, or several words of one column that may each hold."""
 
 
-class Rule(NamedTuple):
+class OrderedRule(NamedTuple):
     body: Body
     label: int
     fires: Array
@@ -39,7 +39,9 @@ def price(errors: float) -> float:
     return _PRICE * (errors + _FEW_ERRORS) ** 0.5
 
 
-def imitation(bins: Bins, truth: Array, vote: Vote, rng: np.random.Generator) -> tuple[Bins, Array]:
+def imitation(
+    bins: Bins, truth: Array, vote: BoostedVote, rng: np.random.Generator
+) -> tuple[Bins, Array]:
     """The rows of a small table among many made ones, and what each class is worth on each.
 
     A made row mixes two rows of one class, and the vote labels it. Rules that follow those too
@@ -57,7 +59,7 @@ def imitation(bins: Bins, truth: Array, vote: Vote, rng: np.random.Generator) ->
     return both, np.hstack(worth, dtype=np.float32)
 
 
-class Search:
+class RuleSearch:
     """`worth` is what a row earns if it is given each class: float32 [classes, rows]."""
 
     def __init__(self, bins: Bins, worth: Array, rng: np.random.Generator) -> None:
@@ -79,10 +81,10 @@ class Search:
         first, *others = (self.bins.conditions[test] for test in tests)
         return first._replace(operand=sum((each.operand for each in others), first.operand))
 
-    def _rule(self, body: Body, label: int) -> Rule:
-        return Rule(body, label, np.logical_and.reduce(_holds(self.bins, body)))
+    def _rule(self, body: Body, label: int) -> OrderedRule:
+        return OrderedRule(body, label, np.logical_and.reduce(_holds(self.bins, body)))
 
-    def _outcome(self, rules: list[Rule]) -> tuple[Array, Array]:
+    def _outcome(self, rules: list[OrderedRule]) -> tuple[Array, Array]:
         """The place of the rule that decides each row, and what the row earns."""
         first = np.zeros(len(self.bins), np.intp)
         for at in reversed(range(len(rules))):
@@ -90,15 +92,15 @@ class Search:
         labels = np.array([rule.label for rule in rules])[first]
         return first, self.worth[labels, np.arange(len(first))]
 
-    def _errors(self, rules: list[Rule]) -> float:
+    def _errors(self, rules: list[OrderedRule]) -> float:
         return max(0, self._total - self._outcome(rules)[1].sum(dtype=float))
 
-    def _length(self, rules: list[Rule]) -> float:
+    def _length(self, rules: list[OrderedRule]) -> float:
         """In conditions. Its slope is one for each `price` of errors."""
         errors = self._errors(rules)
         return 2 * (errors + _FEW_ERRORS) / price(errors) + sum(_size(r.body) for r in rules)
 
-    def _insertions(self, rules: list[Rule], cost: float) -> list[list[Rule]]:
+    def _insertions(self, rules: list[OrderedRule], cost: float) -> list[list[OrderedRule]]:
         """The lists with one more rule, for the most promising of some places and classes."""
         first, earned = self._outcome(rules)
         jobs = np.resize(self.rng.permutation(len(rules) * len(self.worth)), _GROWN)
@@ -121,7 +123,7 @@ class Search:
             trials.append([*rules[: places[job]], rule, *rules[places[job] :]])
         return trials
 
-    def _polished(self, rules: list[Rule], cost: float) -> list[Rule]:
+    def _polished(self, rules: list[OrderedRule], cost: float) -> list[OrderedRule]:
         """Each rule at its best beside the others, or dropped if it does not pay."""
         at = 0
         while at < len(rules) - 1:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nesy.errors import LoadError, NesyError, PrologError
-from nesy.induction.tabular.columns import Column, class_values
+from nesy.induction.tabular.columns import TableColumn, class_values
 from nesy.induction.tabular.reading import is_all_of
 from nesy.induction.tabular.theory import TableTheory
 from nesy.induction.tabular.validation import Validation
@@ -25,11 +25,11 @@ _log = logging.getLogger("nesy")
 _BATCH = 2_000  # rows that go to Prolog at once
 
 
-def _needed(theory: TableTheory, sheet: Sheet) -> dict[str, Column]:
+def _needed(theory: TableTheory, sheet: Sheet) -> dict[str, TableColumn]:
     """The columns that a theory needs, each read as its kind was in training."""
     columns = {}
     for name, kind in theory.schema.kinds.items():
-        column = columns[name] = Column.of_sheet(sheet, name, kind)
+        column = columns[name] = TableColumn.of_sheet(sheet, name, kind)
         for word, doubt in theory.doubts(column).items():
             _log.warning("%s: %s", sheet.place(int(column.among([word]).argmax())), doubt)
         if len(column) > 1 and column.among([MISSING]).all():

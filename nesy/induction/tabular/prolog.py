@@ -19,7 +19,7 @@ HELPERS = "rule vote has cell amount row target class column covers score note".
 
 
 @dataclass(frozen=True)
-class Schema:
+class TableSchema:
     """What a theory knows of its table."""
 
     target: str
@@ -55,7 +55,7 @@ class Schema:
 
 
 def program_text(
-    schema: Schema, clauses: list[TableClause], score: Validation | None, notes: list[str]
+    schema: TableSchema, clauses: list[TableClause], score: Validation | None, notes: list[str]
 ) -> str:
     name = schema.predicate()
     names = {helper: write(f"{name}_{helper}") for helper in HELPERS} | {"name": write(name)}
@@ -88,7 +88,7 @@ def program_text(
     return "\n".join([own, *frame, templates["record"] + "".join(record)])
 
 
-def _clause(names: dict[str, str], schema: Schema, number: int, clause: TableClause) -> str:
+def _clause(names: dict[str, str], schema: TableSchema, number: int, clause: TableClause) -> str:
     weight = "" if clause.weight is None else f"{clause.weight}, "
     head = f"{names['vote' if weight else 'rule']}({number}, {weight}"
     head += _argument(schema.classes[clause.label])

@@ -6,7 +6,7 @@ from nesy.errors import LoadError
 from nesy.induction.tabular.clauses import Condition, TableClause
 from nesy.induction.tabular.columns import AMOUNTS
 from nesy.induction.tabular.dates import DATES, day_of
-from nesy.induction.tabular.prolog import ENCODING, Schema
+from nesy.induction.tabular.prolog import ENCODING, TableSchema
 from nesy.induction.tabular.theory import TableTheory
 from nesy.induction.tabular.validation import Validation
 from nesy.prolog import Program, write
@@ -37,7 +37,7 @@ def read_theory(program: Program, name: str) -> TableTheory:
         columns = clauses("column", 3)
         kinds = {column: kind for column, kind, *_ in columns}
         views = {column: view for column, _, view, _ in columns if view}
-        schema = Schema(target, classes, spellings, kinds, table or None, views, name)
+        schema = TableSchema(target, classes, spellings, kinds, table or None, views, name)
         counts = {number: tuple(each) for number, each, _ in clauses("covers", 2)}
         rules = [[number, None, *rest] for number, *rest in clauses("rule", 3)]
         labels, nothing = list(map(repr, classes)), (0,) * len(classes)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from nesy.induction.tabular.columns import Array, Column
+from nesy.induction.tabular.columns import Array, TableColumn
 
 _WIDE = 256  # columns; a table with no more is searched whole
 _KEPT = 64  # at least, and one for each row
 
 
-def screened(columns: list[Column], labels: Array) -> list[Column]:
+def screened(columns: list[TableColumn], labels: Array) -> list[TableColumn]:
     """Those that say the most by themselves, as so few rows cannot tell a pair from chance."""
     if len(columns) <= max(_WIDE, 2 * len(labels)):
         return columns
@@ -16,7 +16,7 @@ def screened(columns: list[Column], labels: Array) -> list[Column]:
     return [columns[at] for at in np.sort(best[: max(_KEPT, len(labels))])]
 
 
-def _dependence(column: Column, labels: Array) -> float:
+def _dependence(column: TableColumn, labels: Array) -> float:
     """Chi-squared of the classes against the words and thirds of the numbers, in deviations."""
     ordered = np.sort(column.numbers[column.codes < 0])
     thirds = ordered[[len(ordered) // 3, 2 * len(ordered) // 3]] if len(ordered) else ordered

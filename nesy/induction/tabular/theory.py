@@ -20,8 +20,8 @@ from nesy.induction.tabular.clauses import (
     size,
     sums,
 )
-from nesy.induction.tabular.columns import Array, Column
-from nesy.induction.tabular.prolog import Schema
+from nesy.induction.tabular.columns import Array, TableColumn
+from nesy.induction.tabular.prolog import TableSchema
 from nesy.induction.tabular.validation import Validation
 from nesy.induction.theory import comment
 
@@ -34,7 +34,7 @@ _WIDTH = 98
 class TableTheory:
     """Ordered rules or a weighted vote that give each row of a table exactly one class."""
 
-    schema: Schema
+    schema: TableSchema
     clauses: list[TableClause]
     validation: Validation | None = None
     notes: list[str] = field(default_factory=list)
@@ -57,8 +57,8 @@ class TableTheory:
         """Write the theory as a Prolog file, for `nesy predict` or for any SWI-Prolog."""
         write_text(path, f"{prolog.ENCODING}{self}\n\n{self.text}")
 
-    def doubts(self, column: Column) -> dict[Any, str]:
-        """As `Column.doubts`, with the words that the clauses know."""
+    def doubts(self, column: TableColumn) -> dict[Any, str]:
+        """As `TableColumn.doubts`, with the words that the clauses know."""
         own = (each for c in self.clauses for each in c.conditions if each.column == column.name)
         return column.doubts({word for each in own if not each.compares for word in each.operand})
 

@@ -3,7 +3,7 @@ import pytest
 
 from nesy.induction.tabular.bins import Bins
 from nesy.induction.tabular.clauses import TableClause, merged
-from nesy.induction.tabular.columns import Column
+from nesy.induction.tabular.columns import TableColumn
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -15,7 +15,7 @@ def test_tests_on_bins_agree_with_conditions_on_cells(seed):
         "two": rng.choice(["x", "y"], n),
         "real": (rng.normal(size=n) * 10.0 ** rng.integers(-3, 9)).astype(str),
     }
-    columns = {name: Column.of_cells(name, each.tolist()) for name, each in cells.items()}
+    columns = {name: TableColumn.of_cells(name, each.tolist()) for name, each in cells.items()}
     every = Bins(list(columns.values()), n)
     for bins in (every, every.only(np.array([1, 3]))):
         holds = np.array([condition.holds(columns) for condition in bins.conditions])
