@@ -9,17 +9,17 @@
 :- use_module('../prolog/dependencies', [clause_part/3, file_name/3]).
 :- use_module('../prolog/directives', [declared/3, problog/1, python_predicate/2, slot_source/6]).
 :- use_module('../prolog/modules', [generation/2]).
-:- use_module('../prolog/tolerance', [tolerant/1]).
+:- use_module('../prolog/tolerance', [intolerant/0, tolerant/2]).
 :- use_module('../prolog/worlds', [forbidden/2]).
 :- autoload('../prolog/expansion', [expanded/3]).
 :- autoload('../prolog/clauses', [make_dynamic/2]).
-:- use_module('grounding/formula', [guard_wire/2, news/1, slot_variable/3, spend/1,
+:- use_module('grounding/formula', [guard_wire/2, news/1, recall/2, slot_variable/3, spend/1,
                                     with_formula/4]).
 :- autoload('grounding/tabling', [with_calls/1]).
 :- autoload('grounding/grounder', [enumerate_goal/4, ground_goal/4]).
 :- autoload('grounding/predicates', [know_predicates/1]).
 :- autoload('worlds/runs', [in_world/6, with_runs/2]).
-:- autoload('worlds/enumeration', [first_label/5]).
+:- autoload('worlds/enumeration', [first_label/5, worlds/3]).
 :- autoload('worlds/sampling', [sample/5]).
 :- autoload('worlds/search', [search/5]).
 
@@ -50,7 +50,19 @@ ground(KB, Setting, Formula, Wanted, Goal, Template, Result) :-
     Job = job(KB, Setting, Formula, Wanted, KB:Allowed, Template),
     (   memberchk(widened(1), Limits)
     ->  turn(Job, ground_goal, Most, Result)
-    ;   by_turns(Job, 400_000, Most, Result)
+    ;   by_turns(Job, 400_000, Most, Result),
+        seek_error(Job, Most)
+    ).
+
+%   A function of labels may be undefined in a case that no world reaches, so grounding goes on.
+%   Where such an error is to be raised, some worlds are run to find it.
+
+seek_error(job(KB, [Facts, Limits], Formula, Wanted, Goal, _), Most) :-
+    (   intolerant,
+        with_formula(KB, Formula, Limits, recall(undefined_case, _))
+    ->  wanted(Wanted, Goal, Run),
+        within(KB, [Facts, [inferences(400_000)|Limits]], Most, scratch, worlds([], Run, _), _, _)
+    ;   true
     ).
 
 %   What grounding has derived is remembered, so each turn goes on from the last. A function
@@ -155,8 +167,12 @@ explore(KB, Setting, How, Budget, Wanted, Goal, Template, Result) :-
            ),
            [Slots, Worlds, Extent], Result).
 
-wanted(first, Goal, once(tolerant(Goal))).
-wanted(all, Goal, tolerant(Goal)).
+wanted(first, Goal, once(Run)) :-
+    wanted(all, Goal, Run).
+wanted(all, Goal, tolerant(Goal, after_a_slot)).
+
+after_a_slot(_) :-
+    nb_getval(nesy_consulted, true).
 
 slots(Slots) :-
     news(News),
@@ -199,8 +215,8 @@ fixed(Id, At, Id-Set) :-
     Set is 1 << At.
 
 verdict(KB:Goal, Template, Verdict) :-
-    nb_setval(nesy_consulted, false),
-    findall(Template, once(tolerant(KB:Goal)), Answers),
+    wanted(first, KB:Goal, Run),
+    findall(Template, Run, Answers),
     (   nb_getval(nesy_consulted, true),
         forbidden(KB, _)
     ->  Verdict = forbidden

@@ -5,9 +5,11 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../prolog/dependencies', [definition/2, qualified/4, rule_parts/3]).
-:- use_module('../prolog/directives', [clause_source/7, given_predicate/3, recursive/3]).
+:- use_module('../prolog/directives', [clause_source/7, given_predicate/3, problog/1,
+                                       recursive/3]).
+:- autoload('../prolog/problog/goals', [written_goal/2]).
 :- autoload('../prolog/problog/introspection', [chosen_head/4]).
-:- use_module('../prolog/tolerance', [tolerant/2]).
+:- use_module('../prolog/tolerance', [intolerant/0, tolerant/2]).
 :- use_module('../prolog/worlds', [consulted/0]).
 :- use_module(steps, [clock/1, shallow/2]).
 :- use_module(watches, [watch_library/5, watched/3]).
@@ -114,10 +116,6 @@ solve(Goal, at(_, Module, _, _, _), Done, Done) :-     % what the translation of
     subsumes_term(Added, Goal),
     !,
     call(Module:Goal).
-solve(Goal, at(_, Module, _, _, _), Done, [step(built_in, Value is Expression, 0-0, [])|Done]) :-
-    memberchk(Goal, ['$is'(Value, Expression), '$value'(Value, Expression)]),
-    !,
-    tolerant(Module:Goal, undefined).
 solve(Module:Goal, at(KB, _, Cut, Depth, Callers), Done0, Done) :-
     atom(Module),
     !,
@@ -125,12 +123,22 @@ solve(Module:Goal, at(KB, _, Cut, Depth, Callers), Done0, Done) :-
 solve(Goal, At, Done0, Done) :-
     clock(From),
     kind(Goal, At, Kind),
+    as_written(Goal, At, Written),
     (   step(Kind, Goal, At, Done0, Shown, Steps)
     *-> clock(To),
-        add_step(step(Shown, Goal, From-To, Steps), Done0, Done)
+        add_step(step(Shown, Written, From-To, Steps), Done0, Done)
     ;   clock(To),
-        note_failure(step(failed, Goal, From-To, []), At, Done0),
+        note_failure(step(failed, Written, From-To, []), At, Done0),
         fail
+    ).
+
+%   The goal that was asked, at depth 0, has not been translated.
+
+as_written(Goal, at(_, Module, _, Depth, _), Written) :-
+    (   Depth > 0,
+        problog(Module)
+    ->  written_goal(Goal, Written)
+    ;   Written = Goal
     ).
 
 either(Left, Else, At, Done0, Done) :-
@@ -155,8 +163,13 @@ either(Left, Else, At, Done0, Done) :-
 
 otherwise(If, From, Else, At, Done0, Done) :-
     clock(To),
-    as_called(If, Failed),
-    solve(Else, At, [step(negation, \+ Failed, From-To, [])|Done0], Done).
+    (   subsumes_term('$integers'(_), If)
+    ->  Done1 = Done0
+    ;   as_written(If, At, Written),
+        as_called(Written, Failed),
+        Done1 = [step(negation, \+ Failed, From-To, [])|Done0]
+    ),
+    solve(Else, At, Done1, Done).
 
 quiet(at(KB, Module, Cut, Depth, _), at(KB, Module, Cut, Depth, quiet)).
 
@@ -196,7 +209,9 @@ annotated(Step0, Step) :-
     ).
 
 kind(Goal, at(KB, Module, _, Depth, _), Kind) :-
-    (   definition(Module:Goal, Home:_)
+    (   memberchk(Goal, ['$is'(_, _), '$value'(_, _)])
+    ->  Kind = native(built_in)
+    ;   definition(Module:Goal, Home:_)
     ->  own_kind(Goal, KB, Home, Depth, Kind)
     ;   ( Goal = (\+ _) ; Goal = not(_) ; Goal = tnot(_) )
     ->  Kind = native(negation)
@@ -257,9 +272,10 @@ step(watched(Keep, Places), Goal, at(KB, Module, _, Depth0, Callers0), Done, Kin
     ->  b_setval(nesy_catching, true)
     ;   true
     ),
+    Error = error(evaluation_error(_), _),
     catch(watch_library(Keep, Places, Goal, at(KB, Module, _, Depth, Callers), Steps),
-          error(evaluation_error(What), Context),
-          ( \+ undefined(What), throw(error(evaluation_error(What), Context)) )),
+          Error,
+          ( \+ undefined(Error), throw(Error) )),
     b_setval(nesy_catching, Before),
     (   Keep == through
     ->  Kind = through
@@ -268,8 +284,9 @@ step(watched(Keep, Places), Goal, at(KB, Module, _, Depth0, Callers0), Done, Kin
 
 %   As in a query, an arithmetic error fails its own goal once a slot has been consulted.
 
-undefined(What) :-
+undefined(error(evaluation_error(What), _)) :-
     consulted,
+    \+ intolerant,
     b_getval(nesy_catching, false),
     nb_setval(nesy_undefined, What).
 

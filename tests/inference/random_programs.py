@@ -89,9 +89,9 @@ WILD = [
     "{n} is abs(50000 * {v} - 49999 * {v}) rem 3",
     "{n} is max(20000 * {v}, 19999 * {v} + {v}) // 20000",
     "{n} is truncate({v} * {v} / 2.0 + {v} ** 2)",
-    "<<{n} is {v} // {v}>>",
-    "ratio({v}, {n})",
-    "catch(ratio({v}, {n}), other, true)",
+    "d({p}, {t}), <<{n} is {v} // {t}>>",
+    "d({p}, {t}), ratio({t}, {n})",
+    "d({p}, {t}), catch(ratio({t}, {n}), other, true)",
     "{t} is 70001 * {v} + 300 * {v} + 5, {n} is ({t} // 200 + ({t} - 9000) div 7) mod 3",
     "{t} is 70001 * {v} + {v}, {n} is ({t} * {v}) mod 4",
     "numlist({v}, {v}, {t}), last({t}, {n})",
@@ -155,7 +155,7 @@ LISTS = [
 class Writer:
     """Writes a random program. `p<N>(X, Y, Z, V)` relates three percepts to a number.
 
-    A goal in `<<` and `>>` may have an arithmetic error.
+    A goal in `<<` and `>>` may have an arithmetic error, for some labels.
     """
 
     def __init__(self, seed):

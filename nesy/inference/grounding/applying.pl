@@ -3,6 +3,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../../prolog/host', [ask/2]).
+:- use_module(errors, [undefined_case/0]).
 :- use_module(formula, [limit/1, remembered/3, variable/3]).
 :- use_module(guards, [cases_mask/2, post/1]).
 :- use_module(flats, [distinct_values/2, flat/4]).
@@ -70,7 +71,7 @@ results(Indicator, Places-Template, Flats, Results) :-
     !,
     (   Reply = [Steps, Outcomes],
         ground(Outcomes),
-        \+ ( memberchk(undefined, Outcomes), b_getval(nesy_catching, true) )
+        ( memberchk(undefined, Outcomes) -> undefined_case ; true )
     ->  foldl(step, Flats, Pairs, Steps, -1/1, Last),
         nth_answers(Outcomes, Last, Results)
     ;   Reply == lazy                   % only the whole goal knows how many answers it takes

@@ -7,6 +7,7 @@
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(formula, [keep/2, limit/1, recall/2, remembered/3, too_large/0, variable/3]).
+:- use_module(errors, [note_if_all_raise/2, undefined_case/0]).
 :- use_module(guards, [case_of/2, cases_mask/2]).
 :- use_module(flats, [distinct_values/2, entries/2, flat/4, integer_range/3, value_count/2]).
 :- use_module(pairing, [pairing/4, pointwise/6]).
@@ -31,7 +32,16 @@ where(flat(Variable, Table, Mask), Test, Variable-Passed) :-
     b_getval(nesy_catching, Catching),
     remembered(where(Table, Mask, Test, Catching),
                passed(flat(Variable, Table, Mask), Test, Passed),
-               Passed).
+               Passed),
+    (   Passed == 0
+    ->  copy_term(Test, Input-Goal),
+        note_if_all_raise(term_of(flat(Variable, Table, Mask), Input), Goal)
+    ;   true
+    ).
+
+term_of(Value, Term) :-
+    entries(Value, Entries),
+    member(_-Term, Entries).
 
 passed(Flat, Input-Goal, Mask) :-
     (   value_count(Flat, Count),
@@ -48,18 +58,21 @@ passed(Flat, Input-Goal, Mask) :-
 
 %!  mapped(+Value, +Function, -Result) is det.
 
-mapped(Value, Function, Result) :-
-    combined(constant([]), Value, Function, Result).
+mapped(Value, [Input]-Goal-Output, Result) :-
+    combined(constant([]), Value, [_, Input]-Goal-Output, Result).
 
 %!  combined(+A, +B, +Function, -Result) is det.
 
 combined(A, B, Function, Result) :-
     b_getval(nesy_catching, Catching),
-    remembered(combined(A, B, Function, Catching), combine(A, B, Function, Result), Result).
+    remembered(combined(A, B, Function, Catching), combine(A, B, Function, Found), Found),
+    (   Found == none
+    ->  Function = [X, Y]-Goal-_,
+        note_if_all_raise(( term_of(A, X), term_of(B, Y) ), Goal)
+    ;   true
+    ),
+    Result = Found.
 
-combine(A, B, [Y]-Goal-Output, Result) :-
-    !,
-    combine(A, B, [_, Y]-Goal-Output, Result).
 combine(A, B, [X, Y]-Goal-Output, Result) :-
     pairing(A, B, Pairing, Count),
     limit(table(Most)),
@@ -114,7 +127,7 @@ results(Entries, Input, Goal, Output, Results) :-
             Results).
 
 undefined(What, Context) :-
-    b_getval(nesy_catching, true),
+    \+ undefined_case,
     throw(error(evaluation_error(What), Context)).
 
 where_defined(constant(Term), Result) :-

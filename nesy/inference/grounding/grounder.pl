@@ -246,7 +246,7 @@ special(catch, [Goal, Catcher, Recovery], Module, Mode, Next) :-
         compound(Goal),
         compound_name_arity(Goal, Name, 2),
         ( Name == is ; comparison(Name, _) )
-    ->  Catching = false                % the error fails the goal either way
+    ->  Catching = failing              % the error fails the goal either way
     ;   Catching = true
     ),
     Whole = Module:catch(Goal, Catcher, Recovery),

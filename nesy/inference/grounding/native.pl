@@ -7,9 +7,10 @@
             by_worlds/3                 % +Wanted, +Goal, ?Template
           ]).
 :- set_module(base(system)).
-:- use_module('../../prolog/tolerance', [tolerant/1]).
+:- use_module('../../prolog/tolerance', [tolerant/2]).
 :- autoload('../worlds/enumeration', [worlds/3]).
 :- use_module(formula, [spent/1]).
+:- use_module(errors, [note_error/1]).
 :- use_module(guards, [post/1]).
 :- use_module(values, [concrete/1, times_cases/3]).
 :- use_module(answers, [unsupported/1]).
@@ -17,7 +18,9 @@
 
 /** <module> The goals that grounding leaves to Prolog itself
 
-An arithmetic error fails its goal, unless `nesy_catching` says that the program may catch it.
+An arithmetic error fails its goal, unless `nesy_catching` is `true`: the program may catch it.
+It may still be raised in the end, as errors.pl says, but not if that is `failing`: the program
+catches it and fails.
 */
 
 :- meta_predicate impatiently(+, 0).
@@ -27,7 +30,8 @@ An arithmetic error fails its goal, unless `nesy_catching` says that the program
 arithmetic(Goal) :-
     (   b_getval(nesy_catching, true)
     ->  call(Goal)
-    ;   catch(Goal, error(evaluation_error(_), _), fail)
+    ;   Error = error(evaluation_error(_), _),
+        catch(Goal, Error, ( note_error(Error), fail ))
     ).
 
 %!  natively(+Goal) is nondet.
@@ -37,7 +41,7 @@ arithmetic(Goal) :-
 natively(Goal) :-
     (   b_getval(nesy_catching, true)
     ->  call(Goal)
-    ;   tolerant(Goal)
+    ;   tolerant(Goal, note_error)
     ),
     (   term_attvars(Goal, [])
     ->  true
@@ -90,7 +94,7 @@ by_worlds(Wanted, Goal, Template) :-
     concrete(Goal),
     (   b_getval(nesy_catching, true)
     ->  Run = Goal
-    ;   Run = nesy_native:tolerant(Goal)
+    ;   Run = nesy_native:tolerant(Goal, note_before_a_slot)
     ),
     (   Wanted == first
     ->  worlds(Template, once(Run), Worlds)
@@ -102,4 +106,12 @@ by_worlds(Wanted, Goal, Template) :-
     (   term_attvars(Result, [])
     ->  Template = Result
     ;   unsupported(coroutine)
+    ).
+
+:- public note_before_a_slot/1.
+
+note_before_a_slot(Error) :-
+    (   nb_getval(nesy_consulted, true)
+    ->  true
+    ;   note_error(Error)
     ).

@@ -5,6 +5,7 @@
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(formula, [define/2, keep/2, limit/1, new_variable/2, next/2, recall/2, spend/1]).
+:- use_module(errors, [inherit_error/1, raise_noted/0]).
 :- use_module(values, [concrete/1, frozen_term/2, restrict_value/1]).
 :- use_module(answers, [collect/4, concrete_answers/2, grouped/2, merged/3, unsupported/1]).
 :- autoload(optima, [optima/5]).
@@ -36,6 +37,7 @@ with_calls(Goal) :-
     b_setval(nesy_guard, []),
     b_setval(nesy_domains, []),
     b_setval(nesy_posts, []),
+    b_setval(nesy_call, Number),
     b_setval(nesy_catching, false),
     ( recall(crowded, Crowded) -> true ; Crowded = false ),
     b_setval(nesy_crowded, Crowded),
@@ -43,7 +45,8 @@ with_calls(Goal) :-
     b_setval(nesy_widened, Widened),
     b_setval(nesy_callers, []),
     b_setval(nesy_recursing, false),
-    call_cleanup(once(Goal), forget_calls).
+    call_cleanup(once(Goal), forget_calls),
+    raise_noted.
 
 forget_calls :-
     retractall(running(_, _)),
@@ -72,7 +75,8 @@ call_answers(Kind, Goal, Mode, Template, Derive, Fallback, Answer) :-
     Work is Size // 8,
     spend(Work),
     (   recall(Hash, Answers)
-    ->  member(Answer, Answers)
+    ->  inherit_error(Hash),
+        member(Answer, Answers)
     ;   running(Hash, Number)
     ->  meet_again(Kind, Mode, Hash, Number),
         answer_so_far(Hash, Answer)
@@ -83,6 +87,7 @@ call_answers(Kind, Goal, Mode, Template, Derive, Fallback, Answer) :-
     ;   findall(Answers,
                 derived_call(call(Kind, Hash, Mode, Template), Goal, Frozen, Derive, Fallback, Answers),
                 [Answers]),
+        inherit_error(Hash),
         member(Answer, Answers)
     ).
 
@@ -120,6 +125,7 @@ answer_from(Hash, Place, Answer) :-
 
 derived_call(Call, Goal, _-Equations, Derive, Fallback, Answers) :-
     Call = call(_, Hash, Mode, Template),
+    b_setval(nesy_call, Hash),
     b_setval(nesy_domains, []),
     maplist(restrict_value, Equations),
     count(nesy_calls, Number),

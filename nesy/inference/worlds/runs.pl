@@ -61,6 +61,7 @@ restore(Globals) :-
 in_world(Fixed, Choose, Template, Goal, Results, Fresh) :-
     b_getval(nesy_tables, Heads),
     clear_tables(Heads),
+    nb_setval(nesy_consulted, false),
     functor(Trail, trail, 1),
     nb_setarg(1, Trail, []),
     b_getval(nesy_runs, How),

@@ -1,5 +1,6 @@
 :- module(nesy_goals,
           [ prolog_goal/2,              % +Goal0, -Goal
+            written_goal/2,             % +Goal, -Written
             prolog_expression/2,        % +Expression0, -Expression
             rounded/2,                  % +Number, -Rounded
             outer_variables/2,          % +Goal, -Variables
@@ -69,8 +70,46 @@ goal(Name, Arguments0, Goal) :-
     same_length(Arguments0, Kinds),
     Spec =.. [Name|Kinds],
     calls(Spec),
-    maplist(argument, Kinds, Arguments0, Arguments),
+    maplist(argument(prolog_goal), Kinds, Arguments0, Arguments),
     Goal =.. [Name|Arguments].
+
+%!  written_goal(+Goal, -Written) is det.
+%
+%   Written is Goal with its arithmetic as ProbLog spells it. Of two spellings it has the first.
+
+written_goal(Goal, Written) :-
+    (   \+ compound(Goal)
+    ->  Written = Goal
+    ;   subsumes_term(('$integers'(_) -> _ ; _), Goal)
+    ->  Goal = (_ -> Whole ; _),
+        written_goal(Whole, Written)
+    ;   memberchk(Goal, ['$is'(Value, Expression), '$value'(Value, Expression)])
+    ->  written_goal(Value is Expression, Written)
+    ;   compound_name_arguments(Goal, Name, Arguments0),
+        (   memberchk(Name, [is, <, >, =<, >=, =:=, =\=])
+        ->  maplist(written_expression, Arguments0, Arguments)
+        ;   same_length(Arguments0, Kinds),
+            Spec =.. [Name|Kinds],
+            calls(Spec)
+        ->  maplist(argument(written_goal), Kinds, Arguments0, Arguments)
+        )
+    ->  Written =.. [Name|Arguments]
+    ;   Written = Goal
+    ).
+
+%   A function that merely stands for another, as `**` does for `^`, is more often written itself.
+
+written_expression(Expression, Written) :-
+    (   compound(Expression)
+    ->  (   function(Given, _, Own),
+            \+ memberchk(Given, [_ rem _, _ ^ _, #(_, _), ><(_, _), integer(_), float_integer_part(_)]),
+            subsumes_term(Own, Expression)
+        ->  Own = Expression
+        ;   Given = Expression
+        ),
+        mapargs(written_expression, Given, Written)
+    ;   Written = Expression
+    ).
 
 %!  conjunction(+Goals, -Goal) is det.
 
@@ -134,9 +173,9 @@ calls(all(local, inner, term)).
 calls(all_or_none(local, inner, term)).
 calls(aggregate_all(local, inner, term)).
 
-argument(Kind, Argument0, Argument) :-
+argument(Convert, Kind, Argument0, Argument) :-
     (   memberchk(Kind, [goal, inner])
-    ->  prolog_goal(Argument0, Argument)
+    ->  call(Convert, Argument0, Argument)
     ;   Argument = Argument0
     ).
 

@@ -11,7 +11,7 @@
 :- use_module('../modules', [own_predicate/2]).
 :- use_module(annotations, [clause_slot/3, named_variables/3, written_text/2]).
 :- use_module(faults, [refuse/1]).
-:- use_module(goals, [conjunction/2]).
+:- use_module(goals, [conjunction/2, written_goal/2]).
 :- use_module(negation, [prevention/2]).
 
 /** <module> Reading a translated program back: its clauses as written, and what it may prove */
@@ -117,7 +117,8 @@ chosen_head(Written, Labels, Label, Annotated) :-
 untranslated(Translated, Goal) :-
     comma_list(Translated, Goals0),
     exclude(added, Goals0, Goals1),
-    mapsubterms(original, Goals1, Goals),
+    maplist(written_goal, Goals1, Goals2),
+    mapsubterms(original, Goals2, Goals),
     conjunction(Goals, Goal).
 
 added(Goal) :-
@@ -131,13 +132,7 @@ added(Goal) :-
     ).
 
 original(Translated, Goal) :-
-    subsumes_term(('$integers'(_) -> _ ; _), Translated),
-    !,
-    Translated = (_ -> Fast ; _),
-    mapsubterms(original, Fast, Goal).
-original(Translated, Goal) :-
-    member(Form-Goal, [ '$is'(Value, Given)-(Value is Given), '$value'(Value, Given)-(Value is Given),
-                        '$numbered'(Term, Start, Numbered)-numbervars(Term, Start, Numbered),
+    member(Form-Goal, [ '$numbered'(Term, Start, Numbered)-numbervars(Term, Start, Numbered),
                         '$clause'(Head, Body, Weight)-clause(Head, Body, Weight)
                       ]),
     subsumes_term(Form, Translated),
