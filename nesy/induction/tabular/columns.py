@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nesy.induction.tabular.dates import DATES, date_kind, date_value, iso
+from nesy.induction.tabular.dates import DATES, date_kind, date_value, iso, look_like_dates
 from nesy.tables import Sheet
 from nesy.tables.cells import (
     MISSING,
@@ -159,12 +159,17 @@ def class_values(sheet: Sheet, at: int) -> list[Any]:
 
 
 def without_ids(columns: list[TableColumn]) -> tuple[list[TableColumn], list[str]]:
-    """The columns that say something of a new row, and a note that names the others."""
+    """The columns that say something of a new row, and notes on those that are of less use."""
+    dates = [c.name for c in columns if c.kind == "text" and look_like_dates(c.words)]
+    notes = [
+        f"The dates in {name} are read as text. To give them thresholds, write all like 2024-01-31."
+        for name in dates
+    ]
     ids = [c for at, c in enumerate(columns) if _names_rows(c) or _numbers_rows(c, first=not at)]
     kept = [column for column in columns if all(column is not other for other in ids)]
     if not ids or not (kept or ids[0].kind == "text"):  # the only numbers are no mere ids
-        return columns, []
-    return kept, [f"Left out, as ids or free text: {', '.join(column.name for column in ids)}."]
+        return columns, notes
+    return kept, [f"Left out, as ids or free text: {', '.join(c.name for c in ids)}.", *notes]
 
 
 def _names_rows(column: TableColumn) -> bool:

@@ -2,7 +2,7 @@
 
 The kind of a column says how it reads 03/04/2024: "dmy", "mdy", or "date" if training had no such
 cell. A date that begins with its year, or has full stops, means the same in every kind. A time of
-day is ignored.
+day and its zone are ignored, so a date counts as it is written.
 """
 
 import calendar
@@ -14,9 +14,15 @@ from nesy.tables.cells import Ambiguous, is_gap, is_numeral
 
 DATES = ("date", "dmy", "mdy")
 
-_YEAR, _PART, _TIME = "([12][0-9]{3})", "([0-9]{1,2})", "(?:[T ].*)?"
+_YEAR, _PART = "([12][0-9]{3})", "([0-9]{1,2})"
+_TIME = "(?:[T ,].*|Z|[-+][0-9]{2}:[0-9]{2})?"
 _YEAR_FIRST = re.compile(rf"{_YEAR}([-/.]){_PART}\2{_PART}{_TIME}")
 _YEAR_LAST = re.compile(rf"{_PART}([-/.]){_PART}\2{_YEAR}{_TIME}")
+_WITH_WORDS = re.compile(r"[^ ]*,? +(?![ 0-9]|at [0-9]|- [0-9])")  # as in 2024-01-31 approved
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-. ]+"
+_OTHER_DATE = re.compile(
+    rf"(?i)(?:{_PART}([-/]){_PART}\2|{_PART}[-. ]+{_MONTH}|{_MONTH}{_PART},? )[0-9]{{2,4}}{_TIME}"
+)
 _FIRST_DAY = 1000_01_01
 _GLANCE = 100  # distinct cells, of which one must be a date
 
@@ -27,14 +33,22 @@ def date_kind(cells: Collection[str]) -> str | None:
         return None
     filled = [cell for cell in map(str.strip, cells) if not is_gap(cell)]
     dated = list(filter(_is_dated, filled))
-    if 2 * len(dated) <= len(filled) or any(map(is_numeral, filled)):
+    plain = [cell for cell in dated if not _WITH_WORDS.match(cell)]
+    if 2 * len(plain) <= len(filled) or any(map(is_numeral, filled)):
         return None
     fitting = [kind for kind in DATES if all(day_of(cell, kind) for cell in dated)]
     return fitting[0] if "date" in fitting or len(fitting) == 1 else None
 
 
+def look_like_dates(words: Collection[object]) -> bool:
+    """Whether most of the first words are dates, in an order or a spelling that may not be read."""
+    first = [str(word) for word in itertools.islice(words, _GLANCE)]
+    plain = [word for word in first if _is_dated(word) and not _WITH_WORDS.match(word)]
+    return 2 * len({*plain, *filter(_OTHER_DATE.fullmatch, first)}) > len(first)
+
+
 def date_value(cell: str, kind: str) -> int | str:
-    """The day in a cell, or else its word. What only looks like a date is refused."""
+    """The day in a cell, or else its word. A date in another order is refused."""
     if day := day_of(cell, kind):
         return day
     if _is_dated(cell) or is_numeral(cell):
@@ -74,4 +88,8 @@ def last_day_until(threshold: float) -> int:
 
 
 def _is_dated(cell: str) -> bool:
-    return bool(_YEAR_FIRST.fullmatch(cell) or _YEAR_LAST.fullmatch(cell))
+    """Whether `cell` is a date in some order. A slip such as 2024-13-45 is a word."""
+    if found := _YEAR_LAST.fullmatch(cell):
+        low, high = sorted([int(found[1]), int(found[3])])
+        return 1 <= low <= 12 and high <= 31
+    return bool(day_of(cell))

@@ -35,6 +35,9 @@ def test_a_threshold_becomes_a_date_that_parts_the_days_alike():
         (["2024-01-31", "2024-02-01", "45123"], None),
         (["2024-01-31", "red", "green"], None),
         (["1.2.3", "10.0.0.1"], None),
+        (["2024-01-31", "2024-02-01", "2024-13-45"], "date"),
+        (["01.02.2024", "01.03.2024", "01.13.2024"], None),
+        (["2024-01-31 approved", "2024-01-31 rejected"], None),
     ],
 )
 def test_the_order_of_day_and_month_is_never_guessed(cells, kind):
@@ -43,11 +46,15 @@ def test_the_order_of_day_and_month_is_never_guessed(cells, kind):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["{:%Y-%m-%d}", "{:%Y-%m-%dT%H:%M:%S.%f}", "{:%d.%m.%Y}", "{:%d/%m/%Y}", "{:%m/%d/%Y %H:%M}"],
+    [
+        *("{:%Y-%m-%d}", "{:%Y-%m-%dT%H:%M:%S.%f}", "{:%Y-%m-%d}+01:00"),
+        *("{:%d.%m.%Y}", "{:%d/%m/%Y}", "{:%m/%d/%Y, %I:%M %p}"),
+    ],
 )
 def test_dates_get_thresholds_in_arrays_and_in_prolog(spelling, tmp_path):
-    X = pd.DataFrame({"issued": [*(written(day, spelling) for day in DAYS), "", "9999-12-31"]})
-    y = ["old" if day.year == 2023 else "new" for day in DAYS] + ["old"] * 2
+    words = ["", "9999-12-31", "2024-02-45"]
+    X = pd.DataFrame({"issued": [*(written(day, spelling) for day in DAYS), *words]})
+    y = ["old" if day.year == 2023 else "new" for day in DAYS] + ["old"] * 3
     model = nesy.RuleClassifier(form="rules", random_state=0).fit(X, y)
     assert "If issued > 2023-12-31, then class is new." in str(model.theory_)
     assert model.predict(X).tolist() == y
@@ -58,6 +65,13 @@ def test_dates_get_thresholds_in_arrays_and_in_prolog(spelling, tmp_path):
     kb = nesy.load_kb(tmp_path / "rules.pl")
     rows = [([nesy.Term("=", "issued", cell)],) for cell in X["issued"]]
     assert kb.predict(f"{model.theory_.schema.predicate()}/2", rows) == y
+
+
+@pytest.mark.parametrize("spelling", ["{:%m/%d/%y}", "{:%d %b %Y}", "{:%B %d, %Y}", "{:01/%m/%Y}"])
+def test_dates_that_get_no_thresholds_are_named(spelling):
+    X = pd.DataFrame({"issued": [written(day, spelling) for day in DAYS], "n": [0, 1] * 100})
+    notes = nesy.RuleClassifier(form="rules").fit(X, X["n"]).theory_.notes
+    assert any("dates in issued are read as text" in note for note in notes)
 
 
 def test_saved_rules_keep_their_dates_and_refuse_another_order(tmp_path, capsys, monkeypatch):
