@@ -213,7 +213,8 @@ class KnowledgeBase:
     ) -> "Explanation | None":
         """The likeliest world in which `goal` and the evidence hold, or None if there is none.
 
-        It labels every call that they depend on.
+        It labels every call that they depend on. The first result of `abduce` may differ, since
+        an explanation gains weight by leaving calls out.
         """
         example = Example(goal, facts=facts, **bindings)
         return self.reasoner.most_probable(self.reasoner.question(example, given, time_limit))
@@ -332,7 +333,10 @@ class KnowledgeBase:
         return theory
 
     def explain(self, goal: str, /, *, time_limit: float | None = None, **bindings: Any) -> "Proof":
-        """The proof of the first answer of `query`; failing that, the nearest relabelling."""
+        """The proof of the first answer of `query`; failing that, the nearest relabelling.
+
+        Goals appear as they were compiled, so clpfd constraints show their expansions.
+        """
         from nesy.proofs import explain
 
         parts = self.program, self._likeliest, self.theories

@@ -9,7 +9,8 @@
 /** <module> Running a recursion that may have a cycle, within one world
 
 It runs as Prolog does, with the same answers in the same order, until a call meets a variant of
-itself. Its outermost call then takes its remaining answers from a table.
+itself. Its outermost call then takes its remaining answers from a table. Tabling every recursion
+would list each value of a long number, and lose the duplicates that findall/3 keeps.
 
 The variable `nesy_recursion` is `within(Component, Run, Ancestors, Negated)`. Run numbers the
 outermost call. Negated are the tabled calls that wait for a negation or a findall/3 to finish.
