@@ -44,7 +44,7 @@ SECTIONS = {
     ],
     "rules": ["rules.py", "rules_studies.py", "recursion.py", "babi.py"],
     "tables": ["tables.py", "tables.py million"],
-    "tsetlin": ["tsetlin.py"],
+    "tsetlin": ["tsetlin.py speed scale xor tables conv --cpu"],
     "discovery": ["discovery.py", "../examples/discover_sums.py"],
     "text": [
         "reports.py parties",

@@ -94,7 +94,7 @@ class RowFeed(Feed):
 
     Each rank takes batches as large as one process would, since the fixed cost of a step is not
     shared. The default rate grows with the root of what the ranks take together, which wins back
-    half of the accuracy that the fewer steps cost. A run that began in checkpoint `format_1` goes
+    about half of the accuracy that fewer steps cost. A run that began in checkpoint `format_1` goes
     on as it did, with batches and rate for the rank's share alone.
     """
 

@@ -38,7 +38,8 @@ class TsetlinClassifier(ClassifierMixin, BaseEstimator):
     A setting left at None is chosen from the training data; `settings_` holds the choice.
 
     n_clauses     over all classes, which share them
-    epochs        passes over the data. At None, short trial runs on a table also choose T and s
+    epochs        passes over the data. At None, short trial runs on a table also choose T and s.
+                  Two more passes then train the weights alone, unless labels seem to be wrong
     threshold     T, the vote at which an example stops teaching
     specificity   s: the larger, the longer the clauses
     budget        the number of literals past which a clause stops growing; None for no limit

@@ -15,7 +15,7 @@ from nesy.tsetlin.examples import Dataset, Rows, Table
 from nesy.tsetlin.feedback import expected, moves, paces, pushes
 from nesy.tsetlin.team import Team
 
-_WARM_UP = 40  # the steps over which the stride grows; after 10, clauses get three times as long
+_WARM_UP = 40  # the steps over which the stride grows; with 10, clauses peak at twice the length
 _FADING = 0.3  # the share of a run over which feedback dies away
 
 

@@ -3,6 +3,13 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
+from unittest.mock import Mock
+
+import pytest
+
+from nesy.training.feeds import RowFeed
+from nesy.training.options import Options
 
 SCRIPT = """
 import json, os, pathlib, sys, torch, nesy
@@ -51,3 +58,21 @@ def test_a_dead_rank_ends_the_job_and_the_checkpoint_resumes(tmp_path):
     assert first["steps"] == [33, 240] and first["unexplained"] == [6, 7]
     assert first["accuracy"] > 0.97
     assert done.stderr.count("No labelling explains") == 1
+
+
+@pytest.mark.parametrize(
+    ("examples", "given", "format_1", "expected"),
+    [
+        (30_000, {}, False, (64, 1.5 * 2**0.5)),
+        (30_000, {}, True, (32, 1)),
+        (30_000, {"batch_size": 8}, False, (8, 1)),
+        (20, {}, False, (32, 1)),
+    ],
+)
+def test_a_rank_takes_the_batches_of_one_process_at_a_higher_rate(
+    examples, given, format_1, expected
+):
+    data = Mock(**{"goals.return_value": [SimpleNamespace(percepts=[0, 1])]})
+    group = SimpleNamespace(rank=0, size=2, union=set)
+    feed = RowFeed(data, range(examples), Options.given(given), group, 0, format_1=format_1)
+    assert (feed.batch_size, feed.boost) == pytest.approx(expected)
