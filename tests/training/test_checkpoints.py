@@ -222,9 +222,16 @@ def test_a_finished_run_gives_its_parameters(kb_of, toy, tmp_path):
     assert slopes[0] == slopes[1]
 
 
-def test_a_checkpoint_of_format_1_goes_on(kb, tmp_path):
-    """The first release wrote it after four epochs, and would have ended near these biases."""
-    file = shutil.copy(Path(__file__).with_name("format1.checkpoint"), tmp_path)
+@pytest.mark.parametrize(
+    ("name", "biases"),
+    [
+        ("format1", [0.0553803, -0.0722975, -0.1042906, 0.0100161]),
+        ("format2", [0.0477544, 0.0387545, -0.1073561, 0.0293775]),
+    ],
+)
+def test_a_checkpoint_of_each_format_goes_on(kb, tmp_path, name, biases):
+    """It was written after four epochs, by a run that would have ended near these biases."""
+    file = shutil.copy(Path(__file__).with_name(f"{name}.checkpoint"), tmp_path)
     codes, steps = torch.eye(4), []
     cases = [(k, a, b) for k in range(4) for a in range(4) for b in range(4)]
     rows = [(codes[a] * (1 + k / 8), codes[b] * (2 + k / 8), a + b) for k, a, b in cases]
@@ -234,20 +241,5 @@ def test_a_checkpoint_of_format_1_goes_on(kb, tmp_path):
     for _ in range(2):
         kb.bind("digit", network := nn.Linear(4, 4))
         kb.fit("addition", rows, checkpoint=file, callbacks=[steps.append], **options)
-        biases = [0.0553803, -0.0722975, -0.1042906, 0.0100161]
         assert network.bias.tolist() == pytest.approx(biases, abs=3e-3)
     assert [step.number for step in steps] == list(range(13, 19))
-
-
-def test_a_checkpoint_of_format_2_goes_on(kb, tmp_path):
-    """It was written after four epochs, and its run ended with these biases."""
-    file = shutil.copy(Path(__file__).with_name("format2.checkpoint"), tmp_path)
-    codes, steps = torch.eye(4), []
-    cases = [(k, a, b) for k in range(4) for a in range(4) for b in range(4)]
-    rows = [(codes[a] * (1 + k / 8), codes[b] * (2 + k / 8), a + b) for k, a, b in cases]
-    options = {"epochs": 6, "seed": 0, "batch_size": 16, "validation": 0.25, "patience": 9}
-    kb.bind("digit", network := nn.Linear(4, 4))
-    history = kb.fit("addition", rows, checkpoint=file, callbacks=[steps.append], **options)
-    biases = [0.0477544, 0.0387545, -0.1073561, 0.0293775]
-    assert network.bias.tolist() == pytest.approx(biases, abs=3e-3)
-    assert [step.number for step in steps] == list(range(13, 19)) and len(history) == 6

@@ -102,7 +102,9 @@ written_goal(Goal, Written) :-
 written_expression(Expression, Written) :-
     (   compound(Expression)
     ->  (   function(Given, _, Own),
-            \+ memberchk(Given, [_ rem _, _ ^ _, #(_, _), ><(_, _), integer(_), float_integer_part(_)]),
+            \+ memberchk(Given, [ _ rem _, _ ^ _, #(_, _), ><(_, _), integer(_),
+                                  float_integer_part(_)
+                                ]),
             subsumes_term(Own, Expression)
         ->  Own = Expression
         ;   Given = Expression
