@@ -6,6 +6,8 @@ Figures are in docs/benchmarks.md.
 
 import random
 
+import torch
+
 import nesy
 from nesy import datasets
 
@@ -16,6 +18,7 @@ def sums(images, labels, lengths, rng):
     return [([images[at] for at in places], int(labels[places].sum())) for places in chosen]
 
 
+torch.manual_seed(0)
 rng = random.Random(0)
 images, labels = datasets.mnist()
 few = [(image, digit) for digit in range(10) for image in images[labels == digit][:5]]
