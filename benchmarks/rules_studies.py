@@ -5,7 +5,7 @@
 drugs     accuracy on pairs with a drug that training never saw
 wordnet   time and memory on noisy-wn18rr1 (86,000 facts), split 70/30
 ground    clauses with variables against the ground encoding, on unseen constants
-scaling   ten times the examples, and ten times the facts
+worst     the worst seed's accuracy on each of Popper's tasks, in one process
 machine   the machine's clauses against random ones in the same pipeline, for rules and for votes
 aleph     Aleph's own examples, and mutagenesis over ten folds
 """
@@ -17,7 +17,7 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from unittest.mock import patch
 
 import numpy as np
@@ -122,21 +122,13 @@ def ground(seeds: range) -> None:
         show(f"{label}: ground", [held_out_run(*case, seed, "--ground") for seed in seeds])
 
 
-def scaling(seeds: range) -> None:
-    files, examples = popper_task("trains4")
-
-    def copies(lines: list[str], count: int) -> list[str]:
-        """The same trains under new names."""
-        return [re.sub(r"\bt(?=\d)", f"t{n}x", line) for line in lines for n in range(count)]
-
-    for label, n_facts, n_examples in (
-        ("as it is", 1, 1),
-        ("10x facts", 10, 1),
-        ("10x both", 10, 10),
-    ):
-        background = {**files, "bk.pl": "\n".join(copies(files["bk.pl"].splitlines(), n_facts))}
-        train, test = copies(examples[:699], n_examples), copies(examples[699:], 1)
-        show(f"trains4, {label}", [held_out_run(background, train, test, seed) for seed in seeds])
+def worst(seeds: range) -> None:
+    print(f"{'test accuracy':28}{'worst':>8}{'median':>8}{'Popper':>8}")
+    for name, (_, peer, _) in POPPER.items():
+        task = read_task(ilp_task(name))
+        test = read_examples(task.program, ilp_task(name) / "test.pl", task.target)
+        found = [100 * task.learn(seed=seed).score(*test).accuracy for seed in seeds]
+        print(f"{name:28}{min(found):8.1f}{median(found):8.1f}{peer:8.1f}", flush=True)
 
 
 def random_clauses(encoding, literals, batches, snapshots, device, *, specificity, seed, **_):
@@ -186,7 +178,7 @@ def aleph(seeds: range) -> None:
 
 
 def main() -> None:
-    studies = {study.__name__: study for study in (drugs, wordnet, ground, scaling, machine, aleph)}
+    studies = {study.__name__: study for study in (drugs, wordnet, ground, worst, machine, aleph)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -194,7 +186,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
     for name in args.studies:
-        if name not in ("machine", "aleph"):
+        if name not in ("worst", "machine", "aleph"):
             title = f"medians of {args.seeds} seeds"
             print(f"{title:44}accuracy  clauses literals  wall s  CPU s     MB")
         studies[name](range(args.seeds))

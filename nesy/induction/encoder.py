@@ -52,7 +52,7 @@ class HerbrandEncoder(TransformerMixin, BaseEstimator):
                 f"There is no example of {target}. Give fit some, or write pos/1 facts."
             )
         bias = replace(bias_for(background, target, self.modes, codes), negation=self.negation)
-        template = grown(background, bias, codes, self.branches, set())
+        template = grown(background, bias, codes, self.branches)
         self.encoding_ = HerbrandEncoding(template, np.ones(len(codes), dtype=bool))
         self.notes_ = [*bias.notes, *background.refusals()]
         if not self.encoding_.literals:

@@ -22,7 +22,10 @@ from nesy.terms import Term
 from nesy.thresholds import Gap, between, by_count, gaps, gaps_around
 
 BITS_PER_ATOM = 3.3
-"""Costs are in atoms; this converts the bits that name a constant or an exception."""
+"""Costs are in atoms; this converts the bits that name a constant or an exception.
+
+At 1, noisy-zendo2-10 falls from 88% to 82%.
+"""
 
 _SCHEMAS = 2500
 _CONSTANTS = 5000

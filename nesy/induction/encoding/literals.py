@@ -17,7 +17,7 @@ from nesy.induction.encoding.herbrand import LESS, Extension, HerbrandBase, Sche
 from nesy.induction.encoding.template import LOCAL, Atom, Template
 from nesy.induction.modes import Mode
 
-_NEGATION = 1.0  # its cost in atoms
+_NEGATION = 1.0  # its cost in atoms; at 0, zendo1 falls to 67% and zendo3 to 90%
 _MOST_BYTES = 2**29  # of all literals together; the simplest are kept
 _MOST_WORDS = 16  # of one example's rows that the machine sees
 

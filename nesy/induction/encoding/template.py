@@ -32,11 +32,10 @@ SHARED = -1
 
 _DEEPEST = 5  # steps before a variable
 _PROBES = 250  # steps tried after the head, and again after each branching step
-_HEAD_ROOM, _BRANCH_ROOM = 48, 6  # determinate steps taken after each
-_COPIES = 3
-_RARE = 0.02  # the share of rows where a step must have an answer to deserve a variable
+_ROOM = 48  # determinate steps taken after each, at most
+_COPIES = 3  # of one branching step; with 1, trains4 falls to 88% and zendo3 to 80%
 _GUESSED_FAN_OUT = 40
-_FEW_ROWS, _ROWS, _MOST_ROWS = 48, 320, 3_000_000  # for a mean example, and for all
+_ROWS, _MOST_ROWS = 320, 3_000_000  # for a mean example, and for all
 
 
 class Atom(NamedTuple):
@@ -127,20 +126,14 @@ class Template:
         self._seen: set[Any] = set()
         self._serial = count()
 
-    def grow(self, branches: int, rows: float, useful: Collection[Any]) -> None:
-        """Take up to `branches` branching steps, within `rows` bindings for a mean example.
-
-        Steps over the relations in `useful` go first.
-        """
+    def grow(self, branches: int, rows: float) -> None:
+        """Take up to `branches` branching steps, within `rows` bindings for a mean example."""
         self._offer(range(len(self.places)), initial=True)
-        self._settle(_HEAD_ROOM)
-
-        crowded = len({entry[3].relation for entry in self._branching}) > 2
+        self._settle()
 
         def priority(entry: tuple[int, float, int, JoinStep]) -> tuple[float, int, float]:
             rank, reach, _, step = entry
-            idle = crowded and step.relation not in useful
-            return rank + 1.5 * idle + 2 * (reach < _RARE), step.needs.bit_count(), -reach
+            return rank, step.needs.bit_count(), -reach
 
         ceiling = float("inf")
         while branches and self._branching:
@@ -153,7 +146,7 @@ class Template:
                 ceiling, self.branchable = min(ceiling, priority(entry)[0]), True
                 continue
             self._take(step, rank)
-            self._settle(_BRANCH_ROOM)
+            self._settle()
             if copy < min(step.mode.recall or _COPIES, _COPIES):
                 self._branching.append((rank + 1, reach, copy + 1, step))
             branches -= 1
@@ -194,8 +187,9 @@ class Template:
                     step = JoinStep(mode, self.background.relation(mode), inputs, needs)
                     heapq.heappush(self._untried, (needs.bit_count(), next(self._serial), step))
 
-    def _settle(self, room: int) -> None:
+    def _settle(self) -> None:
         """Try the steps on offer: take determinate ones while there is room, and file the rest."""
+        room = _ROOM
         for _ in range(_PROBES):
             if not self._untried:
                 return
@@ -211,7 +205,7 @@ class Template:
                 self.foldable.append(step)
             elif self._repeats_variables(step):
                 continue
-            elif room and reach > _RARE:
+            elif room:
                 self._take(step, rank)
                 room -= 1
             else:
@@ -295,10 +289,8 @@ class Template:
         return (atom for i, atom in enumerate(self.atoms) if needs >> i & 1)
 
 
-def grown(
-    background: Background, bias: Bias, examples: Array, branches: int, useful: Collection[Any]
-) -> Template:
+def grown(background: Background, bias: Bias, examples: Array, branches: int) -> Template:
     """A template with up to so many branching steps, and as many rows as its size allows."""
-    template, rows = Template(background, bias, examples), _FEW_ROWS if branches <= 3 else _ROWS
-    template.grow(branches, min(rows, max(16, _MOST_ROWS / len(examples))), useful)
+    template = Template(background, bias, examples)
+    template.grow(branches, min(_ROWS, max(16, _MOST_ROWS / len(examples))))
     return template

@@ -1,9 +1,10 @@
 """Choosing a few rules among the visited clauses, by description length."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import e, log2
+from operator import attrgetter
 
 from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Array
@@ -11,11 +12,9 @@ from nesy.induction.encoding.herbrand import BITS_PER_ATOM
 from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal, to_bits
 from nesy.induction.modes import Mode
 
-_SHORTLIST = 300
-_MOST_RULES = 60  # in a greedy start
-_FEW_ERRORS = 200  # beyond these, a cover without errors is not worth seeking
-_STRICT = 10  # atoms for each error of the strict cover
-_NOISE = 3.5  # in atoms: to admit that some labels are wrong at all
+_SHORTLIST = 300  # rules, at most, from which a cover is chosen
+_STRICT = 10  # atoms for each error, where the labels are trusted
+NOISE = 3.5  # atoms, to admit any wrong label; at 0, zendo1 falls to 75% and zendo3 to 87%
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -76,8 +75,6 @@ class Pool:
         self.positive, self.negative = to_bits(labels), to_bits(~labels)
         self._rules: dict[int, Rule] = {}
         self.best = self._cover(())
-        self.strict = self.best
-        """The cover that avoids errors at almost any length. It is a way out of local optima."""
 
     def add(self, encoding: HerbrandEncoding, literals: Conjunction, guards: int) -> None:
         rule = Rule(encoding, literals, cost_of(literals), to_bits(encoding.examples(guards)))
@@ -95,22 +92,14 @@ class Pool:
     def choose(self) -> None:
         """Update the covers from the rules added since."""
         rules = self._shortlist()
-        starts = [self.best.rules, self._greedy(rules, 1, 1), self._greedy(rules, 1, 0)]
-        if self.best.errors <= min(_FEW_ERRORS, 20 + self.n_examples / 8):
-            exact = [self.strict.rules, self._greedy(rules, self.n_examples, 1)]
-            self.strict = self._best(exact, rules, lambda errors: _STRICT * errors)
-            starts.append(self.strict.rules)
-        self.best = self._best(starts, rules, self.exceptions)
-
-    def rivals(self) -> bool:
-        """Whether the strict cover may lead to a better one, or only lists noise."""
-        return self.strict.length < 2 * self.best.length
+        starts = [self.best.rules, self._greedy(rules, 1), self._greedy(rules, 0)]
+        self.best = self._best(starts, rules)
 
     def exceptions(self, errors: int) -> float:
         """What it takes to name that many of the examples, in atoms."""
         if self.trusted or not errors:
             return _STRICT * errors
-        return _NOISE + errors * log2(e * self.n_examples / errors) / BITS_PER_ATOM
+        return NOISE + errors * log2(e * self.n_examples / errors) / BITS_PER_ATOM
 
     def _cover(self, rules: Sequence[Rule]) -> Cover:
         errors = (union(rules) ^ self.positive).bit_count()
@@ -118,8 +107,8 @@ class Pool:
 
     def _shortlist(self) -> list[Rule]:
         """The rules that gain the most alone, and beside each part of the best cover."""
-        rules, covers = list(self._rules.values()), (self.best.rules, self.strict.rules)
-        contexts = {0, *(union(c[:i] + c[i + 1 :]) for c in covers for i in range(len(c) + 1))}
+        rules, best = list(self._rules.values()), self.best.rules
+        contexts = {0, *(union(best[:i] + best[i + 1 :]) for i in range(len(best) + 1))}
         kept: dict[Rule, None] = {}
         for context in sorted(contexts):
             right, wrong = self.positive & ~context, self.negative & ~context
@@ -131,17 +120,13 @@ class Pool:
             kept |= dict.fromkeys(rules[i] for i in order[: 1 + _SHORTLIST // len(contexts)])
         return list(kept)
 
-    def _greedy(self, rules: list[Rule], penalty: float, thrift: float) -> list[Rule]:
+    def _greedy(self, rules: list[Rule], thrift: float) -> list[Rule]:
         """Take the rule that gains most, or with `thrift` most for its cost, until none gains."""
         chosen: list[Rule] = []
         right, wrong = self.positive, self.negative
-        while rules and len(chosen) < _MOST_RULES:
+        while rules:
             gains = [
-                (
-                    (r.covers & right).bit_count()
-                    - penalty * (r.covers & wrong).bit_count()
-                    - r.cost / 20
-                )
+                ((r.covers & right).bit_count() - (r.covers & wrong).bit_count() - r.cost / 20)
                 / r.cost**thrift
                 for r in rules
             ]
@@ -152,14 +137,9 @@ class Pool:
             rules = [rule for rule, gain in zip(rules, gains, strict=True) if gain > 0]
         return chosen
 
-    def _best(
-        self, starts: Iterable[Sequence[Rule]], rules: list[Rule], price: Callable[[int], float]
-    ) -> Cover:
+    def _best(self, starts: Iterable[Sequence[Rule]], rules: list[Rule]) -> Cover:
         """From each start, add, drop or swap one rule at a time while the description shortens."""
-        price = cache(price)
-
-        def length(cover: Cover) -> float:
-            return cover.cost + price(cover.errors)
+        price, length = cache(self.exceptions), attrgetter("length")
 
         def improved(cover: Cover) -> Cover:
             turn = unchanged = 0

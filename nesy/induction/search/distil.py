@@ -12,10 +12,12 @@ from nesy.induction.search.machines import visit
 from nesy.induction.search.refine import Refiner
 
 _CLAUSES = 48  # T is the same: with a lower one, most clauses got no feedback once a few fired
-_SPECIFICITIES = np.geomspace(1.1, 6, _CLAUSES)  # one machine tries short and long clauses at once
-_STEPS, _SNAPSHOTS, _HALF_BATCH = 32, 8, 4
-_DEPTH = 4
-_INPUTS = 1000
+_SPECIFICITIES = np.geomspace(1.1, 6, _CLAUSES)  # with s = 3 alone, three zendo tasks lose 3 to 25%
+_STEPS = 32  # with 8, noisy-zendo2-10 falls to 75%
+_SNAPSHOTS = 8  # with 2, zendo3 falls to 90% on three seeds of ten, and noisy-zendo2-10 on one
+_HALF_BATCH = 4  # with 1, zendo3 falls to 90%
+_DEPTH = 4  # at 32, zendo3 falls to 90% and iggp-buttons-next to 98%
+_INPUTS = 1000  # at most
 
 
 class Restart(NamedTuple):
@@ -25,8 +27,6 @@ class Restart(NamedTuple):
     """It uses only the literals that the modes spell out."""
     relearns: bool
     """It finds some of the cover's rules anew."""
-    strict: bool = False
-    """It mends the strict cover, and not the best."""
 
 
 def relevance(
@@ -59,7 +59,7 @@ class Distiller:
     def _focus(self, restart: Restart) -> Array:
         """The positives that a cover misses once some rules, mostly weak ones, are set aside."""
         pool = self.pool
-        rules = list((pool.strict if restart.strict and pool.rivals() else pool.best).rules)
+        rules = list(pool.best.rules)
 
         def strength(rule: Rule) -> float:
             alone = rule.covers & pool.positive & ~union(r for r in rules if r is not rule)

@@ -13,8 +13,8 @@ from nesy.induction.search.cover import Pool
 from nesy.induction.search.distil import Distiller, Restart
 from nesy.induction.search.vote import Vote, Voting, mirrored, standard_error
 
-_BRANCHES = 0, 3, 6  # the branching steps of each template
-_GAIN = 0.97  # a description must shrink to this share to count as progress
+_BRANCHES = 0, 3, 6  # the branching steps of each template; 6 at once takes 2.5 times as long
+_GAIN = 0.97  # of a description, to count as progress; at 0.999 the drug tasks take 6 times as long
 _CLEARLY = 0.025  # what a vote must gain in accuracy, at least
 _AMPLY = 8  # examples of the rarer class for each atom: such rules do not fit by luck
 _FEW = 40  # examples of the rarer class: too few to tell noise from an exception, or to validate
@@ -22,12 +22,9 @@ _RESTARTS = (
     Restart(plain=True, relearns=False),
     Restart(plain=False, relearns=False),
     Restart(plain=False, relearns=True),
-    Restart(plain=True, relearns=True, strict=True),
     Restart(plain=True, relearns=True),
-    Restart(plain=True, relearns=False, strict=True),
 )
-_PATIENCE, _LAST_PATIENCE = 4, 12
-"""The restarts without gain that a template gets, and the last one while errors remain."""
+_PATIENCE = 6  # restarts without gain
 
 
 class Search:
@@ -51,18 +48,18 @@ class Search:
         self.symmetry: str | None = None
         self._rarer = int(min(labels.sum(), (~labels).sum()))
         self.pool = Pool(labels, self.constraints, bias.trusted and self._rarer < _FEW)
-        self._unvoted: tuple[HerbrandEncoding, int, set[Any]] | None = None
+        self._unvoted: tuple[HerbrandEncoding, int] | None = None
 
     def run(self) -> None:
         pool = self.pool
         for stage in range(len(_BRANCHES)):
-            before, useful = pool.best.length, self._useful()
-            self.encoding = self._encode(self.codes, self.labels, stage, useful)
+            before = pool.best.length
+            self.encoding = self._encode(self.codes, self.labels, stage)
             last = stage == len(_BRANCHES) - 1 or not self.encoding.template.branchable
-            self._distil(self.encoding, last)
+            self._distil(self.encoding)
             gained = not stage or pool.best.length < _GAIN**3 * before
             if gained:
-                self._unvoted = self.encoding, stage, useful
+                self._unvoted = self.encoding, stage
             if last or self._settled():
                 break
             if self.form == "vote" or not gained:
@@ -86,20 +83,9 @@ class Search:
         expected = min((best.errors + lucky) / n, 0.5)
         return max(0, expected - max(_CLEARLY, standard_error(expected, n)))
 
-    def _encode(
-        self, codes: Array, labels: Array, stage: int, useful: set[Any]
-    ) -> HerbrandEncoding:
-        template = grown(self.background, self.bias, codes, _BRANCHES[stage], useful)
+    def _encode(self, codes: Array, labels: Array, stage: int) -> HerbrandEncoding:
+        template = grown(self.background, self.bias, codes, _BRANCHES[stage])
         return HerbrandEncoding(template, labels, self.constraints.keeps)
-
-    def _useful(self) -> set[Any]:
-        """The relations in the best rules so far."""
-        return {
-            atom.relation
-            for rule in self.pool.best.rules
-            for literal in rule.literals
-            for atom in (*literal.atoms, *rule.encoding.template.introducing(literal.needs))
-        }
 
     def _supported(self, examples_an_atom: float) -> bool:
         return examples_an_atom * self.pool.best.cost < self._rarer
@@ -108,11 +94,11 @@ class Search:
         """Whether the rules are right on far more examples than they could fit by chance."""
         return not self.pool.best.errors and self._supported(_AMPLY)
 
-    def _distil(self, encoding: HerbrandEncoding, last: bool) -> None:
-        """Go through the restarts, from the top after a gain, and further on the last template."""
+    def _distil(self, encoding: HerbrandEncoding) -> None:
+        """Go through the restarts, from the top after a gain."""
         distiller, pool, idle = Distiller(encoding, self.pool, self.rng, self.device), self.pool, 0
         distiller.run(_RESTARTS[0], self.labels)
-        while idle < (_LAST_PATIENCE if last and pool.best.errors else _PATIENCE):
+        while idle < _PATIENCE:
             before = pool.best.length
             distiller.run(_RESTARTS[idle % len(_RESTARTS)])
             idle = 0 if pool.best.length < _GAIN * before else idle + 1
@@ -123,10 +109,10 @@ class Search:
             self.form == "vote" or (self.form == "auto" and worthwhile)
         ):
             return
-        (encoding, stage, useful), self._unvoted = self._unvoted, None
+        (encoding, stage), self._unvoted = self._unvoted, None
         if doubled := mirrored(self.codes, self.labels):
             codes, labels, self.symmetry = doubled
-            encoding = self._encode(codes, labels, stage, useful)
+            encoding = self._encode(codes, labels, stage)
         if encoding.literals:
             voting = Voting(encoding, len(self.labels), self.rng, self.device, self.constraints)
             vote = voting.validate(self._to_beat())

@@ -10,7 +10,7 @@ import numpy as np
 from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Literal
 from nesy.induction.search.cover import Pool, Rule
 
-_PRUNED, _COMPLETED = 96, 16  # clauses of one run
+_COMPLETED = 16  # clauses of one run; with none, zendo3 falls to 80% on six seeds of ten
 
 
 class Refiner:
@@ -22,9 +22,9 @@ class Refiner:
         self._settled: set[Rule] = set()
 
     def refine(self, clauses: Iterable[Conjunction], inputs: list[Literal], wanted: int) -> None:
-        """Prune the best clauses. Those that become too general get one of the `inputs`."""
+        """Prune the clauses. Those that become too general get one of the `inputs`."""
         general: dict[Conjunction, float] = {}
-        for clause in self._promising(clauses, wanted):
+        for clause in self._distinct(clauses, wanted):
             self.encoding.template.background.deadline.left()
             general |= self._prune(self._shorten(clause), wanted)
         for clause in sorted(general, key=general.__getitem__, reverse=True)[:_COMPLETED]:
@@ -63,18 +63,12 @@ class Refiner:
                 most, best = (gain, literal) if gain > most else (most, best)
         self._prune([*clause, best], wanted)
 
-    def _promising(self, clauses: Iterable[Conjunction], wanted: int) -> list[Conjunction]:
-        """The clauses with the most wanted examples and the fewest negatives, no two alike."""
+    def _distinct(self, clauses: Iterable[Conjunction], wanted: int) -> list[Conjunction]:
+        """The first clause for each set of examples that has a wanted one."""
         encoding, distinct = self.encoding, dict[int, Conjunction]()
         for clause in clauses:
             distinct.setdefault(encoding.covered(encoding.satisfying(clause)), clause)
-
-        def promise(covered: int) -> float:
-            hits, misses = (covered & wanted).bit_count(), (covered & encoding.negative).bit_count()
-            return hits * hits / (hits + misses + 1) / (1 + misses) ** 0.5
-
-        best = sorted(distinct, key=promise, reverse=True)[:_PRUNED]
-        return [distinct[covered] for covered in best if covered & wanted]
+        return [clause for covered, clause in distinct.items() if covered & wanted]
 
     def _tails(self, clause: Sequence[Literal]) -> list[int]:
         """The rows that satisfy the last 0, 1, 2, ... literals."""

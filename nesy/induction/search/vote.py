@@ -17,9 +17,10 @@ from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Lite
 from nesy.induction.search.distil import relevance
 from nesy.induction.search.machines import visit
 
-_CLAUSES, _INPUTS = 400, 1500
+_CLAUSES = 400  # with 100, noisy-alzheimer_amine loses 4 points and noisy-drugdrug 10
+_INPUTS = 1500  # at most
 _STEPS, _BATCH = 240, 24
-_PENALTY = 2
+
 _FOLDS = 5
 _MOST_EXAMPLES = 20_000
 _UNITS = 20  # integer weights are in this fraction of a unit of log odds
@@ -162,7 +163,7 @@ def logistic(fired: Array, truth: Array) -> Array:
     Importing scikit-learn's takes several times as long as all the fits of a run.
     """
     weights = np.zeros(fired.shape[1], dtype=np.float32)
-    ridge = np.full_like(weights, _PENALTY)
+    ridge = np.ones_like(weights)
     ridge[0] = 0.01
     for _ in range(8):
         chance = (1 + np.tanh(fired @ weights / 2)) / 2

@@ -64,7 +64,7 @@ def test_machine_bits_and_prolog_agree_on_random_clauses(program_of, head, branc
     codes = encode(background, "f/2", tuples)
     bias = bias_for(background, "f/2", [f"modeh(1, {head})", *BODY] if head else None, codes)
     template = Template(background, grounded(bias) if ground else bias, codes)
-    template.grow(branches, 300, set())
+    template.grow(branches, 300)
     encoding = HerbrandEncoding(template, np.arange(len(codes)) % 2 == 0)
     literals = encoding.literals
     masks = torch.zeros(150, len(literals), dtype=torch.bool)
