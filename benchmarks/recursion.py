@@ -1,7 +1,7 @@
 """Recursive programs and invented predicates: time, and accuracy on new inputs.
 
-    python benchmarks/recursion.py [--seed 0] [TASK ...]                 Popper's nine tasks
-    python benchmarks/recursion.py --textbook [--no-modes] [TASK ...]    recursion_tasks.py
+    python benchmarks/recursion.py [--seed 0] [TASK ...]                   Popper's nine tasks
+    python benchmarks/recursion.py --textbook SET [--no-modes] [TASK ...]  first, second or third
 
 Each of Popper's tasks runs in a fresh process, so start-up counts, and bare swipl judges the
 export. Popper's figures are from an earlier run of Popper 5.0.0, with a 60 s limit. A textbook
@@ -15,13 +15,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from recursion_tasks import TASKS
+from recursion_further import SECOND, THIRD
+from recursion_tasks import FIRST
 from rules import run
 
-from nesy import Term
+from nesy import NesyError, Term
 from nesy.datasets import ilp_task
 from nesy.induction import learn
 from nesy.prolog import Program
+
+SETS = {"first": FIRST, "second": SECOND, "third": THIRD}
 
 
 def numbers(rng, longest=40, highest=100):
@@ -98,32 +101,38 @@ def popper(name, seed):
     return done.accuracy, done.cpu
 
 
-def textbook(name, seed, modes):
-    task, rng, program = TASKS[name], random.Random(seed), Program()
+def textbook(task, seed, modes):
+    rng, program = random.Random(seed), Program()
     program.load_text(task.background, "background.pl")
-    pos, neg = task.examples(rng, 20, 8)
-    options = {"modes": task.modes, **task.options} if modes else {}
+    pos, neg = task.training(rng)
+    options = {"modes": task.modes, **task.options} if modes and task.moded else {}
     start = time.process_time()
-    theory = learn(program, task.target, pos=pos, neg=neg, seed=seed, **options)
+    try:
+        theory = learn(program, task.target, pos=pos, neg=neg, seed=seed, **options)
+    except NesyError as error:
+        return 0, time.process_time() - start, f"{error}\n"
     seconds = time.process_time() - start
-    return 100 * task.accuracy(theory, rng), seconds
+    return 100 * task.accuracy(theory, rng), seconds, theory.text
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--textbook", action="store_true")
+    parser.add_argument("--textbook", choices=SETS)
+    parser.add_argument("--rules", action="store_true", help="print each textbook program")
     parser.add_argument("--no-modes", action="store_true")
     args, results = parser.parse_args(), []
-    print(f"{'':30}accuracy  CPU s{'  Popper s' * (not args.textbook)}")
-    for name in args.tasks or (TASKS if args.textbook else POPPER):
+    print(f"{'':32}accuracy  CPU s{'  Popper s' * (not args.textbook)}")
+    for name in args.tasks or SETS.get(args.textbook, POPPER):
         if args.textbook:
-            results.append(textbook(name, args.seed, not args.no_modes))
+            *result, text = textbook(SETS[args.textbook][name], args.seed, not args.no_modes)
+            results.append(result)
+            print(text * args.rules, end="")
         else:
             results.append(popper(name, args.seed))
         peer = "" if args.textbook else f"{POPPER[name][1]:10.1f}"
-        print("{:30}{:8.1f}{:7.1f}".format(name, *results[-1]) + peer, flush=True)
+        print("{:32}{:8.1f}{:7.1f}".format(name, *results[-1]) + peer, flush=True)
     solved, seconds = sum(each == 100 for each, _ in results), sum(each for _, each in results)
     print(f"Solved {solved} of {len(results)} in {seconds:.1f} CPU s.")
 

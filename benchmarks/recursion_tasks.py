@@ -44,11 +44,18 @@ class Textbook:
     head: str
     inputs: list[Draw]
     truth: Callable[..., Any]
-    """Of the inputs: the last argument, or else whether the predicate holds."""
+    """Of the inputs: the last argument, None if it has none, or whether the predicate holds."""
     background: str = LISTS + NUMBERS
     body: list[str] = field(default_factory=lambda: LIST_MODES + NUMBER_MODES)
     options: dict[str, bool] = field(default_factory=lambda: {"recursion": True})
     """Those of `learn`, where the modes are given."""
+    moded: bool = True
+    positives: int = 20
+    negatives: int = 20
+    noise: int = 0
+    """How many examples of each class have the wrong label."""
+    stray: tuple[Any, ...] = ()
+    """Further positives, on which the background throws."""
 
     @property
     def target(self) -> str:
@@ -69,9 +76,13 @@ class Textbook:
         if "-" not in self.head:
             pos, neg = ([(*row,) for row, true, _ in pairs if true == side] for side in (1, 0))
         else:
-            pos = [(*row, value) for row, value, _ in pairs]
-            neg = [(*row, other) for row, value, other in pairs if other != value]
+            pos = [(*row, value) for row, value, _ in pairs if value is not None]
+            neg = [(*row, other) for row, value, other in pairs if other not in (value, None)]
         return pos[:count], neg[:count]
+
+    def training(self, rng: random.Random) -> tuple[list[Any], list[Any]]:
+        (pos, neg), n = self.examples(rng, max(self.positives, self.negatives), 8), self.noise
+        return [*pos[n : self.positives], *neg[:n], *self.stray], neg[n : self.negatives] + pos[:n]
 
     def accuracy(self, theory: Theory, rng: random.Random) -> float:
         """On larger inputs than it was taught. A function must give its output, and no other."""
@@ -172,7 +183,7 @@ _MOD = (
 
 _INVENTING = {"recursion": True, "invention": True}
 
-TASKS = {
+FIRST = {
     "member": Textbook("has(+int, +list)", [digit, digits], lambda x, xs: x in xs),
     "last": Textbook("final(+list, -int)", [digits], lambda xs: xs[-1]),
     "length": Textbook("len(+list, -int)", [digits], len),

@@ -20,7 +20,7 @@ from nesy.induction.modes import CONSTANT, OUTPUT, Bias, arguments
 from nesy.induction.search.diagnosis import diagnosis
 from nesy.induction.search.growth import Search
 from nesy.induction.search.machines import check_device
-from nesy.induction.synthesis.choice import chosen
+from nesy.induction.synthesis.choice import Flat, chosen
 from nesy.induction.synthesis.directions import Request
 from nesy.induction.theory import Score, Theory, check_form
 from nesy.induction.theory.export import exported
@@ -37,8 +37,7 @@ _POSITIVES_ALONE = (
 )
 _NO_PROGRAM = (
     "No program with recursion or a new predicate did better. One may be too large for "
-    "limits.SYNTHESIS, so fewer modes, or a helper in the background, may bring it within reach. "
-    "A program is also dropped if a call throws on any example."
+    "limits.SYNTHESIS, so fewer modes, or a helper in the background, may bring it within reach."
 )
 _INTERRUPTED = "The time limit of {:g} s was reached; this is the best theory so far."
 
@@ -83,6 +82,8 @@ def learn(
     `recursion` and `invention` let clauses call the target, and new predicates. By default each is
     used if the modes ask for it, and tried if there are no modes.
     `device` is the torch device that the Tsetlin machine trains on.
+    The same `seed` gives the same theory. After `time_limit` seconds the best so far is returned.
+    No predicate that calls the target is used as background.
     If no clause is found, the target keeps those that it had.
     """
     deadline, rng = Deadline(time_limit), _generator(seed, form, device)
@@ -158,6 +159,11 @@ def _problem(
 ) -> Problem:
     target = target or implied_target(program)
     background, notes = Background(program), unfollowed(program)
+    if background.ask("is_built_in", *split_target(target)) == "yes":
+        raise NesyError(
+            f"{target} is built into Prolog, which lets no program define it. Give the target "
+            f"another name, such as my_{target}."
+        )
     written = [clause.args for clause in background.ask("written", *split_target(target))]
     if neg is None:
         neg = program_examples(program, "neg", target) if pos is None else []
@@ -222,7 +228,7 @@ def _solve(
     notes = [*bias.notes, *[_SAMPLED.format(len(problem.neg))] * problem.sampled]
     flat = partial(_flat, problem, form, rng, deadline, device, notes)
     if form == "vote" or bias.ground:
-        return flat()[0]
+        return flat().theory
     pos, neg, denied = (
         decode(background, e) for e in (problem.pos, problem.neg, problem.ruled_out)
     )
@@ -251,8 +257,7 @@ def _flat(
     deadline: Deadline,
     device: Any,
     notes: list[str],
-) -> tuple[Theory, float]:
-    """The machine's theory, and its size in atoms."""
+) -> Flat:
     background, bias = problem.background, problem.bias
     codes = np.concatenate([problem.pos, problem.neg])
     labels = np.arange(len(codes)) < len(problem.pos)
@@ -265,4 +270,5 @@ def _flat(
     else:
         notes = notes + diagnosis(search)
     background.deadline = Deadline()
-    return exported(search, notes + background.refusals()), search.pool.best.cost
+    theory, vote = exported(search, notes + background.refusals()), search.winner()
+    return Flat(theory, search.pool.best.cost, vote.error if vote else None)

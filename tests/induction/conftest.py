@@ -1,4 +1,8 @@
+import json
 import random
+import subprocess
+import sysconfig
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +23,23 @@ def program_of():
     yield load
     for program in made:
         program.close()
+
+
+@pytest.fixture
+def bare_answers(tmp_path):
+    """The sorted answers, numbers and lists of them, that swipl alone finds with a theory."""
+
+    def run(background, theory, template, goal):
+        theory.save(tmp_path / "rules.pl")
+        (tmp_path / "background.pl").write_text(background)
+        goal = f"findall({template}, ({goal}), All), sort(All, Sorted), print(Sorted)"
+        swipl = Path(sysconfig.get_path("scripts"), "swipl")
+        command = [swipl, "-g", goal, "-t", "halt", "background.pl", "rules.pl"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    return run
 
 
 @pytest.fixture

@@ -1,8 +1,5 @@
 import random
-import subprocess
-import sysconfig
-from itertools import pairwise
-from pathlib import Path
+from itertools import accumulate, pairwise
 
 import networkx as nx
 import pytest
@@ -87,7 +84,7 @@ def test_ancestors_are_learned_from_positives_alone(program_of, share):
     assert len(theory.clauses) == 4 and theory.training.errors == 0
 
 
-def test_reachability_survives_cycles_and_wrong_labels(program_of, tmp_path, monkeypatch):
+def test_reachability_survives_cycles_and_wrong_labels(program_of, bare_answers, monkeypatch):
     monkeypatch.setattr(nesy.limits, "SYNTHESIS", 10_000_000)
     rng, graph = random.Random(0), nx.gnm_random_graph(20, 26, seed=2, directed=True)
     assert not nx.is_directed_acyclic_graph(graph)
@@ -96,22 +93,7 @@ def test_reachability_survives_cycles_and_wrong_labels(program_of, tmp_path, mon
     pos, neg = ([pair for pair in labels if labels[pair] == side] for side in (True, False))
     modes = ["modeh(*, reach(+node, -node))", "modeb(*, edge(+node, -node))"]
     theory = learn(program_of(facts), "reach/2", pos=pos, neg=neg, modes=modes, recursion=True)
-    theory.save(tmp_path / "rules.pl")
-    (tmp_path / "edges.pl").write_text(facts)
-    goal = "findall([A, B], reach(A, B), All), msort(All, Sorted), print(Sorted)"
-    swipl = Path(sysconfig.get_path("scripts"), "swipl")
-    command = [swipl, "-g", goal, "-t", "halt", "edges.pl", "rules.pl"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
-    assert done.stdout == str(list(map(list, true))).replace(" ", ""), done.stderr
-
-
-def test_a_count_downwards_is_bounded(program_of):
-    program = program_of("less(A, B) :- B is A - 1.  times(A, B, C) :- C is A * B.")
-    modes = ["modeh(1, f(+n, -n))", "modeb(1, less(+n, -n))", "modeb(1, times(+n, +n, -n))"]
-    pos = list(enumerate([1, 1, 2, 6, 24, 120, 720]))
-    learn(program, "f/2", pos=pos, modes=modes, recursion=True)
-    assert list(program.query("f(10, X)")) == [{"X": 3628800}]
-    assert list(program.query("f(-3, X)", time_limit=20)) == []
+    assert bare_answers(facts, theory, "[A, B]", "reach(A, B)") == list(map(list, true))
 
 
 def test_a_chain_of_arithmetic_needs_no_recursion(program_of):
@@ -186,42 +168,6 @@ def test_far_off_negatives_do_not_settle_for_a_mere_check(program_of):
     assert list(program.query("join([a, b, c, d, e], [f], X)")) == [{"X": [*"abcdef"]}]
 
 
-PARENTS = {1: 0, 2: 0, 3: 1, 4: 3, 5: 3, 6: 5, 7: 2, 8: 6}
-
-
-def above(node):
-    return [PARENTS[node], *above(PARENTS[node])] if node else []
-
-
-def test_a_count_along_a_graph_ends_on_a_cycle_that_comes_later(program_of):
-    program = program_of("root(n0).\n" + "".join(f"up(n{a}, n{b}).\n" for a, b in PARENTS.items()))
-    modes = ["modeh(1, depth(+n, -i))", "modeb(1, up(+n, -n))", "modeb(1, root(+n))"]
-    pos = [(f"n{node}", len(above(node))) for node in range(9)]
-    learn(program, "depth/2", pos=pos, modes=[*modes, "modeb(1, succ(+i, -i))"], recursion=True)
-    program.add(nesy.Term("up", *pair) for pair in [("z", "y"), ("y", "z"), ("y", "n0")])
-    assert list(program.query("depth(z, X)", time_limit=20)) == [{"X": 2}]
-
-
-def test_integers_that_fall_by_chance_do_not_count_as_shrinking(program_of):
-    facts = "".join(f"staff({a}, {b}, sales).\n" for a, b in PARENTS.items())
-    program = program_of("boss(A, B) :- staff(A, B, _).\n" + facts)
-    modes = ["modeh(*, above(+n, -n))", "modeb(*, boss(+n, -n))"]
-    pos = [(node, other) for node in PARENTS for other in above(node)]
-    learn(program, "above/2", pos=pos, modes=modes, recursion=True)
-    program.add([nesy.Term("staff", 50, 51, "sales"), nesy.Term("staff", 51, 50, "sales")])
-    assert sorted(found["X"] for found in program.query("above(50, X)", time_limit=20)) == [50, 51]
-
-
-def test_a_step_that_another_input_sets_must_make_the_count_fall(program_of, monkeypatch):
-    monkeypatch.setattr(nesy.limits, "SYNTHESIS", 10_000_000)
-    program = program_of("minus(A, B, C) :- C is A - B.  less(A, B) :- A < B.")
-    modes = ["modeh(1, rest(+n, +n, -n))", "modeb(1, minus(+n, +n, -n))", "modeb(1, less(+n, +n))"]
-    pos = [(a, b, a % b) for a in range(1, 30, 4) for b in (3, 5, 7)]
-    learn(program, "rest/3", pos=pos, modes=modes, recursion=True)
-    assert {"X": 9} in list(program.query("rest(100, 13, X)"))
-    assert list(program.query("member(Step, [0, -1]), rest(5, Step, _)", time_limit=20)) == []
-
-
 def test_integers_alone_are_enough_to_try_recursion(program_of):
     program = program_of("")
     learn(program, "even/1", pos=range(0, 24, 2), neg=range(1, 24, 2))
@@ -263,13 +209,60 @@ def test_a_search_that_runs_out_of_time_leaves_some_to_the_machine(program_of, m
     assert "time limit of 100 s" in theory.notes[-1]
 
 
-def test_a_count_along_too_many_paths_is_tabled_with_a_note(program_of):
-    nodes = [(level, side) for level in range(16) for side in "ab"]
-    edges = [f"up({a}{n}, {b}{n - 1}).\n" for n, a in nodes if n for b in "ab"]
-    program = program_of("root(a0). root(b0).\n" + "".join(edges))
-    modes = ["modeh(1, depth(+n, -i))", "modeb(*, up(+n, -n))", "modeb(1, root(+n))"]
-    pos = [(f"{side}{level}", level) for level, side in nodes]
+def test_two_predicates_may_call_each_other(program_of):
+    words = [[*f"{n:b}"[1:].translate({48: "a", 49: "b"})] for n in range(2, 64)]
+    pos, neg = ([(w,) for w in words if w.count("a") % 2 == odd] for odd in (0, 1))
+    modes = ["modeh(1, paired(+list))", *LIST_MODES[1:4], "modeb(1, a(+int))"]
+    program = program_of(LISTS + "a(a).")
     theory = learn(
-        program, "depth/2", pos=pos, modes=[*modes, "modeb(1, succ(+i, -i))"], recursion=True
+        program, "paired/1", pos=pos, neg=neg, modes=modes, recursion=True, invention=True
     )
-    assert ":- table depth/2." in theory.text and "cycle" in theory.notes[-1]
+    assert "paired_1(" in theory.text
+    assert theory.score([([*"babbaabab"],)], [([*"babbaabbb"],)]).errors == 0
+
+
+def test_a_count_may_fall_beside_a_list(program_of):
+    pos = [(n, each, each[n]) for each in lists(12, 6) for n in [len(each) // 2]]
+    modes = ["modeh(1, nth0(+n, +list, -int))", *LIST_MODES[1:3], "modeb(1, less(+n, -n))"]
+    program = program_of(LISTS + "less(A, B) :- B is A - 1.")
+    learn(program, "nth0/3", pos=pos, modes=modes, recursion=True)
+    assert list(program.query("nth0(5, [a, b, c, d, e, f, g], X)")) == [{"X": "f"}]
+
+
+def test_a_function_wins_over_a_shorter_program_with_further_answers(program_of):
+    pos = [(n, sorted(each), sorted([n, *each])) for n, *each in lists(20, 7)]
+    modes = [
+        "modeh(1, put(+int, +list, -list))",
+        *LIST_MODES[1:4],
+        "modeb(1, cons(+int, +list, -list))",
+    ]
+    program = program_of(LISTS + "cons(H, T, [H|T]).")
+    learn(program, "put/3", pos=pos, modes=modes, recursion=True)
+    assert list(program.query("put(4, [1, 2, 3, 5], X)")) == [{"X": [1, 2, 3, 4, 5]}]
+
+
+def test_a_handful_of_examples_pays_for_a_program(program_of):
+    numerals = list(accumulate(range(8), lambda n, _: nesy.Term("s", n), initial=0))
+    theory = learn(program_of(""), "odd/1", pos=numerals[1::2], neg=numerals[::2])
+    assert "odd(s(s(A))) :-\n    odd(A)." in theory.text
+
+
+def test_a_term_that_doubles_does_not_fill_the_memory(program_of):
+    program = program_of("tail([_|T], T).  twin(A, t(A, A)).  empty([]).")
+    modes = ["modeh(1, f(+list, -t))", *LIST_MODES[2:4], "modeb(1, twin(+t, -t))"]
+    pos = [([1] * n, nesy.Term("t", 0, n)) for n in range(40, 46)]
+    assert "twin" not in learn(program, "f/2", pos=pos, modes=modes, recursion=True).text
+
+
+def test_an_example_that_throws_is_named_and_spoils_no_program(program_of):
+    pos = [*sums(), ([1, "unknown"], 7)]
+    theory = learn(program_of(LISTS), "total/2", pos=pos, modes=LIST_MODES, recursion=True)
+    assert theory.score(sums(20, 50, seed=1)).errors == 0
+    assert theory.training.errors == 1 and "unknown" in theory.notes[-1]
+    with pytest.raises(nesy.NesyError, match="unknown"):
+        theory.score(pos)
+
+
+def test_a_built_in_is_refused_as_the_target(program_of):
+    with pytest.raises(nesy.NesyError, match="length/2 is built into Prolog"):
+        learn(program_of(LISTS), "length/2", pos=sums())

@@ -8,6 +8,7 @@ The first argument of each entry point is the module of the program.
 
 :- use_module(library(apply)).
 :- use_module(library(lists)).
+:- use_module(library(occurs)).
 :- autoload(library(sandbox), [safe_goal/1]).
 :- use_module('../../prolog/clauses', [learned/3]).
 :- use_module('../../prolog/dependencies', [definition/2, reachable/2]).
@@ -130,6 +131,45 @@ reaches(M, Name, Arity, Reached) :-
             ),
             Found),
     sort(Found, Reached).
+
+%!  computes(+M, +Goal, -Answer) is det.
+%
+%   Answer is `no` if the only built-ins that Goal can reach test or select, and make no new value.
+
+computes(M, Goal, Answer) :-
+    (   reachable(M:Goal, Called),
+        (   Called = built_in(Name/_, _)
+        ->  \+ memberchk(Name, [',', ;, ->, \+, !, true, fail, once, =, \=, ==, \==, dif, <, >, =<,
+                                >=, =:=, =\=, @<, @>, member, memberchk, nonvar, atom, integer])
+        ;   Called == unknown
+        )
+    ->  Answer = yes
+    ;   Answer = no
+    ).
+
+%!  takes_apart(+M, +Goal, +Whole, +Part, -Answer) is det.
+%
+%   Answer is `yes` if every clause of Goal has, in its head, Part strictly inside Whole.
+
+takes_apart(M, Goal, Whole, Part, Answer) :-
+    Inside = ( Whole \== Part, sub_term(Inner, Whole), Inner == Part ),
+    (   (   Goal = (Left = Right)
+        ->  forall(Left = Right, Inside)
+        ;   definition(M:Goal, Definition),
+            \+ predicate_property(Definition, ssu),
+            forall(clause(Definition, _), Inside)
+        )
+    ->  Answer = yes
+    ;   Answer = no
+    ).
+
+%!  is_built_in(+M, +Name, +Arity, -Answer) is det.
+%
+%   Answer is `yes` if Prolog lets no file define this predicate.
+
+is_built_in(_, Name, Arity, Answer) :-
+    functor(Head, Name, Arity),
+    ( predicate_property(system:Head, iso) -> Answer = yes ; Answer = no ).
 
 %!  effects(+M, +Name, +Arity, -Effects) is det.
 %

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from math import log2
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,34 +19,44 @@ from nesy.induction.synthesis.operations import on_integers
 from nesy.induction.theory import Score, Theory
 from nesy.terms import Term
 
+_SMALLEST = 5  # atoms of a recursive program: two heads, a base, a step and a call
 _FIRST = 0.75  # the share of a time limit for a search that the flat one must follow
 
 
+class Flat(NamedTuple):
+    theory: Theory
+    size: float
+    """Of its rules, in atoms."""
+    validated: float | None
+    """If it is a vote, its share of errors on held-out examples."""
+
+
 def chosen(
-    request: Request, flat: Callable[[], tuple[Theory, float]], rng: np.random.Generator
+    request: Request, flat: Callable[[], Flat], rng: np.random.Generator
 ) -> Theory | Synthesised:
-    """`flat` learns the machine's theory, and gives its size in atoms."""
+    """`flat` learns the machine's theory."""
     found = synthesise(request, limits.SYNTHESIS, rng, _FIRST) if request.bias.enabled else None
     if found and found.layered and not _errors(request, found):
         return found
     try:
-        theory, size = flat()
+        theory, size, validated = flat()
     except BackgroundError:  # such as a division by zero, which the program's guards avoid
         if found is None:
             raise
         return found
-    if not request.bias.enabled and (work := _deserved(request, theory)):
+    if not request.bias.enabled and (work := _deserved(request, theory, size)):
         with suppress(PrologError):  # on an example that the search did not read
-            found = synthesise(request, work, rng)
+            found = synthesise(request, work, rng, likely=work >= limits.SYNTHESIS // 3)
     if found is None:
         return theory
     if found.layered and found.determines and _structured(request):
         return found
     ours, theirs = found.theory.training, theory.training
+    if validated is not None:  # a vote fits its training examples, noise and all
+        return found if ours.errors < validated * ours.examples else theory
     length = partial(_length, request, generates=found.generates)
     shorter = length(found.size, ours) < length(size, theirs)
-    fit_enough = ours.errors < theirs.errors or (found.layered and theory.form == "rules")
-    return found if shorter and fit_enough else theory
+    return found if shorter and (found.layered or ours.errors < theirs.errors) else theory
 
 
 def _errors(request: Request, found: Synthesised) -> int:
@@ -58,7 +69,7 @@ def _structured(request: Request) -> bool:
     return any(isinstance(arg, Term | list) for arg in request.pos[0])
 
 
-def _deserved(request: Request, flat: Theory) -> int:
+def _deserved(request: Request, flat: Theory, size: float) -> int:
     """The work for a task that asks for no program. Most need none, and get none."""
     head, body = request.bias.head, request.bias.body
     output = (head.positions(OUTPUT, CONSTANT) or (-1,))[0]
@@ -73,7 +84,9 @@ def _deserved(request: Request, flat: Theory) -> int:
         for other in mode.positions(OUTPUT)
     )
     if request.allowed:
-        wanted = (chains or structured) and (errors or len(flat.clauses) > 1 or structured)
+        wanted = (chains or structured) and (
+            errors or len(flat.clauses) > 1 or size > _SMALLEST or structured
+        )
     else:
         wanted = chains and computed and errors
     if not wanted:

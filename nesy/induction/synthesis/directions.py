@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
-from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -63,11 +62,12 @@ class Request:
 
 
 def synthesise(
-    request: Request, work: int, rng: np.random.Generator, share: float = 1
+    request: Request, work: int, rng: np.random.Generator, share: float = 1, likely: bool = True
 ) -> Synthesised | None:
     """The best program that `work` inferences find, or None if none beats having no program.
 
-    It takes at most a `share` of the time that is left.
+    It takes at most a `share` of the time that is left. Unless a program is `likely`, it stops
+    early if no recursion has shown promise.
     """
     background, bias = request.background, request.bias
     types = [] if any(mode.guessed for mode in bias.body) else [p.type for p in bias.head.places]
@@ -77,6 +77,9 @@ def synthesise(
     writer = partial(Writer, background, bias.head.indicator, invention=request.invention)
 
     def admits(search: Synthesis, candidate: Candidate, tally: Tally) -> bool:
+        undefined = {case.callee for case in candidate} - {case.owner for case in candidate}
+        if undefined or not Termination(background, search, candidate).ends:
+            return False
         clauses = writer(search, candidate).clauses() if constraints.on_clauses else []
         return all(constraints.allows(clause, tally.right, tally.wrong) for clause in clauses)
 
@@ -90,8 +93,8 @@ def synthesise(
                 examples = request.pos, neg
                 searches.append(Synthesis(background, usable, direction, examples, admits, rng))
                 stack.enter_context(closing(searches[-1].runner))
-            turns = {s: s.turns(types, request.recursion, bias.negation) for s in searches}
-            _take_turns(turns, work)
+            turns = {s: s.turns(types, request.allowed, bias.negation) for s in searches}
+            _take_turns(turns, work, work if likely else min(work, _EXACT))
         except TimeLimitError:
             request.interrupted = True
         winner, background.deadline = _winner(searches), Deadline()
@@ -100,7 +103,7 @@ def synthesise(
         candidate, direction = winner.best.candidate, winner.direction
         ending = Termination(background, winner, candidate)
         theory = writer(winner, candidate, termination=ending).theory(request.pos, request.neg)
-        theory.notes += ending.notes
+        theory.notes += ending.notes()
     layered = bool(steps_of(candidate) or (request.invention and inventions(candidate)))
     generates = bool(direction.outputs)
     determines = generates and not winner.best.surplus and not theory.training.errors
@@ -126,12 +129,11 @@ def _directions(request: Request) -> Iterator[Direction]:
             yield Direction(found[0].inputs, found[0].outputs, (type(output)(),))
 
 
-def _take_turns(turns: dict[Synthesis, Iterator[None]], work: int) -> None:
-    """The first direction gets more work than each other, above all if it looks like a function."""
-    share = 4 if any(search.coding.functional for search in list(turns)[:1]) else 2
-    searches, enough, leader = list(turns), work, None
+def _take_turns(turns: dict[Synthesis, Iterator[None]], work: int, at_first: int) -> None:
+    """The first direction gets more work than each other."""
+    searches, enough, leader = list(turns), at_first, None
     while turns and (done := sum(search.runner.work for search in searches)) < enough:
-        search = min(turns, key=lambda s: s.runner.work * (1 if s is searches[0] else share))
+        search = min(turns, key=lambda s: s.runner.work * (1 if s is searches[0] else 3))
         if next(turns[search], True):
             del turns[search]
         winner = _winner(searches)
@@ -139,13 +141,13 @@ def _take_turns(turns: dict[Synthesis, Iterator[None]], work: int) -> None:
             continue
         if best is not leader:
             patience = _patience(best, winner, searches[0])
-            leader, enough = best, int(min(work, 2 * done + patience))
+            leader, enough = best, min(work, done + patience) if patience else at_first
         if winner is searches[0] and best.length < winner.level + 2:  # no later one is as short
             return
 
 
-def _patience(best: Fit, winner: Synthesis, first: Synthesis) -> float:
-    """The inferences to spend on finding better, beside as many as it took to get here.
+def _patience(best: Fit, winner: Synthesis, first: Synthesis) -> int | None:
+    """The inferences to spend on finding better, or None if it is too poor to tell.
 
     A program that may be a mere part of a function gets the most: one with further answers, or
     one that only checks an output, which is easy where the negatives are far from right.
@@ -155,7 +157,7 @@ def _patience(best: Fit, winner: Synthesis, first: Synthesis) -> float:
     if not best.errors:
         return _LOOSE if loose else _EXACT
     noisy = winner.scales and steps_of(best.candidate) and best.errors < 0.6 * winner.nothing.errors
-    return (_LOOSE if loose else _NOISY) if noisy else inf
+    return (_LOOSE if loose else _NOISY) if noisy else None
 
 
 def _winner(searches: list[Synthesis]) -> Synthesis | None:

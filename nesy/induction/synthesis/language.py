@@ -6,21 +6,23 @@
     guard         an application that must succeed, or must fail
     skeleton      the inputs of a clause's recursive calls
     case          one clause: a base case, or a step with its skeleton
-    candidate     a set of cases
+    candidate     a set of cases, of the target and perhaps of a partner in mutual recursion
 
 Each application has a bit. The `needs` of a part has the bits of all that it takes to compute it,
 so parts that share work are cheap together.
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import or_
 from typing import Any
 
 from nesy.induction.modes import ANY, INPUT, OUTPUT, Place, fits
 
-_NEGATION = 0.8  # in atoms, so that `A = []` wins over `\+ head(A, _)`
+LARGEST = 4
+"""The applications in a skeleton, a guard, a guarded base case or a step's outputs."""
+
 _REFLEXIVE = 2.5  # more than a second base case, which `p(A, A)` would always save on a graph
 
 
@@ -34,6 +36,8 @@ class Operation:
     """Whether it is a finite table of facts."""
     invented: bool = False
     """Whether its goal is a disjunction, which is written as a new predicate."""
+    shapes: tuple[frozenset[str], ...] = ()
+    """If it builds a structure, what each input is in the examples' structures."""
 
     def positions(self, kind: str) -> list[int]:
         return [at for at, place in enumerate(self.places) if place.kind == kind]
@@ -132,6 +136,10 @@ class Case:
     skeleton: Skeleton
     guards: frozenset[Guard]
     outputs: tuple[Value, ...]
+    owner: int = 0
+    """The predicate that it is a clause of: 0 for the target, and 1 for its partner."""
+    callee: int = 0
+    """Likewise the one that it calls."""
 
     @cached_property
     def needs(self) -> int:
@@ -146,10 +154,14 @@ class Case:
     def order(self) -> tuple[Any, ...]:
         """Base cases come first. No two cases of one program tie."""
         negations = [goal.negated for goal in self.body if isinstance(goal, Guard)]
-        return len(self.skeleton.calls), self.needs, negations, [v.name for v in self.outputs]
+        outputs = [each.name for each in self.outputs]
+        return self.owner, len(self.skeleton.calls), self.needs, negations, outputs, self.callee
 
     def guarded(self, *guards: Guard) -> "Case":
-        return Case(self.skeleton, self.guards.union(guards), self.outputs)
+        return replace(self, guards=self.guards.union(guards))
+
+    def without(self, guard: Guard) -> "Case":
+        return replace(self, guards=self.guards - {guard})
 
     @cached_property
     def body(self) -> list[Guard | Recursion]:
@@ -157,9 +169,9 @@ class Case:
         guards = sorted(self.guards, key=lambda guard: guard.order)
         early = [*self.skeleton.bounds, *(guard for guard in guards if not guard.results)]
         late = [guard for guard in guards if guard.results]
-        after = [*(goal for guard in late for goal in goals_of(guard)), *_computing(self.outputs)]
+        after = [*(goal for guard in late for goal in goals_of(guard)), *computing(self.outputs)]
         goals: list[Guard | Recursion] = [goal for guard in early for goal in goals_of(guard)]
-        goals += [goal for call in self.skeleton.calls for goal in _computing(call.args)]
+        goals += [goal for call in self.skeleton.calls for goal in computing(call.args)]
         goals += [goal for goal in after if not goal.results]
         return list(dict.fromkeys([*goals, *self.skeleton.calls, *after]))
 
@@ -174,10 +186,8 @@ class Case:
         size = 1.0 + len(self.skeleton.calls)
         for goal in self.body:
             if isinstance(goal, Guard):
-                size += goal.application.operation.size + _NEGATION * goal.negated
+                size += goal.application.operation.size + goal.negated
         reflexive = any(v.inputs and not v.needs and v.shapes == {"atom"} for v in self.outputs)
-        if self.skeleton.calls and not self.is_tail_call:
-            size += 0.1 if self.skeleton.shrinks else 1  # it takes a stack, and fails on a cycle
         return size + _REFLEXIVE * reflexive
 
 
@@ -186,6 +196,10 @@ Candidate = frozenset[Case]
 
 def steps_of(candidate: Candidate) -> list[Case]:
     return [case for case in candidate if case.skeleton.calls]
+
+
+def is_mutual(candidate: Candidate) -> bool:
+    return any(case.owner or case.callee for case in candidate)
 
 
 def inventions(candidate: Iterable[Case]) -> list[Any]:
@@ -209,10 +223,10 @@ def results_of(parts: Iterable[Value | Guard]) -> int:
 
 def goals_of(guard: Guard) -> list[Guard]:
     """The applications that compute its arguments, and then the guard."""
-    return list(dict.fromkeys([*_computing(guard.application.args), guard]))
+    return list(dict.fromkeys([*computing(guard.application.args), guard]))
 
 
-def _computing(values: Iterable[Value]) -> Iterator[Guard]:
+def computing(values: Iterable[Value]) -> Iterator[Guard]:
     for value in values:
         if value.source:
             yield from goals_of(Guard(value.source))

@@ -10,7 +10,7 @@ from nesy.induction.encoding.background import Background
 from nesy.induction.examples import Tuples
 from nesy.induction.modes import ANY, CONSTANT, INPUT, OUTPUT, Bias, Mode, Place, fill, slot
 from nesy.induction.synthesis.language import Operation
-from nesy.percepts import names_image
+from nesy.percepts import Percept, names_image
 from nesy.terms import Term, subterms
 
 _IN, _OUT = Place(INPUT, ANY), Place(OUTPUT, ANY)
@@ -108,20 +108,28 @@ def _of_mode(background: Background, bias: Bias, mode: Mode, common: list[Any]) 
         fill(mode.goal, [slots.get(at) or values[fixed.index(at)] for at in range(len(places))])
         for values in islice(choices, 2 * _MOST_CONSTANTS)
     )
-    return [Operation(goal, tuple(places[at] for at in free), 1.5, table) for goal in goals]
+    return [Operation(goal, tuple(places[at] for at in free), 1, table) for goal in goals]
 
 
 def _structures(pos: Tuples) -> Iterator[Operation]:
     """Taking apart, and building, each kind of structure in the examples."""
-    patterns = {}
+    seen: dict[tuple[str, int], list[Any]] = {}
     for part in (part for row in pos for arg in row for part in subterms(arg)):
-        if isinstance(part, Term | list):
-            name, arity = (part.name, len(part.args)) if isinstance(part, Term) else ("[|]", 2)
-            patterns[name, arity] = Term(name, *map(slot, range(1, arity + 1)))
-    for (_, arity), pattern in islice(patterns.items(), _MOST_CONSTANTS):
-        goal = Term("=", slot(0), pattern)
+        if isinstance(part, Term):
+            seen.setdefault((part.name, len(part.args)), []).append(part.args)
+        elif isinstance(part, list):
+            seen.setdefault(("[|]", 2), []).extend((each, part) for each in part)
+    for (name, arity), parts in islice(seen.items(), _MOST_CONSTANTS):
+        goal = Term("=", slot(0), Term(name, *map(slot, range(1, arity + 1))))
+        shapes = tuple(frozenset(map(_shape, column)) for column in zip(*parts, strict=True))
         yield Operation(goal, (_IN, *[_OUT] * arity), _UNASKED)
-        yield Operation(goal, (_OUT, *[_IN] * arity), _UNASKED)
+        yield Operation(goal, (_OUT, *[_IN] * arity), _UNASKED, shapes=shapes)
+
+
+def _shape(term: Any) -> str:
+    """As in `Value.shapes`, where every list has that of the empty one."""
+    known = {int: "number", float: "number", list: "nil", Term: "compound", Percept: "percept"}
+    return next((shape for kind, shape in known.items() if isinstance(term, kind)), "atom")
 
 
 def _unions(found: list[Operation], of_rules: bool) -> Iterator[Operation]:

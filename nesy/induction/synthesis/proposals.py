@@ -9,6 +9,7 @@ program is right alone, so each of these schemas is filled whole:
     base, step if guard, other step or base if not
     base, tail call, other tail call
     base, other base, step with two calls
+    base, and two predicates that take turns, or that a guard switches between
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ from itertools import chain, combinations, islice, permutations, product
 from typing import Any, NamedTuple, TypeVar
 
 from nesy.induction.synthesis.language import (
+    LARGEST,
     NO_RECURSION,
     Candidate,
     Case,
@@ -27,14 +29,18 @@ from nesy.induction.synthesis.language import (
     Value,
     needs_of,
     results_of,
+    steps_of,
 )
 from nesy.induction.synthesis.runner import Tally
 from nesy.induction.synthesis.skeletons import Skeletons
 from nesy.induction.synthesis.vocabulary import Vocabulary
 
 Part = TypeVar("Part")
-_LARGEST = 4  # applications in a guard, a guarded base case or a step's outputs
-_DELAY = 2  # levels, for a base case that is mostly wrong on the examples themselves
+_DELAY = 2
+"""Levels, for mutual recursion and for a base case that is mostly wrong on the examples.
+
+Without it, a guarded path takes ten times as long, and same-generation is missed.
+"""
 
 
 class _Choice(NamedTuple):
@@ -58,10 +64,11 @@ class Proposals:
         skeletons: Skeletons | None,
         tallies: Callable[[list[Candidate], bool], dict[Candidate, Tally]],
         tail_only: bool,
+        mutual: bool,
     ) -> None:
         """`tallies` tries candidates on a few examples: positives alone, or else a mixture."""
         self._vocabulary, self._skeletons = vocabulary, skeletons
-        self._tallies, self._tail_only = tallies, tail_only
+        self._tallies, self._tail_only, self._mutual = tallies, tail_only, mutual
         self._steps, self._bases = cache(self._plain_steps), cache(self._base_cases)
         self._choices = cache(self._guard_choices)
         self._sound, self._ends = cache(self._sound_bases), cache(self._ending_bases)
@@ -83,12 +90,43 @@ class Proposals:
             for one, other in _pairs(single, size):
                 either = _tail_call(one.calls[0], one), _tail_call(other.calls[0], other)
                 yield from (frozenset([*either, b]) for b in self._bases(one.needs, level - size))
+        if self._mutual:
+            yield from self._partners(single(1), level - _DELAY)
+
+    def _partners(self, skeletons: list[Skeleton], level: int) -> Iterator[Candidate]:
+        """Mutual recursion. Each step has one small guard or output, at most."""
+
+        def steps(size: int) -> list[Case]:
+            plain = [step for each in skeletons for step in self._steps(each, 0)]
+            if size == 0:
+                return plain
+            shared = {each: each.needs | self._parts(each) for each in skeletons}
+            return [step for each in skeletons for step in self._steps(each, 1)] + [
+                step.guarded(guard)
+                for step in plain
+                for guard in self._guards(step.skeleton, shared[step.skeleton], 1)
+                if not guard.results
+            ]
+
+        for size in range(min(level, 3)):
+            sized = cache(lambda n: steps(n) if n < 2 else [])
+            rings = [
+                [replace(one, callee=1), replace(other, owner=1)]
+                for pair in _pairs(sized, size)
+                for one, other in permutations(pair)
+            ]
+            if size == 1 and self._vocabulary.negation:
+                rings += [_switch(step) for step in steps(1) if step.guards]
+            for ring in rings:
+                for base in self._ends(ring[0].skeleton, level - size) * (level - size <= 2):
+                    other = replace(base, owner=1)
+                    yield from (frozenset([*ring, *b]) for b in ([base], [other], [base, other]))
 
     def _flat(self, level: int) -> list[Case]:
         """Long chains come late if there are skeletons to try."""
         sizes = _sizes(level) if self._skeletons and self._skeletons.single(1) else [level]
         chains = [outputs for n in sizes for outputs in self._vocabulary.outputs(0, n)]
-        guarded = [case for n in sizes if n <= _LARGEST for case in self._vocabulary.bases(n)]
+        guarded = [case for n in sizes if n <= LARGEST for case in self._vocabulary.bases(n)]
         return list(
             dict.fromkeys([*(Case(NO_RECURSION, frozenset(), c) for c in chains), *guarded])
         )
@@ -137,7 +175,7 @@ class Proposals:
 
     def wider(self, parent: Candidate, level: int, most: int) -> Iterator[Candidate]:
         """With one case more, or one guard fewer."""
-        sizes = range(min(level, _LARGEST) + 1)
+        sizes = range(min(level, LARGEST) + 1)
         bases = (case for n in sizes for case in self._bases(0, n))
         yield from (parent | {case} for case in islice(bases, most))
         if self._skeletons:
@@ -149,9 +187,20 @@ class Proposals:
                 for step in self._steps(skeleton, total - size)
             )
             yield from (parent | {step} for step in islice(steps, most // 2))
+            yield from (parent | {case} for case in islice(self._otherwise(parent), most))
         for case in _in_order(parent):
             for guard in _in_order(case.guards):
-                yield parent - {case} | {Case(case.skeleton, case.guards - {guard}, case.outputs)}
+                yield parent - {case} | {case.without(guard)}
+
+    def _otherwise(self, parent: Candidate) -> Iterator[Case]:
+        """Cases for where a step's guard fails, with the step's recursion if they need it."""
+        steps = _in_order(steps_of(parent)) if self._vocabulary.negation else []
+        for level, step in product(range(LARGEST), steps):
+            for guard, outputs in product(
+                _in_order(step.guards), self._outputs(step.skeleton, level)
+            ):
+                skeleton = step.skeleton if guard.results or results_of(outputs) else NO_RECURSION
+                yield replace(step, skeleton=skeleton, guards=frozenset([~guard]), outputs=outputs)
 
     def narrower(self, parent: Candidate, level: int, most: int) -> Iterator[Candidate]:
         """With one guard more."""
@@ -162,13 +211,13 @@ class Proposals:
     def simpler(self, parent: Candidate, level: int, most: int) -> Iterator[Candidate]:
         """With one case fewer, or with another base case or guard that is no larger."""
         for case in _in_order(parent):
-            rest, largest = parent - {case}, min(case.needs.bit_count(), level, _LARGEST)
+            rest, largest = parent - {case}, min(case.needs.bit_count(), level, LARGEST)
             yield from [rest] * bool(rest)
             if not case.skeleton.calls:
-                bases = (base for n in range(largest + 1) for base in self._bases(0, n))
-                yield from (rest | {base} for base in islice(bases, most // 2))
+                bases = (base for n in range(largest + 1) for base in self._vocabulary.bases(n))
+                yield from (rest | {replace(b, owner=case.owner)} for b in islice(bases, most // 2))
             for old in _in_order(case.guards):
-                bare = Case(case.skeleton, case.guards - {old}, case.outputs)
+                bare = case.without(old)
                 others = self._every_guard(case.skeleton, min(old.needs.bit_count(), level))
                 yield rest | {bare}
                 yield from (rest | {bare.guarded(new)} for new in islice(others, most // 2))
@@ -177,13 +226,16 @@ class Proposals:
         def sized(size: int) -> list[Case]:
             found = []
             for n, sound in ((size, True), (size - _DELAY, False)):
-                if 0 <= n <= _LARGEST:
+                if 0 <= n <= LARGEST:
                     found += [
                         c for c in self._vocabulary.bases(n) if (c in self._sound(n)) == sound
                     ]
             return found
 
-        return _priced(sized, lambda case: case.needs, shared, level)
+        def sooner(case: Case) -> int:  # as most recursions end in a constant
+            return case.needs & shared or any(not each.inputs for each in case.outputs)
+
+        return _priced(sized, sooner, -1, level)
 
     def _plain_steps(self, skeleton: Skeleton, level: int) -> list[Case]:
         outputs = (o for o in self._outputs(skeleton, level) if results_of(o) == skeleton.results)
@@ -225,14 +277,14 @@ class Proposals:
 
         def sized(level: int) -> list[tuple[Value, ...]]:
             sizes = [level] if len(skeleton.calls) > 1 and level <= 3 else _sizes(level)
-            sizes = [n for n in sizes if n <= _LARGEST - (len(skeleton.calls) > 1)]
+            sizes = [n for n in sizes if n <= LARGEST - (len(skeleton.calls) > 1)]
             return [each for n in sizes for each in self._vocabulary.outputs(skeleton.results, n)]
 
         return _priced(sized, needs_of, skeleton.needs | self._parts(skeleton), level)
 
     def _guards(self, skeleton: Skeleton, shared: int, level: int) -> list[Guard]:
         def sized(size: int) -> list[Guard]:
-            masks = {0, 0 if self._tail_only else skeleton.results} if size <= _LARGEST else ()
+            masks = {0, 0 if self._tail_only else skeleton.results} if size <= LARGEST else ()
             return [guard for mask in masks for guard in self._vocabulary.guards(mask, size)]
 
         return _priced(sized, lambda guard: guard.needs, shared, level) if level > 0 else []
@@ -266,6 +318,17 @@ def _sizes(level: int) -> list[int]:
 def _tail_call(call: Recursion, skeleton: Skeleton) -> Case:
     alone = skeleton if len(skeleton.calls) == 1 else replace(skeleton, calls=(call,))
     return Case(alone, frozenset(), call.outputs)
+
+
+def _switch(step: Case) -> list[Case]:
+    """Each predicate calls the other where the step's guard holds, and else itself."""
+    (guard,) = step.guards
+    stay = step.without(guard).guarded(~guard)
+    return [
+        replace(case, owner=owner, callee=owner ^ (case is step))
+        for owner in (0, 1)
+        for case in (step, stay)
+    ]
 
 
 def _in_order(parts: Iterable[Any]) -> list[Any]:

@@ -6,8 +6,9 @@
 Each entry point takes the module of the background, and the Key of one search, which
 names a module over that one. Bodies arrive as
 text that holds only numbers and variables. A goal there is `g(Operation, Inputs, Outputs)`, its
-negation `n(Operation, Inputs)`, or the recursive call `r(Inputs, Outputs)`. Each result is paired
-with the inferences that it took, by which the search measures its work.
+negation `n(Operation, Inputs)`, or the recursive call `r(Predicate-Inputs, Outputs)`, where the
+target is predicate 0. Each result is paired with the inferences that it took, by which the search
+measures its work.
 */
 
 :- use_module(library(aggregate)).
@@ -103,16 +104,20 @@ shapes(Values, Shapes) :-
     sort(Found, Shapes).
 
 %   A value that has doubled at every step would fill the memory before any limit on inferences.
+%   One whose halves are shared takes few cells, but not once it is copied part by part.
 
 modest(Values, Room) :-
     (   term_size(Values, Size),
         Size =< Room,
-        \+ ( member(Value, Values), atomic(Value), \+ number(Value), Value \== [],
-             string_length(Value, Length), Length > 100 * Room
-           )
+        \+ ( member(Value, Values), swollen(Value, Room) )
     ->  true
     ;   throw(runaway)
     ).
+
+swollen(Value, Room) :-
+    \+ ( number(Value) ; Value = [First|_], atomic(First) ),
+    Length is 10 * Room,
+    \+ write_length(Value, _, [max_length(Length)]).
 
 body([], _, _, true).
 body([Part|Parts], Key, Run, (Goal, Goals)) :-
@@ -127,7 +132,7 @@ goal(r(In, Out), _, Run, nesy_synthesis:solve(Run, In, Out)).
 
 %!  define(+M, +Key, +Texts, -Done) is det.
 %
-%   Each text is `c(Id, Inputs, Outputs, Body)`, a case that candidates may then name.
+%   Each text is `c(Id, Predicate-Inputs, Outputs, Body)`, a case that candidates may then name.
 
 define(_, Key, Texts, Work-true) :-
     counted(maplist(define(Key), Texts), Work).
@@ -209,19 +214,19 @@ drawn(Number, Seeds-Reached, Value, Column, Next) :-
         arg(At, Reached, Value)
     ).
 
-%!  signatures(+M, +Key, +Texts, +Compared, +Count, -Signatures) is det.
+%!  signatures(+M, +Key, +Texts, -Signatures) is det.
 %
 %   Each text is `s(State, Outputs, Body)`. Its signature is `[Holds, Truth, Values]`. Body holds
-%   in that many of the first Count states. Truth hashes in which of the first Compared it does,
-%   and Values has the `[Hash, Shapes]` of each output there. It is `[]` for a body that mostly
-%   throws, does not end, or gives a kind of term that no example has.
+%   in that many states, Truth hashes in which, and Values has the `[Hash, Shapes]` of each output.
+%   It is `[]` for a body that mostly throws, does not end, or gives a kind of term that no example
+%   has.
 
-signatures(_, Key, Texts, Compared, Count, Work-Signatures) :-
-    findall(Number-State, ( state(Key, Number, State), Number =< Count ), States),
+signatures(_, Key, Texts, Work-Signatures) :-
+    findall(Number-State, state(Key, Number, State), States),
     known(Key, shapes, Shapes),
-    counted(maplist(signature(Key, States-Compared, Shapes), Texts, Signatures), Work).
+    counted(maplist(signature(Key, States, Shapes), Texts, Signatures), Work).
 
-signature(Key, States-Compared, Allowed, Text, Signature) :-
+signature(Key, States, Allowed, Text, Signature) :-
     term_string(s(State, Outputs, Parts), Text),
     body(Parts, Key, _, Body),
     retractall(Key:'$probe'(_, _)),
@@ -232,10 +237,9 @@ signature(Key, States-Compared, Allowed, Text, Signature) :-
         ground(Found),
         sort(1, @<, Found, Holding),
         length(Holding, Holds),
-        leading(Holding, Compared, First),
-        pairs_keys(First, Truths),
+        pairs_keys(Holding, Truths),
         variant_hash(Truths, Truth),
-        foldl(output(Found, First, Compared, Allowed), Outputs, Values, 1, _)
+        foldl(output(Found, Holding, Allowed), Outputs, Values, 1, _)
     ->  Signature = [Holds, Truth, Values]
     ;   Signature = []
     ).
@@ -250,15 +254,9 @@ earn(Credit, Amount) :-
     After is Before + Amount,
     ( After > 0 -> nb_setarg(1, Credit, After) ; throw(runaway) ).
 
-leading([Number-Row|Rows], Last, [Number-Row|First]) :-
-    Number =< Last,
-    !,
-    leading(Rows, Last, First).
-leading(_, _, []).
-
-output(Rows, First, Compared, Allowed, _, [Hash, Shapes], At, Next) :-
+output(Rows, First, Allowed, _, [Hash, Shapes], At, Next) :-
     Next is At + 1,
-    findall(Number-Value, ( member(Number-Row, Rows), Number =< Compared, nth1(At, Row, Value) ), All),
+    findall(Number-Value, ( member(Number-Row, Rows), nth1(At, Row, Value) ), All),
     sort(All, Column),
     variant_sha1(Column, Hash),
     findall(Value, ( member(_-Row, First), nth1(At, Row, Value) ), Values),
@@ -302,7 +300,7 @@ unfold(_, _, Seen, Trie, In) :-
 unfold(Key-Case-Room, Depth, Seen, Trie, In) :-
     Depth > 0,
     Deeper is Depth - 1,
-    forall(Key:'$case'(Case, _, In, Next),
+    forall(Key:'$case'(Case, _, 0-In, Next),
            ( ground(Next),
              modest(Next, Room),
              foldl(smaller, Next, In, 0-1, Now-_),
@@ -315,7 +313,9 @@ unfold(Key-Case-Room, Depth, Seen, Trie, In) :-
 smaller(New, Old, Bits0-Bit, Bits-Next) :-
     Next is Bit << 1,
     (   (   integer(Old)
-        ->  integer(New), New < Old, Old >= 0
+        ->  integer(New), New < Old
+        ;   ( atom(Old) ; string(Old) )
+        ->  atomic(New), string_length(New, Less), string_length(Old, More), Less < More
         ;   compound(Old), term_size(New, Less), term_size(Old, More), Less < More
         )
     ->  Bits is Bits0 \/ Bit
@@ -331,22 +331,22 @@ smaller(New, Old, Bits0-Bit, Bits-Next) :-
 
 solve(Run, In, Out) :-
     Run = run(Method, Cases, Room, Trie),
+    In = _-Inputs,
+    modest(Inputs, Room),
     solve(Method, Cases, Room, Trie, Run, In, Out).
 
 solve(plain, Key:Cases, Room, _, Run, In, Out) :-
     member(Case, Cases),
     Key:'$case'(Case, Run, In, Out),
     modest(Out, Room).
-solve(visiting, Key:Cases, Room, Trie, Run, In, Out) :-
-    modest(In, Room),
+solve(visiting, Key:Cases, _, Trie, Run, In, Out) :-
     trie_insert(Trie, In),
     member(Case, Cases),
     Key:'$case'(Case, Run, In, Out).
 solve(keeping, Cases, Room, Trie, Run, In, Out) :-
     (   trie_lookup(Trie, In, Answers)
     ->  ( Answers == open -> throw(runaway) ; true )
-    ;   modest(In, Room),
-        trie_insert(Trie, In, open),
+    ;   trie_insert(Trie, In, open),
         findall(Each, solve(plain, Cases, Room, Trie, Run, In, Each), Found),
         sort(Found, Answers),
         length(Answers, Count),
@@ -385,22 +385,30 @@ queries(Key, Ids, Queries) :-
 
 proves_one(Probes, Run) :-
     member(q(In, Right, _), Probes),
-    all_answers(Run, In, Answers),
+    catch(all_answers(Run, In, Answers), error(Formal, _), ( recoverable(Formal), fail )),
     ord_intersect(Right, Answers),
     !.
 
+recoverable(Formal) :-
+    ( Formal = resource_error(_) -> throw(runaway) ; true ).
+
 all_answers(run(Method, Cases, Room), In, Answers) :-
     (   Method == plain
-    ->  findall(Out, solve(run(plain, Cases, Room, _), In, Out), Found)
+    ->  findall(Out, solve(run(plain, Cases, Room, _), 0-In, Out), Found)
     ;   trie_new(Trie),
-        findall(Out, solve(run(Method, Cases, Room, Trie), In, Out), Found),
+        findall(Out, solve(run(Method, Cases, Room, Trie), 0-In, Out), Found),
         trie_destroy(Trie)
     ),
     sort(Found, Answers).
 
 tally(Run, q(In, Positives, Negatives), Tally0, Tally) :-
-    all_answers(Run, In, Answers),
-    (   Answers == []
+    catch(all_answers(Run, In, Answers), error(Formal, _), recoverable(Formal)),
+    (   nonvar(Formal)                  % a throw proves nothing, and is a wrong reply to a negative
+    ->  Tally0 = [Right, Wrong0|Rest],
+        length(Negatives, Fault),
+        Wrong is Wrong0 + Fault,
+        Tally = [Right, Wrong|Rest]
+    ;   Answers == []
     ->  Tally = Tally0
     ;   ground(Answers),
         Tally0 = [Right0, Wrong0, Surplus0, Answered0],

@@ -99,7 +99,7 @@ class Runner:
         return list(map(_shapes, self._ask("states", given, states)))
 
     def signatures(
-        self, variables: list[Value], bodies: Sequence[tuple[Any, Any]], compared: int, states: int
+        self, variables: list[Value], bodies: Sequence[tuple[Any, Any]]
     ) -> list[Signature | None]:
         """Of each pair of outputs and the goals that bind them, or None if it is unusable."""
         state = _names(variables)
@@ -111,7 +111,7 @@ class Runner:
             Signature(found[0], found[1], [(key, _shapes(shapes)) for key, shapes in found[2]])
             if found
             else None
-            for found in self._each("signatures", texts, compared, states)
+            for found in self._each("signatures", texts)
         ]
 
     def unfoldings(self, steps: list[tuple[Case, int]], queries: list[int]) -> list[list[int]]:
@@ -148,17 +148,17 @@ class Runner:
         number = self._cases.get(case)
         if number is None:
             number = self._cases[case] = next(_numbers)
-            head = f"{number},{_names(self.inputs)},{_names(case.outputs)}"
-            self._undefined.append(String(f"c({head},{self._body(case.body)})"))
+            head = f"{number},{case.owner}-{_names(self.inputs)},{_names(case.outputs)}"
+            self._undefined.append(String(f"c({head},{self._body(case.body, case.callee)})"))
             self.work += 5 * _PYTHON
         return number
 
-    def _body(self, goals: Iterable[Guard | Recursion]) -> str:
-        return f"[{','.join(map(self._goal, goals))}]"
+    def _body(self, goals: Iterable[Guard | Recursion], callee: int = 0) -> str:
+        return f"[{','.join(self._goal(goal, callee) for goal in goals)}]"
 
-    def _goal(self, goal: Guard | Recursion) -> str:
+    def _goal(self, goal: Guard | Recursion, callee: int) -> str:
         if isinstance(goal, Recursion):
-            return f"r({_names(goal.args)},{_names(goal.outputs)})"
+            return f"r({callee}-{_names(goal.args)},{_names(goal.outputs)})"
         application = goal.application
         call = f"{self._operations[application.operation]},{_names(application.args)}"
         return f"n({call})" if goal.negated else f"g({call},{_names(application.outputs)})"

@@ -1,5 +1,6 @@
 """The search for the shortest description, with the head's arguments in one direction."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from heapq import nsmallest
@@ -11,6 +12,7 @@ import numpy as np
 from nesy.induction.encoding.background import Background, identity
 from nesy.induction.examples import Tuples
 from nesy.induction.modes import ANY
+from nesy.induction.search.cover import NOISE
 from nesy.induction.synthesis.coding import Coding
 from nesy.induction.synthesis.language import Candidate, Case, Operation, Value, size_of
 from nesy.induction.synthesis.operations import BUILT_IN
@@ -24,11 +26,13 @@ from nesy.terms import subterms
 _QUERIES = 150  # with a positive, and as many without
 _LEVELS = 10
 _BATCH = 3000  # candidates in one race
-_HEATS = (12, 16), (60, 4)  # the queries of each heat, and how many go on by each of two ranks
+_HEAT = (
+    12  # the queries of a first heat, and the candidates that go on from it by each of two ranks
+)
 _PROBES = 4
-_BEAM = 3  # candidates that are changed part by part
-_CLIMBING = 0.35  # the share of the work that goes to that
-_PROBE_LIMIT, _LIMIT = 100_000, 1_000_000  # inferences for one query
+_CHANGES = 400  # of one kind, to one case
+_CLIMBING = 0.35  # the share of the work that goes to changing good candidates part by part
+_LIMIT = 100_000  # inferences for one query
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,8 @@ class Fit(NamedTuple):
     """As a share of the examples."""
     surplus: bool
     """Whether it gives answers that are not among the positives."""
+    sound: bool
+    """Whether it gives none of those, and proves no negative."""
 
 
 class Synthesis:
@@ -77,30 +83,30 @@ class Synthesis:
         """Positives that the best misses. A program is tried further if it proves an early one."""
         self._climbed: dict[Candidate, int] = {}
         self._promising: list[Fit] = []
-        self._raced = 0
         self.coding = Coding.of(examples[0], direction.outputs)
         self._total = sum(counts := self._examples(self._order))
         self.nothing = self._fit(frozenset(), Tally(0, 0, 0, 0), counts)
         """The fit of no program at all."""
 
-    def turns(self, types: list[str], recursion: bool, negation: bool) -> Iterator[None]:
-        """Search, pausing after each race. `types` are those of the head's arguments."""
-        self._proposals = self._language(types, recursion, negation)
+    def turns(self, types: list[str], allowed: frozenset[str], negation: bool) -> Iterator[None]:
+        """Search, pausing after each race and the climbs from it. `types` are the head's."""
+        self._proposals = self._language(types, allowed, negation)
         climbing = 0
         for self.level in range(_LEVELS + 1):
             programs, batch = self._proposals.programs(self.level), [frozenset[Case]()]
             while batch:
                 if batch := list(islice(programs, _BATCH)):
-                    self._race(batch, self._open[: self._probing], self._order)
-                yield
+                    self._race(batch, self._open[: self._probing], self._order, _promise)
                 while parent := self._parent(climbing < _CLIMBING * self.runner.work):
                     before = self.runner.work
-                    yield from self._climb(parent)
+                    self._climb(parent)
                     climbing += self.runner.work - before
+                yield
 
-    def _language(self, types: list[str], recursion: bool, negation: bool) -> Proposals:
+    def _language(self, types: list[str], allowed: frozenset[str], negation: bool) -> Proposals:
         direction, runner = self.direction, self.runner
-        rows = [(self._queries[q].inputs, self._queries[q].right) for q in self._order]
+        typical = _typical(self._order, self._queries)
+        rows = [(self._queries[q].inputs, self._queries[q].right) for q in typical]
         inputs = [list(column) for column in zip(*(given for given, _ in rows), strict=True)]
         outputs = [list(c) for c in zip(*(out for _, right in rows for out in right), strict=True)]
         outputs = [column[: 2 * _QUERIES] for column in outputs]
@@ -119,38 +125,61 @@ class Synthesis:
         each = [tuple(results[n * len(outputs) :][: len(outputs)]) for n in range(calls)]
         vocabulary = Vocabulary(runner, self._operations, variables, [*each[0]], negation)
         skeletons = None
-        if recursion:
-            queries = list(dict.fromkeys([*self._order[:8], *self._positive[-4:]]))
+        if "recursion" in allowed:
+            largest = [q for q in self._positive if q in typical][-4:]
+            queries = list(dict.fromkeys([*typical[:8], *largest]))
             reach = min(max(_extent(self._queries[q].inputs) for q in queries), 5000)
             skeletons = Skeletons(runner, vocabulary, each, queries, reach, bool(direction.start))
-        return Proposals(vocabulary, skeletons, self._tallies, tail_only=bool(direction.start))
+        mutual = "invention" in allowed and not direction.start
+        return Proposals(vocabulary, skeletons, self._tallies, bool(direction.start), mutual)
 
     def _tallies(self, candidates: list[Candidate], positive: bool) -> dict[Candidate, Tally]:
         queries = self._open[:8] if positive else self._order[:24]
-        return dict(self.runner.outcomes(candidates, [], queries, _PROBE_LIMIT))
+        return dict(self.runner.outcomes(candidates, [], queries, _LIMIT))
 
-    def _race(self, batch: list[Candidate], probes: list[int], order: list[int]) -> None:
-        """Try the candidates on more and more examples, and fewer and fewer of them."""
-        self._raced += len(batch)
-        fits, limit = [], _PROBE_LIMIT
-        for count, going_on in (*(heat for heat in _HEATS if heat[0] < len(order)), (None, 1)):
-            queries = order[:count]
-            if count and not self.direction.outputs:  # an example then tells one bit at most
-                going_on *= 4
-            found = self.runner.outcomes(batch, probes, queries, limit)
-            examples = self._examples(queries)
-            found = found if count else [pair for pair in found if self._admits(self, *pair)]
-            fits = [self._fit(candidate, tally, examples) for candidate, tally in found]
-            shortest = nsmallest(going_on, fits, key=lambda fit: fit.length)
-            fits = list(dict.fromkeys(shortest + nsmallest(going_on, fits, key=_promise)))
-            batch, probes, limit = [fit.candidate for fit in fits], [], _LIMIT
-        if fits and (self.best is None or fits[0].length < self.best.length):
-            self.best = fits[0]
+    def _race(
+        self,
+        batch: list[Candidate],
+        probes: list[int],
+        order: list[int],
+        promise: Callable[[Fit], Any],
+    ) -> list[Fit]:
+        """Try fewer and fewer candidates on more and more examples.
+
+        The shortest go on, and those with the least `promise`. Gives the first of each.
+        """
+
+        def leading(fits: list[Fit], count: int) -> list[Fit]:
+            shortest = nsmallest(count, fits, key=lambda fit: fit.length)
+            return list(dict.fromkeys(shortest + nsmallest(count, fits, key=promise)))
+
+        if len(order) > _HEAT:
+            found = self.runner.outcomes(batch, probes, order[:_HEAT], _LIMIT)
+            examples = self._examples(order[:_HEAT])
+            going_on = _HEAT * (1 if self.direction.outputs else 4)  # a test tells one bit at most
+            fits = leading([self._fit(*pair, examples) for pair in found], going_on)
+            batch, probes = [fit.candidate for fit in fits], []
+        found, examples = self.runner.outcomes(batch, probes, order, _LIMIT), self._examples(order)
+        fits = leading([self._fit(*p, examples) for p in found if self._admits(self, *p)], 1)
+        for fit in filter(self._beats_best, fits):
+            self.best = fit
             missed = self._missed(self.runner.tallies(self.best.candidate))
             larger = self._positive[len(self._positive) // 2 :]
             self.scales = 2 * len({*missed}.intersection(larger)) <= len(larger)
             self._open = _spread(missed if len(missed) >= _PROBES else self._positive)
-        self._promising = nsmallest(_BEAM, dict.fromkeys(self._promising + fits), key=_promise)
+        self._promising = nsmallest(1, self._promising + fits, key=_promise)
+        return fits
+
+    def _beats_best(self, fit: Fit) -> bool:
+        """Against one with a surplus, an exact function gains what it takes to admit noise."""
+        if self.best is None:
+            return True
+
+        def length(one: Fit, other: Fit) -> float:
+            exact = self.coding.functional and one.sound and not one.errors
+            return one.length - NOISE * (exact and other.surplus)
+
+        return length(fit, self.best) < length(self.best, fit)
 
     def _parent(self, affordable: bool) -> Candidate | None:
         """The best candidate that has not been changed yet with the parts of this level.
@@ -164,8 +193,12 @@ class Synthesis:
         fresh = (f.candidate for f in fits if self._climbed.get(f.candidate, -1) < self.level)
         return next(fresh, None)
 
-    def _climb(self, parent: Candidate) -> Iterator[None]:
-        """Race the candidates that differ from it in one part, first on what it gets wrong."""
+    def _climb(self, parent: Candidate, narrowed: bool = False) -> None:
+        """Race the candidates that differ from it in one part, first on what it gets wrong.
+
+        A guard that takes away every wrong answer may take some right ones too. That candidate
+        is widened at once, since it may be longer than its parent until a case brings them back.
+        """
         self._climbed[parent] = self.level
         tallies = self.runner.tallies(parent)
         if not tallies:
@@ -173,15 +206,17 @@ class Synthesis:
         missed = self._missed(tallies)
         proved = [q for q in self._positive if tallies[q].right][:2]
         faulty = [q for q in self._order if tallies[q].wrong or tallies[q].surplus]
-        for changes, probes, focus in (
-            (self._proposals.narrower, proved, faulty),
-            (self._proposals.wider, _spread(missed)[:_PROBES], missed),
-            (self._proposals.simpler, proved, self._order),
+        for changes, probes, focus, promise in (
+            (self._proposals.narrower, proved, faulty, _soundness),
+            (self._proposals.wider, _spread(missed)[:_PROBES], missed, _promise),
+            (self._proposals.simpler, proved, self._order * (not narrowed), _promise),
         ):
             if focus:
-                batch = list(dict.fromkeys(changes(parent, self.level, 200 + self._raced // 50)))
-                self._race(batch, probes, list(dict.fromkeys([*focus[:4], *self._order])))
-                yield
+                batch = list(dict.fromkeys(changes(parent, self.level, _CHANGES)))
+                order = list(dict.fromkeys([*focus[:4], *self._order]))
+                fits = self._race(batch, probes, order, promise)
+                if promise is _soundness and fits and fits[-1].sound and not narrowed:
+                    self._climb(fits[-1].candidate, narrowed=True)
 
     def _missed(self, tallies: list[Tally]) -> list[int]:
         return [
@@ -198,12 +233,17 @@ class Synthesis:
         counts = (missed / share, tally.wrong / share, tally.surplus / share)
         size = size_of(candidate) + 2 * len(self.direction.start)
         length = self.coding.length(size, self._total, *counts)
-        return Fit(length, candidate, (missed + tally.wrong) / sum(examples), tally.surplus > 0)
+        errors, surplus = (missed + tally.wrong) / sum(examples), tally.surplus > 0
+        return Fit(length, candidate, errors, surplus, not surplus and not tally.wrong)
 
 
 def _promise(fit: Fit) -> float:
     """Half of a program may be longer than no program, and still be the way to the whole."""
     return fit.length - 0.75 * size_of(fit.candidate)
+
+
+def _soundness(fit: Fit) -> tuple[bool, float]:
+    return not fit.sound, _promise(fit)
 
 
 def _queries(
@@ -219,6 +259,20 @@ def _queries(
     shuffled = [every[at] for at in rng.permutation(len(every))]
     sides = [query for query in shuffled if query.right], [q for q in shuffled if not q.right]
     return [query for side in sides for query in side[:_QUERIES]]
+
+
+def _typical(order: list[int], queries: list[Query]) -> list[int]:
+    """Without the strays, such as `unknown` among numbers, which would blur the types."""
+
+    def kinds(query: Query) -> set[tuple[int, type]]:
+        columns = enumerate([*query.inputs, query.right])
+        return {(at, type(part)) for at, column in columns for part in subterms(column)}
+
+    found = {q: kinds(queries[q]) for q in order}
+    counts = Counter(kind for each in found.values() for kind in each)
+    sides = sum(bool(query.right) for query in queries)
+    typical = [q for q in order if all(10 * counts[kind] >= sides for kind in found[q])]
+    return typical if any(queries[q].right for q in typical) else order
 
 
 def _extent(inputs: list[Any]) -> int:

@@ -6,6 +6,7 @@ from itertools import combinations, islice, permutations
 from typing import Any
 
 from nesy.induction.synthesis.language import (
+    LARGEST,
     Case,
     Guard,
     Recursion,
@@ -17,7 +18,6 @@ from nesy.induction.synthesis.operations import BELOW, POSITIVE
 from nesy.induction.synthesis.runner import Runner
 from nesy.induction.synthesis.vocabulary import Vocabulary, combined
 
-_LARGEST = 4  # applications
 _MOST = 300  # of one size
 _DEPTH = 150  # beyond the size of the inputs; a recursion that goes deeper is taken to be endless
 _ANY_DEPTH = 100_000
@@ -50,7 +50,7 @@ class Skeletons:
 
     def _at_level(self, level: int) -> list[Skeleton]:
         """Those with one recursive call."""
-        sizes = [n for n in range(1, _LARGEST + 1) if n + self._lateness(n) <= level]
+        sizes = [n for n in range(1, LARGEST + 1) if n + self._lateness(n) <= level]
         return [each for n in sizes for each in self._sized(n) if self._level(each) == level]
 
     def _level(self, skeleton: Skeleton) -> int:
@@ -64,7 +64,7 @@ class Skeletons:
         return max(size - 2 - self._accumulating, 0)
 
     def _single(self, size: int) -> list[Skeleton]:
-        if not 0 < size <= _LARGEST:
+        if not 0 < size <= LARGEST:
             return []
         values = self._vocabulary.within(0, size)
         columns = [
@@ -86,10 +86,12 @@ class Skeletons:
         shapes = {shape for each in self._runner.inputs for shape in each.shapes}
         branching = not shapes.isdisjoint({"compound", "list(list)"})
         size = level + (1 if branching else -2 if "nil" in shapes else 0)
-        if len(self._results) < 2 or size >= _LARGEST:
+        if len(self._results) < 2 or size >= LARGEST:
             return []
         singles = [each for n in range(size + 1) for each in self._sized(n)]
-        return list(islice(self._paired(combinations(singles, 2), size), _MOST // 30))
+        sizes = range(size + 1) if level == 1 else [size]
+        paired = (each for n in sizes for each in self._paired(combinations(singles, 2), n))
+        return list(islice(paired, _MOST // 30))
 
     def _paired(self, pairs: Any, size: int) -> Iterator[Skeleton]:
         """The two calls are on different parts of a structure, or on two smaller numbers."""
@@ -130,7 +132,7 @@ class Skeletons:
 
     def _depth_for(self, args: Arguments) -> int:
         named = all(each.shapes == {"atom"} for each in self._runner.inputs)
-        return _ANY_DEPTH if _finite(args) else self._depth * (10 if named else 1)
+        return _ANY_DEPTH if _finite(args) or named else self._depth
 
 
 def _finite(args: Arguments) -> bool:

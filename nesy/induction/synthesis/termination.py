@@ -1,72 +1,181 @@
-"""What an exported program needs to end on inputs and facts that the examples did not have.
+"""Why an exported program ends, also on inputs and facts that the examples did not have.
 
-The search only sees that it ends on the examples. A list that gets shorter always will. But a
-number may fall by chance, and a graph without cycles may gain one.
+The search only sees that it ends on the examples, so each recursive call gets one of two reasons.
+
+    descent   A measure falls, which the other calls keep or lower: the size of a term, the length
+              of a text, a number from 0 up, or the gap between two numbers. The clause tests this,
+              unless the background's text proves it.
+    walk      The background leads from one place to the next, as on a graph, and a table ends the
+              cycles. No table ends a walk on which something grows. One that builds a term passes
+              no place twice, and one that counts takes at most as many steps as it has places.
+
+So a goal with ground inputs ends if each background call does, and a walk has finitely many places.
 """
 
 from collections.abc import Iterator
-from functools import reduce
-from operator import and_
+from itertools import permutations
+from typing import Any
 
 from nesy.induction.encoding.background import Background
-from nesy.induction.modes import indicator
-from nesy.induction.synthesis.language import Candidate, Recursion, Skeleton, Value, steps_of
+from nesy.induction.modes import INPUT, OUTPUT, indicator, slot
+from nesy.induction.synthesis.language import (
+    Candidate,
+    Guard,
+    Operation,
+    Recursion,
+    Skeleton,
+    Value,
+    is_mutual,
+    steps_of,
+)
+from nesy.induction.synthesis.operations import BELOW, POSITIVE
 from nesy.induction.synthesis.search import Synthesis
+from nesy.terms import Term, Var
+
+Call = tuple[Skeleton, Recursion]
 
 _ARITHMETIC = {"is/2", "succ/2", "plus/3"}
-_ENDLESS = (
-    "This program builds an answer along each path through the facts, so it will not end if they "
-    "gain a cycle. The paths are too many to check for one."
+_PREDECESSOR = Term("succ", slot(0), slot(1)), [0]
+_LAPS = (
+    "This program counts along paths through the facts. So that a cycle cannot make it endless, a "
+    "path takes at most as many steps as there are places within reach, and may still go round one."
+)
+_FINITE = (
+    "No input of this program gets smaller. It is tabled, and ends as long as the background leads "
+    "from an input to finitely many others."
 )
 
 
 class Termination:
     def __init__(self, background: Background, search: Synthesis, candidate: Candidate) -> None:
-        self._background, self._inputs = background, search.runner.inputs
-        self._steps, self._given = steps_of(candidate), len(search.direction.inputs)
-        shrinks = reduce(and_, (self._shrinks(step.skeleton) for step in self._steps), -1)
-        walked = [] if shrinks else self._walked()
-        too_many = bool(walked) and not search.runner.ends_untabled(candidate)
-        self.remembered = [] if too_many else walked
-        """The inputs that a call must not share with one above it. No table ends such a walk."""
-        self.tabled = not self.remembered and (
-            not shrinks or (bool(self._steps) and search.runner.repeats_calls(candidate))
+        self._background, self._search, self._candidate = background, search, candidate
+        self._inputs, steps = search.runner.inputs, steps_of(candidate)
+        calls = [(step.skeleton, call) for step in steps for call in step.skeleton.calls]
+        self.tests: dict[Call, list[Term]] = {}
+        """What each call that descends must pass."""
+        while found := list(self._descents([each for each in calls if each not in self.tests])):
+            self.tests |= min(found, key=lambda tests: max(map(len, tests.values())))
+        self._walk = [each for each in calls if each not in self.tests]
+        moves = [(at, arg) for _, call in self._walk for at, arg in enumerate(call.args)]
+        doubts = [(at, self._doubt(at, arg)) for at, arg in moves if arg.source and arg.inputs]
+        self._least = min((doubt for _, doubt in doubts), default=0)
+        counters = {at for at, doubt in doubts if doubt > self._least}
+        self.place = [at for at in range(len(self._inputs)) if at not in counters]
+        """The inputs that say where a walk is."""
+        growing = [self._inputs[at] for at in counters]
+        growing += [v for step in steps for v in step.outputs if self._walk and self._grows(v)]
+        self.grows = bool(growing)
+        self._builds = any(each.shapes != {"number"} for each in growing)
+        counted = sum(1 << at for at in counters)
+        steered = any(arg.inputs & counted for at, arg in moves if at in self.place)
+        self.ends = not any(skeleton.bounds for skeleton, _ in self._walk) and not (
+            self.grows and (self.tests or steered or is_mutual(candidate))
         )
-        self.notes = [_ENDLESS] * too_many
 
-    def falling(self, skeleton: Skeleton, call: Recursion) -> Iterator[tuple[Value, Value]]:
-        """Each new and old number that must be compared, as another input sets the step."""
-        for at, (new, old) in enumerate(zip(call.args, self._inputs, strict=True)):
-            if skeleton.shrinks >> at & 1 and self._computed(new) and new.inputs != old.inputs:
-                yield new, old
+    def remembers(self) -> bool:
+        """Whether a walk carries its path. That takes as long as there are paths."""
+        return self._builds and self._search.runner.ends_untabled(self._candidate)
 
-    def _shrinks(self, skeleton: Skeleton) -> int:
-        """Its bits, without those of integers that are looked up, and so only name things."""
-        looked_up = {
-            1 << at
-            for call in skeleton.calls
-            for at, arg in enumerate(call.args)
-            if self._inputs[at].shapes == {"number"} and arg.source and not self._computed(arg)
-        }
-        return skeleton.shrinks & ~sum(looked_up)
+    def tabled(self) -> bool:
+        if self._walk:
+            return not self.remembers()
+        return bool(self.tests) and self._search.runner.repeats_calls(self._candidate)
 
-    def _walked(self) -> list[int]:
-        """The inputs that move through a graph, if a count or a term grows on the way."""
-        calls = [call for step in self._steps for call in step.skeleton.calls]
-        moves = [(at, arg) for call in calls for at, arg in enumerate(call.args) if arg.source]
-        counters = {at for at, arg in moves if at >= self._given or self._computed(arg)}
-        outputs = (each for step in self._steps for each in step.outputs if each.results)
-        grows = counters or any(map(self._built, outputs))
-        return sorted({at for at, _ in moves} - counters) if grows else []
+    def notes(self) -> list[str]:
+        return [_LAPS] * (self.grows and not self.remembers()) + [_FINITE] * (self._least > 0)
 
-    def _built(self, value: Value) -> bool:
-        if not value.source or value.source.operation.table:
+    def _descents(self, calls: list[Call]) -> Iterator[dict[Call, list[Term]]]:
+        """For each measure that some of the calls lower and the others keep, the former's tests."""
+        places = range(len(self._inputs))
+        for measure in (*permutations(places, 2), *permutations(places, 1)):
+            falls = self._narrows if len(measure) == 2 else self._shrinks
+            found = {
+                (skeleton, call): falls(skeleton, call, *measure)
+                for skeleton, call in calls
+                if any(call.args[at] is not self._inputs[at] for at in measure)
+            }
+            if found and None not in found.values():
+                yield {call: tests or [] for call, tests in found.items()}
+
+    def _narrows(self, skeleton: Skeleton, call: Recursion, *ends: int) -> list[Term] | None:
+        low, high = (self._inputs[at] for at in ends)
+        if not _has_bound(skeleton, BELOW, low, high):
+            return None
+        pairs = (low, call.args[ends[0]]), (call.args[ends[1]], high)
+        return [Term("<", Var(a.name), Var(b.name)) for a, b in pairs if a is not b]
+
+    def _shrinks(self, skeleton: Skeleton, call: Recursion, *measure: int) -> list[Term] | None:
+        (at,) = measure
+        new, old = call.args[at], self._inputs[at]
+        smaller, larger = Var(new.name), Var(old.name)
+        bounded = _has_bound(skeleton, POSITIVE, old)
+        if not (bounded or skeleton.shrinks >> at & 1):
+            return None
+        if self._is_part(new, old):
+            return []
+        if old.shapes - {"atom"} == {"number"}:
+            if new.source and not self._computed(new):  # it names a thing, and fell by chance
+                return None
+            return [*[Term(">=", larger, 0)] * (not bounded), Term("<", smaller, larger)]
+        if self._looked_up(new):
+            return None
+        size = "string_length" if old.shapes == {"atom"} else "term_size"
+        less, more = Var(f"Size{new.name}"), Var(f"Size{old.name}")
+        return [Term(size, smaller, less), Term(size, larger, more), Term("<", less, more)]
+
+    def _is_part(self, new: Value, old: Value) -> bool:
+        """Whether the text of the background shows that it is smaller."""
+        if not new.source:
             return False
-        return self._computed(value) or not value.shapes <= {"atom", "number"}
+        operation = new.source.operation
+        output = slot(operation.positions(OUTPUT)[new.source.outputs.index(new)])
+        return any(
+            (arg is old or self._is_part(arg, old))
+            and (
+                (operation.goal, operation.positions(OUTPUT)) == _PREDECESSOR
+                or self._background.ask("takes_apart", operation.goal, slot(at), output) == "yes"
+            )
+            for at, arg in zip(operation.positions(INPUT), new.source.args, strict=True)
+        )
+
+    def _doubt(self, at: int, arg: Value) -> int:
+        """That a walk ends by this input. Beside a likelier one, it is taken to grow."""
+        if at >= len(self._search.direction.inputs):  # an accumulator
+            return 3
+        if self._looked_up(arg):
+            return 0
+        return 2 if self._computed(arg) or "nil" in arg.shapes else 1
+
+    def _grows(self, value: Value) -> bool:
+        """Whether an output may be new, however deep the recursion that gave its parts."""
+        return bool(value.source and value.results) and not self._looked_up(value)
+
+    def _looked_up(self, value: Value) -> bool:
+        """Whether it is one of finitely many: those in the facts, and in the inputs."""
+        if not value.source or value.source.operation.table:
+            return True
+        goals, ask = _goals(value.source.operation), self._background.ask
+        return (
+            value.shapes <= {"atom", "number"}
+            and all(ask("computes", goal) == "no" for goal in goals)
+            and all(map(self._looked_up, value.source.args))
+        )
 
     def _computed(self, value: Value) -> bool:
         if not value.source or value.shapes != {"number"}:
             return False
-        operation = value.source.operation
-        goals = operation.goal.args if operation.invented else [operation.goal]
-        return any(_ARITHMETIC & self._background.predicates(indicator(g)).keys() for g in goals)
+        reached = (
+            self._background.predicates(indicator(g)) for g in _goals(value.source.operation)
+        )
+        return any(_ARITHMETIC & each.keys() for each in reached)
+
+
+def _goals(operation: Operation) -> Any:
+    return operation.goal.args if operation.invented else [operation.goal]
+
+
+def _has_bound(skeleton: Skeleton, operation: Operation, *args: Value) -> bool:
+    def matches(bound: Guard) -> bool:
+        return bound.application.operation is operation and bound.application.args == args
+
+    return any(map(matches, skeleton.bounds))

@@ -28,9 +28,8 @@ from nesy.induction.synthesis.language import (
 from nesy.induction.synthesis.operations import AT_MOST, COPY, EQUAL
 from nesy.induction.synthesis.runner import Runner, Signature
 
-STATES = 400
-_FEW_STATES = 64
-_CHEAP = 2  # applications; such a part is tried on all the states, since it may hold on few
+STATES = 100
+_CHEAP = 2  # applications; such a guard is kept even if it holds in few of the states
 _MOST = 1000  # of one kind and size
 
 
@@ -54,7 +53,7 @@ class Vocabulary:
         self._bases: set[Any] = set()
         self.values, self.guards = cache(self._values), cache(self._guards)
         self.outputs, self.bases = cache(self._tuples), cache(self._base_cases)
-        copies = self._tried([self.apply(COPY, (each,)) for each in variables], _FEW_STATES)
+        copies = self._tried([self.apply(COPY, (each,)) for each in variables])
         self._types = {signature.values[0][0]: {copy.args[0].type} for copy, signature in copies}
         self._truths[copies[0][1].truth] = 0
 
@@ -76,7 +75,7 @@ class Vocabulary:
         if not size:
             return [each for each in self._variables if each.results == results]
         makers = [each for each in self._operations if each.positions(OUTPUT)]
-        tried = self._tried(self._applications(makers, results, size), _FEW_STATES)
+        tried = self._tried(self._applications(makers, results, size))
         found, partial = [], self._partial.setdefault((results, size), [])
         for application, signature in tried:
             if signature.holds:
@@ -98,7 +97,7 @@ class Vocabulary:
         tests = [each for each in self._operations if not each.positions(OUTPUT)]
         applications = self._applications([*tests, EQUAL, AT_MOST], results, size)
         found, cheap = [], size <= _CHEAP
-        for application, signature in self._tried(applications, STATES if cheap else _FEW_STATES):
+        for application, signature in self._tried(applications):
             new = self._truths.setdefault(signature.truth, size) == size
             plain = all(arg.shapes <= {"number", "atom"} for arg in application.args)
             rare = cheap and (signature.holds or plain) and signature.holds < STATES // 16
@@ -133,9 +132,8 @@ class Vocabulary:
         found = sorted(islice(cases, _MOST), key=lambda case: (size_of([case]), _reads(case)))
         if not self._outputs:
             return [case for case in found if case.guards]
-        states = STATES if size <= _CHEAP else _FEW_STATES
         bodies = [(case.outputs, case.body) for case in found]
-        signatures = self._runner.signatures(self._variables, bodies, states, states)
+        signatures = self._runner.signatures(self._variables, bodies)
         kept = []
         for case, signature in zip(found, signatures, strict=True):
             if signature and signature.holds and (key := (*signature.values,)) not in self._bases:
@@ -167,17 +165,17 @@ class Vocabulary:
     def _allows(self, operation: Operation, args: tuple[Value, ...]) -> bool:
         if operation is EQUAL:
             return args[0].name < args[1].name and args[0].fits(args[1]) and all(map(_varies, args))
+        if any(map(frozenset.isdisjoint, operation.shapes, (arg.shapes for arg in args))):
+            return False
         numbers = all(arg.shapes == {"number"} for arg in args)
         if operation is AT_MOST and not (numbers and args[0] != args[1] and args[0].fits(args[1])):
             return False
         useful = operation.positions(OUTPUT) or any(map(_varies, args))
         return bool(useful) and _usage(operation, args) not in self._unusable
 
-    def _tried(
-        self, applications: list[Application], states: int
-    ) -> list[tuple[Application, Signature]]:
+    def _tried(self, applications: list[Application]) -> list[tuple[Application, Signature]]:
         bodies = [(each.outputs, goals_of(Guard(each))) for each in applications]
-        signatures = self._runner.signatures(self._variables, bodies, _FEW_STATES, states)
+        signatures = self._runner.signatures(self._variables, bodies)
         pairs = list(zip(applications, signatures, strict=True))
         usable = {_usage(each.operation, each.args) for each, found in pairs if found}
         self._unusable |= {_usage(each.operation, each.args) for each in applications} - usable

@@ -8,12 +8,14 @@ from dataclasses import asdict, dataclass, field
 from html import escape
 from itertools import chain
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from nesy.errors import LoadError, NesyError
 from nesy.files import PathLike, write_text
 from nesy.induction.examples import Tuples, as_tuples, split_target
 from nesy.prolog import Program, library, write
+from nesy.terms import Term
 
 
 @dataclass(frozen=True)
@@ -206,19 +208,31 @@ def scored(
     program: Program, target: str, text: str, clauses: list[str], pos: Tuples, neg: Tuples
 ) -> Theory:
     """The theory that `text` is, with the figures of its `clauses` on the training examples."""
-    proved = proofs(program, target, text, clauses, pos + neg)
+    thrown, proved = _proofs(program, target, text, clauses, pos + neg, "fail")
     training, *scores = (Score.of(numbers, len(pos), len(neg)) for numbers in proved)
     pairs = zip(clauses, scores, strict=True)
     listed = [Clause(each, score.true_positives, score.false_positives) for each, score in pairs]
-    return Theory(program, target, text, listed, training)
+    notes = [
+        f"The program throws on {len(thrown):,} of the examples, which count as not proved. On "
+        f"{shorten(write(Term(split_target(target)[0], *(pos + neg)[number])), 120)} it throws "
+        f"{write(error)}."
+        for number, error in thrown[:1]
+    ]
+    return Theory(program, target, text, listed, training, notes)
 
 
 def proofs(
     program: Program, target: str, text: str, clauses: list[str], examples: Tuples
 ) -> list[list[int]]:
     """The numbers of the examples that a program's text proves, then those of each clause."""
+    return _proofs(program, target, text, clauses, examples, "throw")[1]
+
+
+def _proofs(
+    program: Program, target: str, text: str, clauses: list[str], examples: Tuples, throws: str
+) -> tuple[list[Any], list[list[int]]]:
     arguments = list(chain.from_iterable(examples))
-    return _run(program, "proofs", text, *split_target(target), clauses, arguments)
+    return _run(program, "proofs", text, *split_target(target), clauses, arguments, throws).args
 
 
 def texts(program: Program, clauses: list[Any]) -> list[str]:

@@ -35,7 +35,7 @@ def exported(search: Search, notes: list[str]) -> Theory:
     return replace(
         theory,
         clauses=[replace(c, weight=w) for c, w in zip(theory.clauses, weights, strict=True)],
-        notes=notes,
+        notes=notes + theory.notes,
         threshold=vote.threshold if vote else None,
         encoding=Inputs(encoding) if encoding else None,
     )

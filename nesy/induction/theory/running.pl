@@ -24,26 +24,28 @@ texts(_, Clauses, Texts) :-
 clause_text(Clause, Text) :-
     with_output_to(atom(Text), portray_clause(current_output, Clause, [module(system), portray(false)])).
 
-%!  proofs(+M, +Source, +Name, +Arity, +Clauses, +Arguments, -Proved) is det.
+%!  proofs(+M, +Source, +Name, +Arity, +Clauses, +Arguments, +Throws, -Result) is det.
 %
-%   Arguments joins the arguments of some examples. Proved holds a list of
-%   example numbers, from 0, for the predicate Name of the text Source, and
+%   Arguments joins the arguments of some examples. Result is Thrown-Proved.
+%   Proved holds a list of example numbers, from 0, for the predicate Name of the text Source, and
 %   then one for each text of Clauses: the examples that it fires on. Where
 %   the clauses call one another, so are those that need it for their proof.
+%   If Throws is `fail`, an example on which the text throws is not proved,
+%   and Thrown has its `[Number, Error]`.
 
-proofs(M, Source, Name, Arity, Texts, Arguments, [Proved|Covered]) :-
+proofs(M, Source, Name, Arity, Texts, Arguments, Throws, Thrown-[Proved|Covered]) :-
     source_terms(Source, Terms),
     examples(Arguments, Name, Arity, 0, Examples),
     maplist(term_to_atom, Clauses, Texts),
     functor(Head, Name, Arity),
-    running(M, Terms, Examples, [(Head :- Head)|Clauses], [Proved|Fired]),
+    running(M, Terms, Throws-Examples, [(Head :- Head)|Clauses], [Proved|Fired], [Thrown|_]),
     (   layered(Clauses)
-    ->  maplist(needed(M, Terms, Examples, Head-Proved), Clauses, Fired, Covered)
+    ->  maplist(needed(M, Terms, Throws-Examples, Head-Proved), Clauses, Fired, Covered)
     ;   Covered = Fired
     ).
 
-running(M, Terms, Examples, Clauses, Proved) :-
-    with_terms(M, Terms, Scratch, maplist(proved(Scratch, Examples), Clauses, Proved)).
+running(M, Terms, Examples, Clauses, Proved, Thrown) :-
+    with_terms(M, Terms, Scratch, maplist(proved(Scratch, Examples), Clauses, Proved, Thrown)).
 
 %!  with_theory(+M, +Source, -Scratch, :Goal) is semidet.
 %
@@ -78,7 +80,7 @@ layered(Clauses) :-
 needed(M, Terms, Examples, Target-Proved, Clause, Fired, Covered) :-
     parts(Clause, Head, _),
     exclude(=@=(Clause), Terms, Others),
-    running(M, [(Head :- fail)|Others], Examples, [(Target :- Target)], [Still]),
+    running(M, [(Head :- fail)|Others], Examples, [(Target :- Target)], [Still], _),
     ord_subtract(Proved, Still, Lost),
     ord_union(Fired, Lost, Covered).
 
@@ -108,6 +110,15 @@ examples([First|Rest0], Name, Arity, Number, [Number-Example|Examples]) :-
     Next is Number + 1,
     examples(Rest, Name, Arity, Next, Examples).
 
-proved(M, Examples, Clause, Numbers) :-
+proved(M, Throws-Examples, Clause, Numbers, Thrown) :-
     parts(Clause, Head, Body),
-    findall(Number, ( member(Number-Head, Examples), \+ \+ M:Body ), Numbers).
+    findall([Number, Error],
+            ( member(Number-Head, Examples), outcome(Throws, M:Body, Error) ),
+            Outcomes),
+    findall(Number, member([Number, none], Outcomes), Numbers),
+    exclude(subsumes_term([_, none]), Outcomes, Thrown).
+
+outcome(throw, Goal, none) :-
+    once(Goal).
+outcome(fail, Goal, Error) :-
+    catch(( once(Goal), Error = none ), error(Error, _), true).
