@@ -3,10 +3,14 @@
             animate/3                   % +Event, +Role, +Noun
           ]).
 :- use_module(tree).
-:- use_module(acts, [harm/1]).
+:- use_module(accusations).
+:- use_module(acts).
 :- use_module(clauses).
+:- use_module(complements).
+:- use_module(nouns).
 :- use_module(parties).
-:- use_module(stance, [accused/2]).
+:- use_module(valence).
+:- use_module(verbs).
 
 /** <module> Which suppression harms somebody's rights
 

@@ -9,6 +9,8 @@
           ]).
 :- use_module(tree).
 :- use_module(clauses).
+:- use_module(complements).
+:- use_module(nouns).
 :- use_module(parties).
 
 /** <module> The words that name an act, and the nouns that name it for a verb */

@@ -3,8 +3,8 @@
             location/2                  % +Word, -Noun
           ]).
 :- use_module(tree).
-:- use_module(clauses).
-:- use_module(parties).
+:- use_module(complements).
+:- use_module(nouns).
 
 /** <module> When and where an act took place */
 

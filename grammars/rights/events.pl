@@ -4,11 +4,14 @@
 :- use_module(tree).
 :- use_module(acts).
 :- use_module(clauses).
+:- use_module(mentions).
 :- use_module(nominals).
+:- use_module(nouns).
 :- use_module(parties).
 :- use_module(roles).
 :- use_module(stance).
 :- use_module(valence).
+:- use_module(verbs).
 
 /** <module> Relation extraction: the events that a sentence tells
 

@@ -4,9 +4,13 @@
 :- use_module(tree).
 :- use_module(abuses).
 :- use_module(circumstances).
-:- use_module(clauses, [chain/2]).
 :- use_module(events).
+:- use_module(mentions).
+:- use_module(nouns).
 :- use_module(parties).
+:- use_module(stance).
+:- use_module(valence).
+:- use_module(verbs).
 
 /** <module> The facts of a sentence, in the ontology of the Relational Tsetlin Machine paper */
 

@@ -4,10 +4,13 @@
             noun_recipients/2           % +Noun, -Recipients
           ]).
 :- use_module(tree).
+:- use_module(accusations).
 :- use_module(acts).
 :- use_module(clauses).
+:- use_module(complements).
+:- use_module(nouns).
 :- use_module(parties).
-:- use_module(stance, [accused/2]).
+:- use_module(verbs).
 
 /** <module> The actors and the recipients of a harm that a noun names */
 

@@ -4,7 +4,10 @@
 :- use_module(tree).
 :- use_module(acts).
 :- use_module(clauses).
+:- use_module(complements).
+:- use_module(nouns).
 :- use_module(parties).
+:- use_module(verbs).
 
 /** <module> Verbs whose kind of act depends on their clause */
 

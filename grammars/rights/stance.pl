@@ -1,10 +1,14 @@
 :- module(stance,
-          [ stance/3,                   % +Word, -Stance, -Reporters
-            accused/2                   % +Word, -Verb
+          [ stance/3                    % +Word, -Stance, -Reporters
           ]).
 :- use_module(tree).
+:- use_module(accusations).
 :- use_module(clauses).
+:- use_module(laws).
+:- use_module(nouns).
 :- use_module(parties).
+:- use_module(scopes).
+:- use_module(verbs).
 
 /** <module> Whether the text asserts an act, and who vouches for it
 
@@ -118,43 +122,6 @@ author(Report, Author) :-
     ;   dep_in(Report, [poss, compound], Author)
     ),
     party(Author),
-    !.
-
-%   The clause says what the law is.
-
-legal(Verb) :-
-    (   subject(Verb, Subject),
-        conjunct(Subject, Law),
-        ( law(Law) ; lemma(Law, it), has_any(Verb, [stipulating, directing]) ),
-        (   \+ passive(Verb),
-            ( \+ tense(Verb, past) ; has_any(Verb, [prohibition, stipulating]) )
-        ;   passive(Verb),
-            has(Verb, stipulating)
-        )
-    ;   \+ tense(Verb, past),
-        (   phrase_of(Verb, Preposition, Law),
-            spelt(Preposition, [under, by, in]),
-            law(Law)
-        ;   tense(Verb, present),
-            has(Verb, stipulating)
-        ;   passive(Verb),
-            tense(Verb, present),
-            has_any(Verb, [prohibition, stipulating, directing, kind(prosecution)])
-        ;   dep_in(Verb, [acomp, attr, dobj, oprd], Word),
-            has(Word, legal)
-        ;   dep(Verb, prep, Preposition),           % a duty, not a deed
-            lemma(Preposition, 'responsible for'),
-            dep(Preposition, pcomp, _)
-        ;   tense(Verb, present),                   % "are subject to imprisonment"
-            ( passive(Verb) ; has_any(Verb, [be, undergoing]) ),
-            (   Word = Verb
-            ;   dep(Verb, dobj, Word)
-            ;   oblique(Verb, Preposition, Word),
-                \+ lemma(Preposition, in)
-            ),
-            has(Word, judicial)
-        )
-    ),
     !.
 
 % ---- What the words above it say
@@ -382,106 +349,3 @@ said(Verb, Frame) :-
 said(Verb, source(Noun)) :-
     agent(Verb, Speaker),
     attributed(Speaker, source(Noun)).
-
-falsely(Verb) :-
-    dep(Verb, advmod, Word),
-    has(Word, false).
-
-%!  accused(+Word, -Verb) is semidet.
-%
-%   Word is the act that the object of Verb is blamed for: "accused them of torture".
-
-accused(Word, Verb) :-
-    first_conjunct(Word, First),
-    up(First, Label, Preposition),
-    memberchk(Label, [pobj, pcomp]),
-    up(Preposition, _, Head),
-    (   has(Preposition, listing)
-    ->  accused(Head, Verb)
-    ;   lemma(Preposition, in)                      % "indicted them in the killing of"
-    ->  spelt(Head, [indict, charge, convict]),
-        has(Head, verb),
-        has(Word, fatal),
-        Verb = Head
-    ;   has(Preposition, grounds),
-        (   has(Head, blaming),
-            has(Head, verb)
-        ->  Verb = Head
-        ;   has_any(Head, [measure, kind(prosecution), kind(coercion), period, place, party, name]),
-            \+ has(Head, verb),
-            (   up(Head, dobj, Verb),
-                spelt(Verb, [accuse, convict, acquit, suspect, charge])
-            ->  true
-            ;   lemma(Preposition, of)
-            ->  has_any(Head, [measure, kind(prosecution)]),
-                ( accused(Head, Verb) -> true ; up(Head, pobj, On), lemma(On, on),
-                  governing_verb(Head, Verb) )
-            ;   \+ lemma(Preposition, with),
-                governing_verb(Head, Verb)
-            ),
-            has(Verb, blaming)
-        )
-    ),
-    !.
-
-charged(Verb, Frame) :-
-    (   (   has(Verb, clearing)
-        ;   falsely(Verb)
-        ;   object(Verb, Accused),
-            dep(Accused, amod, Wrong),
-            spelt(Wrong, [wrong, innocent])
-        ;   dep(Verb, _, Verdict),
-            lemma(Verdict, 'not guilty of')
-        )
-    ->  Frame = denied
-    ;   has(Verb, kind(praise))
-    ->  fail
-    ;   \+ spelt(Verb, [convict, find, 'find guilty', sentence]),
-        (   Frame = alleged
-        ;   has(Verb, kind(criticism)),
-            agent(Verb, Accuser),
-            Frame = source(Accuser)
-        )
-    ).
-
-% ---- What the order of the words says, where the tree of a long sentence may be wrong
-
-%   "No reports" reaches to the end of its clause, and so does "the law prohibits".
-
-scope(Word, Frame) :-
-    Last is Word - 1,
-    between(1, Last, Opener),
-    (   has_any(Opener, [hearsay, instance]),
-        has(Opener, noun),
-        absent(Opener, _)
-    ->  Frame = negated,
-        \+ ( between(Opener, Word, Break), ends_scope(Break) )
-    ;   law(Opener),                                % "penalties for those who broke it"
-        first_conjunct(Word, First),
-        up(First, relcl, _),
-        governing_verb(First, Verb),
-        Verb > Word,
-        up(Opener, _, Verb)
-    ->  Frame = hypothetical
-    ;   law(Opener),
-        up(Opener, nsubj, Verb),
-        Verb < Word,
-        tense(Verb, present),
-        Frame = hypothetical,
-        \+ ( between(Verb, Word, Break), has(Break, past), \+ up(Break, amod, _),
-             \+ up(Break, acl, _) ),
-        \+ ( predicate(Word), tense(Word, past) ),
-        \+ ( between(Verb, Word, Break), ends_scope(Break) )
-    ).
-
-ends_scope(Word) :-
-    (   spelt(Word, [but, although, though, however, while, ;, except, yet, despite])
-    ->  true
-    ;   has(Word, comma),
-        Next is Word + 1,
-        lemma(Next, and),
-        up(Next, cc, Verb),
-        dep(Verb, conj, Other),
-        Other > Next,
-        dep_in(Other, [nsubj, nsubjpass, expl], _)
-    ).

@@ -5,8 +5,10 @@
 :- use_module(tree).
 :- use_module(acts).
 :- use_module(clauses).
+:- use_module(nouns).
 :- use_module(parties).
 :- use_module(senses).
+:- use_module(verbs).
 
 /** <module> Support or suppress, by positive and negative valence
 

@@ -1,0 +1,126 @@
+:- module(addressees,
+          [ addressed/4                 % +Verb, +Nouns, +Kind, -Found
+          ]).
+:- use_module(tree).
+:- use_module(clauses).
+:- use_module(complements).
+:- use_module(parties).
+:- use_module(targets).
+:- use_module(verbs).
+
+/** <module> The recipient of an act without force */
+
+%   Words and deals are directed at a party where the clause has one, or else at their matter or
+%   their place: "condemned the attack", "keeps the peace in Mali".
+
+addressed(Verb, _, _, Found) :-
+    clause_subject(Verb, Found).
+addressed(_, Nouns, _, Found) :-                    % "dropped the demand that they register"
+    last(Nouns, Noun),
+    dep(Noun, acl, Clause),
+    own_subject(Clause, Subject),
+    named(Subject, Found).
+addressed(Verb, Nouns, Kind, Found) :-
+    memberchk(Kind, [criticism, rejection, prosecution, praise, protest]),
+    (   last(Nouns, Noun),
+        has(Noun, kind(Kind))
+    ->  once(( member(Wanted, [[against], [into, of, on, for, over, about, to, with, at]]),
+               oblique(Verb, Preposition, Matter),
+               spelt(Preposition, Wanted)
+             ))
+    ;   Nouns == [],
+        object(Verb, Matter)
+    ),
+    (   has_any(Matter, [thing, hearsay, kind(protest)]),
+        Kind \== rejection,
+        author(Matter, Author)
+    ->  Found = Author
+    ;   members(Matter, Found)
+    ).
+addressed(Verb, _, demand, Found) :-                % "demanded the withdrawal of the troops"
+    object(Verb, Object),
+    author(Object, Found).
+addressed(Verb, _, Kind, Found) :-
+    memberchk(Kind, [consultation, agreement, cooperation]),
+    target(Verb, [with, between], named, Found).
+addressed(Verb, _, Kind, Found) :-                  % "sent experts to Iran to investigate"
+    infinitive(Verb),
+    governing_verb(Verb, Earlier),
+    \+ has_any(Earlier, [kind(_), directing]),
+    (   target(Earlier, [to, into, with], named, Found)
+    ;   Kind == consultation,
+        object(Earlier, Object),
+        named(Object, Found)
+    ).
+addressed(Verb, Nouns, Kind, Found) :-
+    \+ memberchk(Kind, [consultation, agreement, cooperation]),
+    last(Nouns, Noun),
+    (   has_any(Verb, [kind(_), taking])
+    ->  owners(Noun, Found)
+    ;   Kind == concession,
+        phrase_of(Noun, Of, Inner),
+        lemma(Of, of),
+        parties(Inner, Found)
+    ).
+addressed(Verb, _, _, Found) :-                     % "defended Chad's decision"
+    has(Verb, kind(_)),
+    object(Verb, Object),
+    has(Object, thing),
+    dep(Object, poss, Owner),
+    named(Owner, Found).
+addressed(Verb, _, _, Found) :-
+    (   Prepositions = [against, with, to, on, upon, for, from, toward, towards, into]
+    ;   Prepositions = [of, by, between]
+    ),
+    target(Verb, Prepositions, named, Found).
+addressed(Verb, Nouns, _, Found) :-                 % "lifted the ban on foreign ships"
+    last(Nouns, Noun),
+    has(Noun, negative),
+    target(Verb, [on, against, of], members, Found).
+addressed(Verb, _, _, Found) :-
+    purpose(Verb, Purpose),
+    (   object(Purpose, Object),
+        named(Object, Found)
+    ;   target(Purpose, [against, with, to, for, from], named, Found)
+    ).
+addressed(Verb, _, _, Found) :-
+    object(Verb, Object),
+    author(Object, Found).
+addressed(Verb, _, _, Found) :-
+    target(Verb, [in, at, across, near, inside, along, outside], named, Found).
+addressed(Verb, _, _, Found) :-
+    oblique(Verb, _, Noun),
+    author(Noun, Found).
+addressed(Verb, _, _, Found) :-
+    last_word_of(Verb, Last),
+    between(Verb, Last, Noun),
+    has_any(Noun, [name, country]),
+    named(Noun, _),
+    modified(Noun, Head),
+    members(Head, Found).
+addressed(Verb, _, _, Found) :-
+    target(Verb, [against, on, upon, toward, towards, to, with], members, Found).
+addressed(Verb, Nouns, _, Found) :-
+    object(Verb, Object),
+    \+ memberchk(Object, Nouns),
+    members(Object, Found).
+addressed(Verb, _, Kind, Found) :-                  % "workers in Peru went on strike"
+    memberchk(Kind, [aid, agreement, concession, consultation, cooperation, protest, mobilisation]),
+    (   governor(Verb, Governor),
+        target(Governor, [with, to, in], named, Found)
+    ;   subject(Verb, Subject),
+        target(Subject, [in, at], named, Found)
+    ).
+
+modified(Word, Head) :-
+    (   up(Word, Label, Next),
+        memberchk(Label, [compound, amod, nmod, poss])
+    ->  modified(Next, Head)
+    ;   Head = Word
+    ).
+
+last_word_of(Head, Last) :-
+    (   aggregate_all(max(Word), ( dep(Head, _, Word), Word > Head ), Next)
+    ->  last_word_of(Next, Last)
+    ;   Last = Head
+    ).

@@ -1,0 +1,103 @@
+:- module(pronouns,
+          [ pronoun/2,                  % +Word, -Number
+            referent/2                  % +Pronoun, -Referent
+          ]).
+:- use_module(tree).
+:- use_module(clauses).
+:- use_module(nouns).
+:- use_module(verbs).
+
+/** <module> What a pronoun stands for, within its sentence */
+
+pronoun(Word, Number) :-
+    lemma(Word, Lemma),
+    (   (   memberchk(Lemma, [they, them, their])
+        ;   memberchk(Lemma, [many, some, most]),
+            up(Word, Label, Verb),
+            ( Label == nsubjpass ; has(Verb, undergoing) )
+        )
+    ->  Number = plural
+    ;   memberchk(Lemma, [he, him, his, she, her])
+    ->  Number = person
+    ;   memberchk(Lemma, [it, its]),
+        Number = body
+    ).
+
+%   A subject stands for the subject of the clause that its own is joined to, or else for the only
+%   party that agrees with it. An object stands for the last such party that is not its subject.
+
+referent(Pronoun, Referent) :-
+    pronoun(Pronoun, Number),
+    up(Pronoun, Label, Head),
+    findall(Noun, ( between(1, Pronoun, Noun), candidate(Noun, Number) ), Candidates),
+    (   Label == nsubj,
+        \+ has(Head, undergoing)
+    ->  (   up(Head, conj, Earlier),
+            subject(Earlier, Referent),
+            memberchk(Referent, Candidates)
+        ->  \+ ( Number == plural, object(Earlier, Other), Other \== Referent,
+                 memberchk(Other, Candidates), \+ sort_of(Referent, authority) )
+        ;   Number \== plural,                     % "Chad said it would"
+            up(Head, ccomp, Saying),
+            subject(Saying, Referent),
+            Referent < Pronoun,
+            ( Number == body -> \+ sort_of(Referent, monitor) ; Candidates = [Referent] )
+        ->  memberchk(Referent, Candidates)
+        ;   exclude(cannot_act, Candidates, [Referent]),
+            \+ up(Referent, pobj, _),
+            \+ ( Number == body,
+                 ( \+ has(Head, negative) ; between(Referent, Pronoun, Law), law(Law) ) )
+        )
+    ;   Number \== body,
+        (   Label == nsubjpass
+        ->  Verb = Head
+        ;   governing_verb(Pronoun, Verb)
+        ),
+        exclude(cannot_undergo(Verb), Candidates, Others),
+        (   reverse(Others, Nearest),
+            member(Referent, Nearest),
+            \+ ( up(Referent, pobj, Of), \+ ( up(Of, _, Part), content(Part, Referent) ) )
+        ->  true
+        ;   last(Others, Referent),
+            up(Referent, pobj, Preposition),
+            spelt(Preposition, [against, on, at, to, of, into, for])
+        ),
+        \+ ( Number == plural, \+ has_any(Verb, [personal, kind(violence)]), thing_before(Pronoun) )
+    ).
+
+%   "Courts issued orders to protect women, but police ignored them."
+
+thing_before(Pronoun) :-
+    between(1, Pronoun, Noun),
+    has(Noun, noun),
+    has(Noun, s),
+    up(Noun, Label, _),
+    memberchk(Label, [nsubj, nsubjpass, dobj]),
+    \+ party(Noun),
+    \+ has_any(Noun, [hearsay, measure]).
+
+cannot_act(Noun) :-
+    sort_of(Noun, monitor),
+    \+ sort_of(Noun, offender).
+
+cannot_undergo(Verb, Noun) :-
+    (   agent(Verb, Noun)
+    ;   sort_of(Noun, authority)
+    ;   sort_of(Noun, monitor)
+    ),
+    !.
+
+candidate(Noun, Number) :-
+    has_any(Noun, [noun, name]),
+    up(Noun, Label, _),
+    memberchk(Label, [nsubj, nsubjpass, dobj, pobj, attr, dative]),
+    once(( party(Noun) ; has(Noun, country), Label == nsubj )),
+    (   ( has_any(Noun, [s, plural]) ; dep(Noun, conj, _) ),
+        \+ ( has(Noun, name), has_any(Noun, [body, country]) )
+    ->  Number = plural
+    ;   has_any(Noun, [body, country])
+    ->  Number = body
+    ;   has(Noun, party)
+    ->  Number = person
+    ;   memberchk(Number, [person, body])
+    ).

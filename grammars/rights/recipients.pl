@@ -1,0 +1,123 @@
+:- module(recipients,
+          [ recipients/4                % +Verb, +Nouns, +Kind, -Found
+          ]).
+:- use_module(tree).
+:- use_module(acts).
+:- use_module(addressees).
+:- use_module(clauses).
+:- use_module(complements).
+:- use_module(nominals).
+:- use_module(nouns).
+:- use_module(parties).
+:- use_module(senses).
+:- use_module(targets).
+:- use_module(verbs).
+
+/** <module> The recipients of a verb's act */
+
+%   The candidates, best first.
+
+recipients(Verb, _, _, Found) :-                    % "sent troops to Chad"
+    has_any(Verb, [moving, giving]),
+    \+ sense(Verb, coercion),
+    \+ ( object(Verb, First), object(Verb, Second), First \== Second ),
+    member(Prepositions, [[with], [to, against, into], [from]]),
+    \+ ( Prepositions == [with], \+ has(Verb, kind(cooperation)) ),
+    target(Verb, Prepositions, named, Found).
+recipients(Verb, Nouns, Kind, Found) :-
+    object(Verb, Object),
+    (   has(Verb, ditransitive),                    % "denied Ali access", read as one noun
+        \+ party(Object),
+        dep_in(Object, [compound, nmod], Receiver),
+        ( has(Receiver, s) ; has(Receiver, name), memberchk(Object, Nouns) ),
+        parties(Receiver, Found)
+    ->  true
+    ;   memberchk(Object, Nouns)
+    ->  ( has(Verb, personal) ; has(Object, party), has(Verb, kind(concession)) ),
+        parties(Object, Found)
+    ;   named(Object, Found)
+    ->  \+ ( has(Verb, light), \+ forceful(Kind), target(Verb, [to, with, against], named, _) )
+    ;   has(Verb, personal),
+        \+ has_any(Object, [thing, law, kind(_)]),
+        Kind \== failure,
+        members(Object, Found)
+    ).
+recipients(Verb, Nouns, Kind, Found) :-
+    (   forceful(Kind)
+    ->  harmed(Verb, Nouns, Kind, Found)
+    ;   Kind == threat,
+        harmed(Verb, Nouns, violence, Found),
+        member(Noun, Found),
+        named(Noun, _)
+    ;   addressed(Verb, Nouns, Kind, Found)
+    ).
+
+forceful(Kind) :-
+    memberchk(Kind, [violence, coercion, failure, deprivation, attempt, absent]).
+
+%   Where force is used, the place or the weapon is never taken for the recipient.
+
+harmed(_, Nouns, _, Found) :-
+    last(Nouns, Noun),
+    (   harm(Noun)
+    ->  noun_recipients(Noun, Found)
+    ;   owners(Noun, Found)
+    ;   has(Noun, kind(demand)),                    % "denied requests by unions"
+        author(Noun, Found)
+    ).
+harmed(Verb, _, _, Found) :-
+    clause_subject(Verb, Found).
+harmed(Verb, _, _, Found) :-                        % "held 15 peacefully marching activists"
+    ( has(Verb, personal) ; dep(Verb, advmod, Manner), has(Manner, forcible) ),
+    \+ passive(Verb),
+    Count is Verb + 1,
+    has(Count, number),
+    Last is Verb + 8,
+    once(( between(Count, Last, Noun),
+           ( has_any(Noun, [preposition, of, comma, stop]) ; has(Noun, party), has(Noun, s) )
+         )),
+    parties(Noun, Found).
+harmed(Verb, Nouns, Kind, Found) :-
+    (   Kind \== failure,
+        concrete_object(Verb, Nouns, Object)
+    ->  members(Object, Found)
+    ;   has_any(Verb, [mutual, depriving, kind(consultation), kind(cooperation)]),
+        target(Verb, [with], named, Found)
+    ;   Kind == violence,
+        target(Verb, [against, on, upon], members, Found)
+    ;   target(Verb, [against, on, upon, at, toward, towards, into, to, for, from, of], named,
+               Found)
+    ).
+harmed(Verb, Nouns, failure, Found) :-              % "refused to lift the ban on ships"
+    last(Nouns, Noun),
+    has(Noun, aimed),
+    target(Verb, [on, against], members, Found).
+harmed(Verb, Nouns, _, Found) :-                    % "imposed a curfew in Kashmir"
+    once(( ( member(Noun, Nouns) ; object(Verb, Noun) ), has(Noun, territorial) )),
+    target(Verb, [in, across, throughout, along], named, Found).
+harmed(Verb, _, Kind, Found) :-
+    (   Kind \== failure,
+        (   purpose(Verb, Purpose)                  % "used tear gas to disperse the crowd"
+        ;   complement(Verb, advcl, Purpose),       % "carried out a raid, killing two men"
+            has(Purpose, ing),
+            has(Purpose, kind(violence))
+        ),
+        object(Purpose, Object),
+        named(Object, Found)
+    ;   target(Verb, [against, on, upon, toward, towards], members, Found)
+    ).
+harmed(Verb, Nouns, Kind, Found) :-
+    object(Verb, Object),
+    \+ memberchk(Object, Nouns),
+    \+ has(Object, weapon),
+    \+ ( Nouns \== [], listed(Object, Item), noun_cue(Item, _) ),
+    \+ ( Kind == failure, has_any(Object, [law, binding]) ),
+    members(Object, Found).
+
+concrete_object(Verb, Nouns, Object) :-
+    has(Verb, kind(_)),
+    \+ has(Verb, giving),
+    object(Verb, Object),
+    \+ memberchk(Object, Nouns),
+    \+ has_any(Object, [law, weapon, kind(_), right]),
+    \+ ( content(Object, Inner), noun_cue(Inner, _) ).
