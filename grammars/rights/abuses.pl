@@ -7,8 +7,10 @@
 :- use_module(acts).
 :- use_module(clauses).
 :- use_module(complements).
+:- use_module(hardships).
 :- use_module(nouns).
 :- use_module(parties).
+:- use_module(senses).
 :- use_module(valence).
 :- use_module(verbs).
 
@@ -90,39 +92,55 @@ enforcement(Event, Act, Kind) :-
     memberchk(Kind, [coercion, prosecution, sanction]),
     has_any(Act, [judicial, kind(prosecution)]),
     \+ wrongful(Event),
+    \+ lemma(Event.head, die),
     \+ ( member(Actor, Event.actors), sort_of(Actor, offender) ),
     \+ ( member(Noun, Event.recipients), sort_of(Noun, civic) ),
     (   member(Noun, Event.recipients),
         (   sort_of(Noun, offender)
         ;   sort_of(Noun, authority),
-            \+ has(Noun, name)
+            \+ has(Noun, name),
+            \+ sort_of(Noun, elected)
         ;   spelt(Noun, [suspect, defendant]),
-            \+ ( dep(Event.head, advmod, Often), has(Often, quantity) )
+            \+ habitual(Event)
         )
-    ;   \+ ( dep(Event.head, advmod, Often), has(Often, quantity) ),
+    ;   \+ habitual(Event),
         word(Crime),
         crime(Crime),
         \+ memberchk(Crime, Event.cues)
+    ;   Event.recipients == [],                     % "found the attackers and charged them"
+        between(1, Act, Offender),
+        has(Offender, offender)
     ;   lemma(Act, sanction)
     ;   Kind == prosecution,
-        \+ spelt(Act, [charge, convict, indict, prosecute, trial, prosecution, conviction])
+        \+ spelt(Act, [charge, convict, indict, prosecute, try, trial, prosecution, conviction,
+                       'criminal case'])
     ;   \+ suffers(Event),
+        \+ ( Kind == sanction, right_at_stake(Event) ),
         \+ ( has(Act, custodial), ( object(Act, _) ; dep(Event.head, advmod, _) ) )
     ),
     !.
+
+habitual(Event) :-
+    first_conjunct(Event.head, First),
+    member(Verb, [Event.head, First]),
+    dep(Verb, advmod, Often),
+    has(Often, quantity).
 
 %   Word names a crime that the law may be answering, not a further harm to those that it holds.
 
 crime(Word) :-
     has_any(Word, [crime, kind(violence)]),
-    \+ has(Word, loose),
+    \+ has_any(Word, [loose, weapon]),
+    \+ lemma(Word, raid),
+    \+ ( up(Word, dobj, Verb), has_any(Verb, [giving, extracting]), \+ accused(Verb, _) ),
     (   has(Word, verb)
     ->  \+ passive(Word),
         ( accused(Word, _) ; up(Word, relcl, _) )
     ;   has(Word, noun),
         \+ ( governing_verb(Word, Verb), has_any(Verb, [undergoing, inflicting]),
              \+ accused(Word, _), \+ accused(Verb, _) ),
-        \+ ( first_conjunct(Word, First), conjunct(First, Other), has(Other, custodial) )
+        \+ ( first_conjunct(Word, First), conjunct(First, Other), has(Other, custodial),
+             \+ accused(Word, _) )
     ).
 
 %   The sentence itself finds fault with the act, or gives speech or belief as its ground.
@@ -135,7 +153,7 @@ wrongful(Event) :-
         has(Word, wrongful)
     ;   word(Word),
         Word > Event.head,
-        has(Word, pretext),
+        ( has(Word, pretext) ; has(Word, wrongful), has(Word, kind(_)) ),
         \+ ( word(Crime), has(Crime, kind(violence)), crime(Crime) )
     ),
     !.
@@ -168,9 +186,12 @@ abuse(violence, Act, Event) :-
             right_at_stake(Event)
         ;   has(Act, casualty),
             official(Event)
+        ;   has(Act, verb),                         % "the army's missiles struck a clinic"
+            subject(Act, Weapon),
+            has_any(Weapon, [weapon, kind(violence)])
         ),
         \+ thing_acts(Event),
-        \+ ( has(Act, casualty), \+ caused )
+        \+ ( has(Act, casualty), Event.actors == [], \+ caused )
     ;   true
     ).
 abuse(attempt, _, Event) :-
@@ -181,13 +202,23 @@ abuse(attempt, _, Event) :-
     ;   powerful(Event)
     ).
 abuse(failure, _, Event) :-
-    powerful(Event),
+    (   powerful(Event)
+    ->  true
+    ;   thing_acts(Event),                          % "the rule did not let inmates write"
+        suffers(Event)
+    ),
     \+ ( lemma(Event.head, have), Event.actors \== [] ),
     \+ ( up(Event.head, acl, _), passive(Event.head), \+ suffers(Event) ),  % it only describes
     \+ ( dep(Event.head, aux, Can), spelt(Can, [can, could]), member(Actor, Event.actors),
          \+ sort_of(Actor, authority) ),
     (   member(Cue, Event.cues),
-        has_any(Cue, [duty, right, kind(prosecution), prohibition, senses])
+        ( has_any(Cue, [duty, right, kind(prosecution), prohibition]) ; sense(Cue, failure) )
+    ;   ( suffers(Event) ; official(Event) ),
+        member(Cue, Event.cues),
+        spelt(Cue, [refuse, refusal, fail]),
+        \+ ( object(Event.head, Told), has(Told, information) ),
+        \+ ( member(Deal, Event.cues), has_any(Deal, [kind(agreement), kind(consultation)]),
+             \+ suffers(Event) )
     ;   ( suffers(Event) ; official(Event) ),
         member(Cue, Event.cues),
         has_any(Cue, [kind(aid), kind(protection), kind(concession), giving, inaction]),
@@ -202,16 +233,17 @@ abuse(Kind, Act, Event) :-
     (   lemma(Act, lack)
     ->  once(( member(Noun, Event.recipients), party(Noun), \+ has_any(Noun, [body, provider]) )),
         suffers(Event),
-        Event.nouns \== []
-    ;   has(Act, befalling)
-    ->  ( suffers(Event) ; official(Event) )
+        ( Event.nouns \== [] ; powerless(Noun) )
+    ;   ( hardship(Act, _) ; has(Act, reflexive) )
+    ->  suffers(Event)
     ;   has(Act, loose),
         \+ ( member(Cue, Event.cues), has(Cue, noun), harm(Cue), \+ has(Cue, loose) )
     ->  (   has(Act, causing),
             \+ thing_acts(Event),
             suffers(Event)
         ->  true
-        ;   powerful(Event)
+        ;   powerful(Event),
+            \+ thing_acts(Event)
         ->  (   suffers(Event)
             ;   right_at_stake(Event)
             ;   has(Act, repressive),
@@ -243,8 +275,11 @@ suffers(Event) :-
     ),
     !.
 suffers(Event) :-
-    object(Event.head, Pronoun),
-    spelt(Pronoun, [he, him, she, her, them]),
+    (   object(Event.head, Pronoun)
+    ;   oblique(Event.head, Against, Pronoun),
+        lemma(Against, against)
+    ),
+    spelt(Pronoun, [he, him, she, her, them, those, anyone]),
     !.
 
 right_at_stake(Event) :-
@@ -268,7 +303,7 @@ thing_acts(Event) :-
 caused :-
     word(Cause),
     has_any(Cause, [kind(violence), custodial, authority]),
-    \+ has(Cause, casualty),
+    \+ has_any(Cause, [casualty, name]),
     !.
 
 official(Event) :-
@@ -287,7 +322,7 @@ powerful(Event) :-
     ;   member(Actor, Event.actors),
         (   sort_of(Actor, authority)
         ;   sort_of(Actor, offender)
-        ;   has(Actor, provider)
+        ;   has_any(Actor, [provider, country])
         ;   harm(Actor)
         ;   has(Actor, name),
             animate(Event, actor, Actor),

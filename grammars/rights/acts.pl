@@ -46,7 +46,11 @@ is_cue(Word) :-
 %   Path has the nouns that lead to an act, in "ordered the release of" or "lifted the ban".
 
 named_act(Verb, Path) :-
-    (   has_any(Verb, [light, giving, taking, undergoing])
+    (   has_any(Verb, [be, staying]),               % "were victims of"
+        dep_in(Verb, [attr, acomp], Word),
+        has(Word, undergoing)
+    ->  oblique_act(Word, [of, to], Path)
+    ;   has_any(Verb, [light, giving, taking, undergoing])
     ->  (   \+ \+ object_act(Verb, _)
         ->  object_act(Verb, Path)
         ;   carried_by(Verb, Prepositions),
@@ -61,12 +65,8 @@ named_act(Verb, Path) :-
         has(Word, kind(_)),
         Path = [Word]
     ;   has(Verb, be)
-    ->  (   dep_in(Verb, [attr, acomp], Word),      % "were victims of"
-            has(Word, undergoing)
-        ->  oblique_act(Word, [of, to], Path)
-        ;   oblique_act(Verb, [on, in, under, 'responsible for', 'guilty of', 'involved in',
-                               'implicated in', 'complicit in'], Path)
-        )
+    ->  oblique_act(Verb, [on, in, under, 'responsible for', 'guilty of', 'involved in',
+                           'implicated in', 'complicit in'], Path)
     ;   has(Verb, kind(_)),
         ( \+ verbal(Verb) ; has(Verb, prohibition) ),
         (   object_act(Verb, Path)

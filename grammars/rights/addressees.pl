@@ -15,6 +15,20 @@
 
 addressed(Verb, _, _, Found) :-
     clause_subject(Verb, Found).
+addressed(Verb, _, Kind, Found) :-                  % "sent experts to Iran to investigate"
+    \+ tense(Verb, _),
+    governing_verb(Verb, Earlier),
+    \+ has_any(Earlier, [kind(_), directing]),
+    (   ( Kind == consultation ; has(Earlier, contacting) ),
+        object(Earlier, Object),
+        named(Object, Found)
+    ;   target(Earlier, [to, into, with], named, Found),
+        Found = [First|_],
+        First < Verb
+    ).
+addressed(Verb, _, Kind, Found) :-                  % "sued the prince in a Paris court"
+    memberchk(Kind, [prosecution, protest, mobilisation]),
+    far_target(Verb, [against], Found).
 addressed(_, Nouns, _, Found) :-                    % "dropped the demand that they register"
     last(Nouns, Noun),
     dep(Noun, acl, Clause),
@@ -32,9 +46,15 @@ addressed(Verb, Nouns, Kind, Found) :-
         object(Verb, Matter)
     ),
     (   has_any(Matter, [thing, hearsay, kind(protest)]),
-        Kind \== rejection,
+        ( Kind \== rejection ; dep(Matter, poss, _) ),
         author(Matter, Author)
     ->  Found = Author
+    ;   Kind == prosecution,                        % "probed claims that two soldiers stole"
+        has(Matter, hearsay),
+        dep(Matter, acl, Clause),
+        own_subject(Clause, Subject),
+        named(Subject, Blamed)
+    ->  Found = Blamed
     ;   members(Matter, Found)
     ).
 addressed(Verb, _, demand, Found) :-                % "demanded the withdrawal of the troops"
@@ -42,20 +62,12 @@ addressed(Verb, _, demand, Found) :-                % "demanded the withdrawal o
     author(Object, Found).
 addressed(Verb, _, Kind, Found) :-
     memberchk(Kind, [consultation, agreement, cooperation]),
-    target(Verb, [with, between], named, Found).
-addressed(Verb, _, Kind, Found) :-                  % "sent experts to Iran to investigate"
-    infinitive(Verb),
-    governing_verb(Verb, Earlier),
-    \+ has_any(Earlier, [kind(_), directing]),
-    (   target(Earlier, [to, into, with], named, Found)
-    ;   Kind == consultation,
-        object(Earlier, Object),
-        named(Object, Found)
-    ).
+    ( target(Verb, [with, between], named, Found) ; far_target(Verb, [with], Found) ).
 addressed(Verb, Nouns, Kind, Found) :-
     \+ memberchk(Kind, [consultation, agreement, cooperation]),
     last(Nouns, Noun),
-    (   has_any(Verb, [kind(_), taking])
+    (   has_any(Verb, [kind(_), taking]),
+        \+ has(Verb, voicing)
     ->  owners(Noun, Found)
     ;   Kind == concession,
         phrase_of(Noun, Of, Inner),
@@ -84,6 +96,7 @@ addressed(Verb, _, _, Found) :-
     ;   target(Purpose, [against, with, to, for, from], named, Found)
     ).
 addressed(Verb, _, _, Found) :-
+    \+ has(Verb, voicing),
     object(Verb, Object),
     author(Object, Found).
 addressed(Verb, _, _, Found) :-
@@ -92,12 +105,7 @@ addressed(Verb, _, _, Found) :-
     oblique(Verb, _, Noun),
     author(Noun, Found).
 addressed(Verb, _, _, Found) :-
-    last_word_of(Verb, Last),
-    between(Verb, Last, Noun),
-    has_any(Noun, [name, country]),
-    named(Noun, _),
-    modified(Noun, Head),
-    members(Head, Found).
+    far_name(Verb, Found).
 addressed(Verb, _, _, Found) :-
     target(Verb, [against, on, upon, toward, towards, to, with], members, Found).
 addressed(Verb, Nouns, _, Found) :-
@@ -110,17 +118,4 @@ addressed(Verb, _, Kind, Found) :-                  % "workers in Peru went on s
         target(Governor, [with, to, in], named, Found)
     ;   subject(Verb, Subject),
         target(Subject, [in, at], named, Found)
-    ).
-
-modified(Word, Head) :-
-    (   up(Word, Label, Next),
-        memberchk(Label, [compound, amod, nmod, poss])
-    ->  modified(Next, Head)
-    ;   Head = Word
-    ).
-
-last_word_of(Head, Last) :-
-    (   aggregate_all(max(Word), ( dep(Head, _, Word), Word > Head ), Next)
-    ->  last_word_of(Next, Last)
-    ;   Last = Head
     ).

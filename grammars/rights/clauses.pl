@@ -8,6 +8,7 @@
           ]).
 :- use_module(tree).
 :- use_module(complements).
+:- use_module(nouns).
 :- use_module(verbs).
 
 /** <module> The subject and the objects of a verb, wherever they stand
@@ -20,8 +21,8 @@ own_subject(Verb, Noun) :-
     aggregate_all(max(Each),                        % the parser may give it several
                   ( dep_in(Verb, [nsubj, nsubjpass, csubj, csubjpass], Each),
                     \+ ( spelt(Each, [him, her, them]), tense(Verb, _) ),
-                    \+ ( has(Each, place), dep(Verb, nsubj, Other), Other < Each,
-                         has(Other, party) )
+                    \+ ( has_any(Each, [place, noun]), \+ party(Each),
+                         dep(Verb, nsubj, Other), Other < Each, party(Other) )
                   ),
                   Word),
     (   has(Word, relative)
@@ -50,10 +51,12 @@ antecedent(Verb, Noun) :-
     ->  Noun = Near
     ;   dep(First, _, Who),
         spelt(Who, [who, whom]),
+        member(Body, [no, yes]),
         between(1, 10, Distance),
         Noun is Who - Distance,
         Noun > 0,
         has(Noun, party),
+        \+ ( Body == no, has(Noun, body), \+ has(Noun, plural) ),
         \+ up(Noun, compound, _)
     ->  true
     ;   up(First, relcl, Noun)
@@ -67,15 +70,43 @@ subject(Verb, Noun) :-
     ;   up(Verb, Label, Head),
         understood(Label, Verb, Head, Understood)
     ->  Noun = Understood
-    ;   has(Verb, past),                            % the parser has put it elsewhere
-        dep(Verb, dobj, _),
-        leftmost(Verb, First),
-        member(Start, [Verb, First]),
-        Before is Start - 1,
-        Before > 0,
-        has(Before, authority),
-        \+ up(Before, pobj, _)
-    ->  Noun = Before
+    ;   stray_subject(Verb, Noun)
+    ->  true
+    ).
+
+%   The party before a verb that the parser has left with no subject.
+
+stray_subject(Verb, Noun) :-
+    (   has(Verb, ing)
+    ->  up(Verb, acl, _),
+        before(Verb, Noun),
+        party(Noun)
+    ;   has_any(Verb, [past, present, s]),
+        complement(Verb, _, _),
+        before(Verb, Noun),
+        party(Noun),
+        \+ up(Noun, pobj, _),
+        ( has(Noun, authority), dep(Verb, dobj, _) ; \+ up(Noun, dobj, _), \+ up(Verb, acl, _) )
+    ;   \+ up(Verb, _, _),
+        tense(Verb, _),
+        once(( between(1, Verb, Distance),
+               Noun is Verb - Distance,
+               Noun > 0,
+               (   predicate(Noun)
+               ;   up(Noun, Label, _),
+                   memberchk(Label, [conj, npadvmod, dep, nmod]),
+                   party(Noun)
+               )
+             )),
+        \+ predicate(Noun)
+    ).
+
+before(Word, Before) :-
+    Last is Word - 1,
+    Last > 0,
+    (   has_any(Last, [adverb, auxiliary])
+    ->  before(Last, Before)
+    ;   Before = Last
     ).
 
 understood(conj, Verb, Head, Noun) :-
@@ -102,6 +133,13 @@ understood(conj, Verb, Head, Noun) :-
     ->  agent(Main, Noun)
     ;   subject(Head, Noun)
     ).
+understood(ccomp, Verb, Head, Noun) :-              % "reported girls as young as six were sold"
+    has(Head, saying),
+    tense(Verb, _),
+    dep(Head, dobj, Noun),
+    Noun < Verb,
+    \+ spelt(Head, [tell, warn]),
+    party(Noun).
 understood(acomp, _, Head, Noun) :-
     has_any(Head, [be, presence]),
     subject(Head, Noun).
@@ -110,7 +148,10 @@ understood(xcomp, Verb, Head, Noun) :-
     ->  agent(Use, Noun)
     ;   \+ passive(Head),
         complement(Head, dobj, Object),
-        has_any(Head, [directing, kind(_)]),
+        (   has(Head, directing)
+        ;   has(Head, kind(_)),
+            \+ has_any(Head, [kind(violence), kind(coercion)])
+        ),
         has_any(Object, [party, name, pronoun])
     ->  Noun = Object
     ;   subject(Head, Noun)
@@ -120,6 +161,11 @@ understood(advcl, Verb, Head, Noun) :-
     (   has(Head, directing),
         infinitive(Verb)
     ->  understood(xcomp, Verb, Head, Noun)
+    ;   has(Verb, kind(violence)),                  % "forced them to crawl while kicking them"
+        \+ passive(Verb),
+        up(Head, xcomp, Main),
+        has(Main, kind(coercion))
+    ->  agent(Main, Noun)
     ;   ( passive(Verb) ; dep(Verb, mark, _) )
     ->  subject(Head, Noun)
     ;   has(Verb, ing),                             % "shot a man who was fleeing, killing him"
@@ -147,8 +193,9 @@ understood(Label, Verb, Head, Noun) :-
     ->  governing_verb(Head, Above),
         agent(Above, Noun)
     ;   \+ infinitive(Verb)
-    ->  (   has_any(Head, [place, thing]),          % "inmates at some jails forced to"
-            has(Verb, negative),
+    ->  \+ has(Head, verb),
+        (   has_any(Head, [place, thing]),          % "inmates at some jails forced to"
+            has_any(Verb, [negative, undergoing]),
             up(Head, pobj, Preposition),
             up(Preposition, prep, Party),
             has(Party, party)
@@ -166,7 +213,7 @@ understood(Label, Verb, Head, Noun) :-
         (   has(Head, party),
             has(Above, directing)
         ->  Noun = Head
-        ;   has_any(Above, [light, giving, moving]),
+        ;   ( has_any(Above, [light, giving, moving]) ; \+ has(Above, negative), has(Head, thing) ),
             agent(Above, Noun)
         )
     ).
@@ -178,6 +225,9 @@ understood(pcomp, Verb, Preposition, Noun) :-
     ;   has(Preposition, responsible),
         \+ has(Head, blaming)
     ->  ( has(Head, verb) -> subject(Head, Noun) ; Noun = Head )
+    ;   lemma(Preposition, on),
+        lemma(Head, spend)
+    ->  subject(Head, Noun)
     ;   lemma(Preposition, of),                     % "kept up the practice of detaining"
         spelt(Head, [practice, policy, pattern, means, tactic])
     ->  (   dep_in(Head, [poss, compound], Owner),
@@ -224,7 +274,7 @@ recounted(Verb, Telling) :-
 used_for(Verb, Use) :-
     infinitive(Verb),
     governing_verb(Verb, Use),
-    spelt(Use, [use, employ, misuse, invoke]).
+    has(Use, using).
 
 %   The phrase of Word comes straight after a word of Class.
 
@@ -294,7 +344,8 @@ object(Verb, Noun) :-                               % "the man whom police arres
     \+ ( dep_in(First, [prep, advmod], Where), Where < Subject ),
     antecedent(Verb, Noun).
 object(Verb, Noun) :-                               % "allowed prisoners to write"
-    ( has_any(Verb, [directing, ditransitive]) ; lemma(Verb, leave) ),
-    ( complement(Verb, ccomp, Clause) ; complement(Verb, oprd, Clause) ),
+    ( has_any(Verb, [directing, ditransitive, personal]) ; lemma(Verb, leave) ),
+    complement(Verb, Label, Clause),
+    memberchk(Label, [ccomp, oprd, xcomp]),
     \+ tense(Clause, _),
     dep_in(Clause, [nsubj, nsubjpass], Noun).

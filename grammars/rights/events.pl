@@ -2,8 +2,11 @@
           [ events/1                    % -Events
           ]).
 :- use_module(tree).
+:- use_module(accusations).
 :- use_module(acts).
 :- use_module(clauses).
+:- use_module(complements).
+:- use_module(hardships).
 :- use_module(mentions).
 :- use_module(nominals).
 :- use_module(nouns).
@@ -43,15 +46,19 @@ cancel(Found, Event) :-
 
 rank(Event, Rank) :-
     (   Event.judgment = judgment(_, _, _, [])
-    ->  Rank = 5
+    ->  Rank = 6
     ;   \+ predicate(Event.head)
-    ->  Rank = 4
+    ->  (   up(Event.head, dobj, Verb),
+            \+ aside(Verb)
+        ->  Rank = 2
+        ;   Rank = 5
+        )
     ;   aside(Event.head)
     ->  (   infinitive(Event.head),                 % a purpose says more than a description
             governing_verb(Event.head, Main),
             \+ aside(Main)
-        ->  Rank = 2
-        ;   Rank = 3
+        ->  Rank = 3
+        ;   Rank = 4
         )
     ;   Rank = 1
     ).
@@ -66,7 +73,8 @@ aside(Verb) :-
 verb_event(Event) :-
     word(Verb),
     predicate(Verb),
-    \+ ( dep_in(Verb, [xcomp, advcl], Governed), governor(Governed, Verb) ),
+    \+ ( dep_in(Verb, [xcomp, advcl], Governed), governor(Governed, Verb),
+         \+ hardship(Verb, coercion) ),
     \+ ( has(Verb, denying), ( dep(Verb, ccomp, Clause), tense(Clause, _) ) ),
     cues(Verb, Nouns, Cues),
     judgment(Cues, Judgment),
@@ -112,7 +120,11 @@ namesake(Recipients, Actor) :-
 spared(Acts, Cues, Found, Recipients) :-
     (   Acts = [_-failure|_],
         member(Cue, Cues),
-        ( has(Cue, kind(prosecution)) ; has_any(Cue, [prohibition, judicial]), has(Cue, verb) ),
+        (   has(Cue, kind(prosecution))
+        ;   has_any(Cue, [prohibition, judicial, inaction]),
+            has(Cue, verb),
+            \+ ( has(Cue, inaction), \+ ( oblique(Cue, Against, _), lemma(Against, against) ) )
+        ),
         \+ ( member(Harm, Cues), has(Harm, noun), harm(Harm), \+ has(Harm, prohibition) )
     ->  Recipients = []
     ;   Recipients = Found
@@ -142,7 +154,7 @@ noun_event(OfVerbs, Event) :-
     \+ ( member(Told, OfVerbs), used_up(Cue, Told) ),
     noun_roles(Noun, Actors, Found),
     (   Found == [],
-        reported_by_sufferers(Noun, Sufferers)
+        ( reported_by_sufferers(Noun, Sufferers) ; stray_sufferers(Noun, Actors, Sufferers) )
     ->  Recipients = Sufferers
     ;   Recipients = Found
     ),
@@ -161,48 +173,83 @@ noun_event(OfVerbs, Event) :-
     Event = event{head:Noun, nouns:[Noun], cues:[Cue], judgment:Judgment, actors:Actors,
                   recipients:Recipients, stance:Stance, reporters:Reporters}.
 
-%   The name of a party tells what befell it: "imprisoned journalists", "political prisoners".
-
 implied_event(Event) :-
     word(Word),
-    (   has(Word, held)
-    ->  Noun = Word,
-        stated(Noun),
-        Judgment = judgment(suppress, 0, 1, [Word-coercion])
-    ;   has(Word, participle),
-        has(Word, personal),
-        first_conjunct(Word, First),
-        up(First, amod, Noun),
-        party(Noun),
-        \+ ( has(Word, judicial), \+ sort_of(Noun, civic) ),
-        judgment([Word], Judgment)
-    ),
-    occurs(Noun),
+    implied(Word, Noun, Kind, Actors, Recipients),
+    ( predicate(Noun) -> true ; occurs(Noun) ),
     stance(Noun, Stance, Reporters),
     Stance \== hypothetical,
-    Event = event{head:Word, nouns:[], cues:[Word], judgment:Judgment, actors:[],
-                  recipients:[Noun], stance:Stance, reporters:Reporters}.
+    Event = event{head:Word, nouns:[], cues:[Word], judgment:judgment(suppress, 0, 1, [Word-Kind]),
+                  actors:Actors, recipients:Recipients, stance:Stance, reporters:Reporters}.
+
+%   Word implies a harm of Kind, whose stance is that of the phrase of Head.
+
+implied(Noun, Noun, coercion, [], [Noun]) :-        % "political prisoners"
+    has(Noun, held),
+    stated(Noun).
+implied(Word, Head, Kind, [], [Head]) :-            % "imprisoned journalists"
+    has(Word, participle),
+    ( has(Word, personal) -> true ; spelt(Word, [abuse, exploit]) ),
+    first_conjunct(Word, First),
+    up(First, amod, Head),
+    party(Head),
+    \+ ( has(Word, judicial), \+ sort_of(Head, civic) ),
+    has(Word, kind(Kind)).
+implied(Noun, Noun, coercion, Actors, Children) :-  % "the recruitment of children by rebels"
+    has(Noun, adult),
+    phrase_of(Noun, Of, Inner),
+    lemma(Of, of),
+    parties(Inner, Parties),
+    include(minor, Parties, Children),
+    Children \== [],
+    ( noun_actors(Noun, [by], Actors) -> true ; Actors = [] ).
+implied(Noun, Noun, violence, [], Parties) :-       % "crimes against journalists"
+    lemma(Noun, crime),
+    phrase_of(Noun, Against, Other),
+    lemma(Against, against),
+    parties(Other, Parties),
+    maplist(powerless, Parties).
+implied(Scant, Be, deprivation, [], Parties) :-     % "inmates' access to water was limited"
+    has(Scant, scant),
+    up(Scant, acomp, Be),
+    tense(Be, past),
+    \+ negated(Be),
+    dep(Be, nsubj, Need),
+    has_any(Need, [right, needed, kind(aid), kind(protection)]),
+    owners(Need, Parties),
+    maplist(powerless, Parties).
+implied(Hard, Verb, deprivation, [], Parties) :-    % "made it hard for refugees to enrol"
+    spelt(Hard, [difficult, impossible, hard]),
+    For is Hard + 1,
+    lemma(For, for),
+    governing_verb(Hard, Verb),
+    finite(Verb, past),
+    \+ negated(Verb),
+    once(( near(For, 4, Noun), has_any(Noun, [s, plural]) )),
+    parties(Noun, Parties),
+    maplist(powerless, Parties).
 
 used_up(Noun, Event) :-
     memberchk(Noun, Event.cues),
+    \+ lemma(Event.head, uphold),
     \+ ( has(Event.head, prohibition), Event.judgment = judgment(_, _, _, [_-Kind|_]),
          memberchk(Kind, [protection, failure]) ).
 
 reported_by_sufferers(Noun, Sufferers) :-           % "journalists reported harassment"
     noun_cue(Noun, Cue),
-    has_any(Cue, [felt, harmful]),
     governing_verb(Noun, Verb),
+    ( has_any(Cue, [felt, harmful, harsh]) ; lemma(Verb, complain), \+ has(Noun, victimless) ),
     \+ passive(Verb),
     subject(Verb, Subject),
     (   spelt(Verb, [report, complain])
     ;   spelt(Verb, [describe, recount, allege]),
-        spelt(Subject, [detainee, prisoner, inmate, survivor])
+        spelt(Subject, [detainee, prisoner, inmate, survivor, victim, inhabitant, worker])
     ),
     parties(Subject, Sufferers),
     \+ ( member(Each, Sufferers), sort_of(Each, authority) ),
     (   lemma(Verb, complain)
     ;   spelt(Noun, [harassment, intimidation, threat, pressure]),
-        noun_roles(Noun, [_|_], _)
+        ( noun_roles(Noun, [_|_], _) ; dep(Noun, amod, Whose), has(Whose, authority) )
     ;   \+ ( member(Each, Sufferers),
              ( has(Each, name), has(Each, base) ; sort_of(Each, monitor) ) )
     ),
@@ -213,7 +260,8 @@ reported_by_sufferers(Noun, Sufferers) :-           % "journalists reported hara
 occurs(Noun) :-
     (   governing_verb(Noun, Verb)
     ->  (   finite(Verb, present)
-        ->  ( stated(Noun) ; has_any(Verb, [saying, undergoing, blaming]) ; definite(Noun) )
+        ->  ( stated(Noun) ; has_any(Verb, [saying, undergoing]) ; accused(Noun, _) ; definite(Noun)
+            )
         ;   true
         )
     ;   true

@@ -1,5 +1,7 @@
 :- module(laws,
-          [ legal/1                     % +Verb
+          [ legal/1,                    % +Verb
+            in_rule/1,                  % +Word
+            generic/1                   % +Noun
           ]).
 :- use_module(tree).
 :- use_module(clauses).
@@ -18,7 +20,7 @@ legal(Verb) :-
         ;   passive(Verb),
             has(Verb, stipulating)
         )
-    ;   \+ tense(Verb, past),
+    ;   \+ finite(Verb, past),
         (   phrase_of(Verb, Preposition, Law),
             spelt(Preposition, [under, by, in]),
             law(Law)
@@ -43,3 +45,26 @@ legal(Verb) :-
         )
     ),
     !.
+
+%!  in_rule(+Word) is semidet.
+%
+%   Word is part of what a law lays down, or of what may or must be done.
+
+in_rule(Word) :-
+    \+ finite(Word, past),
+    up(Word, _, Head),
+    (   predicate(Head),
+        tense(Head, Tense)
+    ->  ( Tense == modal, \+ negated(Head) ; legal(Head) )
+    ;   ( law(Head) ; has(Head, legal) ; in_rule(Head) )
+    ),
+    !.
+
+%!  generic(+Noun) is semidet.
+%
+%   Noun stands for a kind, like "persons" or "any worker", and for no particular one.
+
+generic(Noun) :-
+    \+ has(Noun, name),
+    \+ dep_in(Noun, [nummod, poss, appos], _),
+    \+ ( dep(Noun, det, Article), spelt(Article, [the, this, these]) ).

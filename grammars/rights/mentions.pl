@@ -17,14 +17,25 @@ mention(Noun, Name, Start, End) :-
     ->  leftmost(Modifier, Left)
     ;   Left = Noun
     ),
-    once(( between(Left, Noun, First), ( First == Noun ; \+ unnamed(First) ) )),
+    (   aggregate_all(max(Word), ( between(Left, Noun, Word), parts_names(Word) ), Comma)
+    ->  Earliest = Comma
+    ;   Earliest = Left
+    ),
+    once(( between(Earliest, Noun, First), ( First == Noun ; \+ unnamed(First) ) )),
     last_word(Noun, Last),
     span(First, Last, Start, End),
     text(Start, End, Text),
     downcase_atom(Text, Name).
 
+parts_names(Comma) :-                               % "Ali Musa, police spokesman Omar Bello"
+    has(Comma, comma),
+    Before is Comma - 1,
+    has(Before, name).
+
 unnamed(Word) :-
-    (   has_any(Word, [number, comma, stop, conjunction, adverb, preposition, month])
+    (   has_any(Word, [number, comma, stop, conjunction, preposition, month])
+    ;   has(Word, adverb),
+        \+ ( up(Word, advmod, Next), spelt(Next, [own, displace]) )
     ;   has(Word, determiner),
         \+ up(Word, poss, _)
     ;   spelt(Word, [additional, various, certain, least, several, many, most, numerous, few])

@@ -1,7 +1,8 @@
 :- module(nominals,
           [ noun_roles/3,               % +Noun, -Actors, -Recipients
             noun_actors/3,              % +Noun, +Prepositions, -Actors
-            noun_recipients/2           % +Noun, -Recipients
+            noun_recipients/2,          % +Noun, -Recipients
+            stray_sufferers/3           % +Noun, +Actors, -Sufferers
           ]).
 :- use_module(tree).
 :- use_module(accusations).
@@ -10,6 +11,7 @@
 :- use_module(complements).
 :- use_module(nouns).
 :- use_module(parties).
+:- use_module(scopes).
 :- use_module(verbs).
 
 /** <module> The actors and the recipients of a harm that a noun names */
@@ -41,12 +43,15 @@ noun_actors(Noun, Prepositions, Actors) :-
         Preposition > Noun,
         \+ ( between(Noun, Preposition, Stop), lemma(Stop, ;) ),
         \+ ( lemma(Preposition, from), \+ has(Noun, felt) ),
-        \+ ( up(Preposition, _, Other), has_any(Other, [hearsay, thing, law, topic]),
+        \+ ( dep(Noun, poss, Owner), sort_of(Owner, authority), \+ has(Noun, suffered) ),
+        \+ ( up(Preposition, _, Other), has_any(Other, [hearsay, thing, law, topic, undergoing]),
              \+ has(Other, measure) ),
         \+ ( lemma(Preposition, from), up(Preposition, _, Other), has(Other, party) )
     ;   sharing(Noun, Head),                        % "abuses committed by"
         dep_in(Head, [acl, relcl], Verb),
         (   has_any(Verb, [doing, light]),
+            \+ has(Verb, undergoing),
+            \+ infinitive(Verb),
             agent(Verb, Doer)
         ;   lemma(Verb, involve),
             dep(Verb, dobj, Doer),
@@ -62,6 +67,18 @@ noun_actors(Noun, Prepositions, Actors) :-
         ),
         \+ has(Noun, state)
     ;   stray_agent(Noun, Doer)
+    ;   sharing(Noun, Head),                        % "attributed the killings to the army"
+        ( up(Head, dobj, Verb) ; up(Head, nsubjpass, Verb) ; dep(Head, acl, Verb) ),
+        oblique(Verb, Preposition, Doer),
+        lemma(Verb, Lemma),
+        lemma(Preposition, Link),
+        memberchk(Lemma-Link, [attribute-to, blame-on])
+    ;   up(Noun, nsubj, Be),                        % "torture was standard practice by the police"
+        has_any(Be, [be, presence]),
+        oblique(Be, By, Doer),
+        lemma(By, by),
+        up(By, _, Head),
+        ( Head == Be ; has_any(Head, [measure, adjective]) )
     ;   has(Noun, victimless),                      % "corruption among the police"
         (   phrase_of(Noun, Preposition, Doer)
         ;   up(Noun, nsubj, Verb),
@@ -94,6 +111,8 @@ noun_actors(Noun, Prepositions, Actors) :-
     \+ laborers(Noun, Actors),
     !.
 
+laborers(Noun, _) :-                                % "self-censorship by editors"
+    has(Noun, reflexive).
 laborers(Noun, [Party|_]) :-                        % "forced labor by children"
     has(Noun, state),
     has(Noun, aspect(labour)),
@@ -106,6 +125,7 @@ stray_agent(Noun, Doer) :-
     next_phrase(Noun, by, By, Doer),
     up(By, _, Head),
     \+ passive(Head),
+    \+ ( dep(Noun, poss, Owner), sort_of(Owner, authority) ),
     \+ has_any(Head, [hearsay, law, topic, kind(prosecution), kind(criticism)]),
     \+ ( has(Head, thing), \+ has(Head, measure), Head > Noun ),
     \+ ( between(Noun, By, Word), has(Word, hearsay) ).
@@ -113,9 +133,7 @@ stray_agent(Noun, Doer) :-
 %   "Lemma Other" follows Noun before any verb, wherever the parser has attached it.
 
 next_phrase(Noun, Lemma, Preposition, Other) :-
-    First is Noun + 1,
-    Last is Noun + 14,
-    once(( between(First, Last, Preposition),
+    once(( near(Noun, 14, Preposition),
            (   lemma(Preposition, Lemma)
            ;   predicate(Preposition)
            ;   up(Preposition, nsubj, _)
@@ -137,6 +155,14 @@ can_act(Noun) :-
 
 modifier(Noun, Modifier) :-
     (   dep_in(Noun, [poss, compound, nmod, amod], Modifier)
+    ;   dep(Noun, compound, Right),                 % "police human rights violations"
+        has(Right, right),
+        dep(Right, compound, Modifier)
+    ;   up(Noun, pobj, Of),                         % "the army's campaign of killings"
+        lemma(Of, of),
+        up(Of, prep, Measure),
+        has(Measure, course),
+        dep_in(Measure, [poss, compound], Modifier)
     ;   up(Noun, conj, Earlier),                    % "police harassment and abuse"
         \+ dep_in(Noun, [det, poss, compound, amod], _),
         \+ phrase_of(Earlier, _, _),
@@ -148,7 +174,7 @@ modifier(Noun, Modifier) :-
 
 befell(Noun, Modifier) :-
     (   has(Noun, casualty)
-    ->  \+ up(Modifier, amod, _)
+    ->  \+ ( up(Modifier, amod, _), \+ has(Modifier, exposed) )
     ;   has(Noun, fatal),
         has(Noun, base),
         up(Modifier, poss, _),
@@ -182,13 +208,17 @@ noun_recipients(Noun, Found) :-
         ;   spelt(Preposition, [of]),
             \+ ( has(Noun, weapon) ; has(Noun, actor_of), sort_of(Other, authority) )
         ;   lemma(Preposition, among),
-            has(Noun, state)
+            has_any(Noun, [state, reflexive])
+        ;   lemma(Preposition, with),
+            lemma(Noun, interference)
+        ;   lemma(Preposition, for),
+            has_any(Noun, [hardship, state])
         ;   lemma(Preposition, by),
             laborers(Noun, [Other])
         ;   lemma(Preposition, to),
             lemma(Noun, denial)
         ;   spelt(Preposition, [on, upon]),
-            has(Noun, aimed)
+            ( has(Noun, aimed) ; \+ has(Noun, negative) )
         ),
         (   named(Other, Found)
         ->  true
@@ -201,7 +231,13 @@ noun_recipients(Noun, Found) :-
         (   has_any(Verb, [presence, be]),
             phrase_of(Verb, Against, Other),
             lemma(Against, against)
-        ;   lemma(Verb, affect),
+        ;   has_any(Verb, [presence, be]),          % "remained a problem for women"
+            dep(Verb, attr, Problem),
+            ( phrase_of(Problem, For, Other) ; phrase_of(Verb, For, Other) ),
+            lemma(For, for),
+            powerless(Other)
+        ;   spelt(Verb, [affect, involve]),
+            \+ ( lemma(Verb, involve), dep(Verb, dobj, Adult), \+ minor(Adult) ),
             dep(Verb, dobj, Other)
         ),
         named(Other, Found)
@@ -221,7 +257,8 @@ noun_recipients(Noun, Found) :-
     ;   next_phrase(Noun, against, Against, Other),
         \+ ( up(Against, _, Head), Head > Noun, has_any(Head, [hearsay, thing, topic, kind(_)]),
              \+ harm(Head) ),
-        \+ ( up(Against, _, Head), Head < Noun, has(Head, kind(_)), \+ harm(Head) ),
+        \+ ( up(Against, _, Head), Head < Noun, has(Head, kind(_)), \+ harm(Head),
+             \+ ( Against =:= Noun + 1, \+ has(Head, kind(protest)), \+ lemma(Head, complaint) ) ),
         named(Other, Found)
     ;   lemma(Noun, discrimination),                % "occurred with respect to women"
         word(Respect),
@@ -233,7 +270,9 @@ noun_recipients(Noun, Found) :-
         dep_in(Head, [acl, relcl], Verb),
         (   lemma(Verb, involve),
             dep(Verb, dobj, Other),
-            spelt(Other, [child, minor, girl, boy, victim])
+            ( minor(Other) ; lemma(Other, victim) )
+        ;   has(Verb, undergoing),                  % "abuse endured by migrants"
+            agent(Verb, Other)
         ;   has(Verb, aiming),
             ( object(Verb, Other), Other \== Head ; oblique(Verb, _, Other) )
         ;   has_any(Verb, [doing, light]),
@@ -279,3 +318,37 @@ near_phrase(Noun, Preposition, Other) :-
         phrase_of(Measure, Preposition, Other),
         Preposition > Noun
     ).
+
+%!  stray_sufferers(+Noun, +Actors, -Sufferers) is semidet.
+%
+%   Where no phrase of Noun names them, those who bear a harm are the next people in its clause,
+%   wherever the parser has put them: "early marriage was common among girls".
+
+stray_sufferers(Noun, Actors, Sufferers) :-
+    \+ has(Noun, victimless),
+    once(( near(Noun, 16, Other),
+           (   has(Other, exposed),
+               has_any(Other, [s, plural]),
+               \+ up(Other, compound, _)
+           ;   ends_scope(Other)
+           ;   has_any(Other, [setting, subordinator, stop])
+           ;   ( up(Other, nsubj, _) ; up(Other, nsubjpass, _) )
+           ;   predicate(Other),
+               tense(Other, _),
+               \+ has_any(Other, [be, presence])
+           )
+         )),
+    has(Other, exposed),
+    first_conjunct(Other, First),
+    up(First, Label, Link),
+    memberchk(Label, [pobj, dobj]),
+    (   spelt(Link, [against, among, on, involve, involving, affect, target])
+    ;   lemma(Link, of),
+        up(Link, _, Above),
+        ( harm(Above) ; has_any(Above, [listing, measure]) )
+    ;   lemma(Link, in),
+        lemma(Other, community)
+    ),
+    \+ ( up(Link, _, Above), has_any(Above, [law, hearsay, topic, kind(prosecution)]) ),
+    parties(Other, Parties),
+    subtract(Parties, Actors, Sufferers).

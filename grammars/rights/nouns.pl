@@ -1,5 +1,7 @@
 :- module(nouns,
           [ party/1,                    % +Noun
+            powerless/1,                % +Party
+            minor/1,                    % +Party
             place/1,                    % +Noun
             law/1,                      % +Noun
             acronym/1,                  % +Noun
@@ -18,12 +20,14 @@
 party(Noun) :-
     (   has(Noun, party)
     ->  \+ ( has(Noun, name), located(Noun), \+ has(Noun, body) ),
+        \+ ( has(Noun, limb), dep(Noun, poss, Whose), spelt(Whose, [his, her]) ),
         \+ ( has(Noun, abstract), has(Noun, base), \+ has(Noun, name),     % "restricted movement"
              \+ dep_in(Noun, [det, poss, compound], _) )
     ;   has(Noun, name)
     ->  \+ has_any(Noun, [month, weekday, law, thing, hearsay, kind(_), right, expression, measure,
                           period, topic]),
         \+ place(Noun),
+        \+ ( acronym(Noun), dep(Noun, nummod, _), \+ has(Noun, s) ),   % "10,000 SDG"
         \+ ( first_conjunct(Noun, First), up(First, pobj, Such), has(Such, listing),
              up(Such, _, Kind), has(Kind, noun), \+ party(Kind) )   % "sites such as Facebook"
     ;   has(Noun, noun),
@@ -53,6 +57,23 @@ party(Noun) :-
         lemma(Who, who),
         \+ up(Noun, pobj, _)
     ).
+
+%!  powerless(+Party) is semidet.
+%
+%   Party is people with no power over others, who are not there to report on them either.
+
+powerless(Party) :-
+    \+ has_any(Party, [authority, provider, offender, monitor, place]),
+    \+ ( has(Party, part), sort_of(Party, authority) ),
+    \+ ( has(Party, body), \+ has(Party, populace) ),
+    \+ ( has(Party, name), \+ has(Party, party) ).
+
+minor(Party) :-
+    (   has(Party, minor)
+    ;   dep_in(Party, [compound, amod, nmod], Age),
+        spelt(Age, [child, underage])
+    ),
+    !.
 
 place(Noun) :-
     (   has(Noun, place)
@@ -105,6 +126,10 @@ sort_of(Noun, Class) :-
         phrase_of(Noun, Of, Whole),
         lemma(Of, of),
         sort_of(Whole, Class)
+    ;   Class == authority,                         % "prison staff"
+        has(Noun, part),
+        ( dep(Noun, compound, Jail) ; phrase_of(Noun, _, Jail) ),
+        spelt(Jail, [prison, jail, penitentiary])
     ),
     !.
 

@@ -39,6 +39,7 @@ member_of(Noun, Member) :-
         ;   has(Item, s),                           % "the rebel groups ADF and M23"
             dep(Item, appos, First),
             has(First, name),
+            First - Item =< 3,
             dep(First, conj, _)
         ->  conjunct(First, Member)
         ;   Member = Item
@@ -122,6 +123,7 @@ owners(Noun, Parties) :-
         has(Owner, party),
         \+ has(Owner, authority)
     ;   conjunct(Noun, Item),
+        \+ has(Item, about),
         phrase_of(Item, Of, Owner),
         (   spelt(Of, [of, 'belonging to', for])
         ;   lemma(Of, by),

@@ -37,7 +37,9 @@ referent(Pronoun, Referent) :-
             memberchk(Referent, Candidates)
         ->  \+ ( Number == plural, object(Earlier, Other), Other \== Referent,
                  memberchk(Other, Candidates), \+ sort_of(Referent, authority) )
-        ;   Number \== plural,                     % "Chad said it would"
+        ;   speaker(Pronoun, Head, Referent)
+        ->  true
+        ;   Number \== plural,
             up(Head, ccomp, Saying),
             subject(Saying, Referent),
             Referent < Pronoun,
@@ -65,6 +67,26 @@ referent(Pronoun, Referent) :-
         \+ ( Number == plural, \+ has_any(Verb, [personal, kind(violence)]), thing_before(Pronoun) )
     ).
 
+%   "The rebels said they would withdraw". Nobody is taken to own up to a harm in this way.
+
+speaker(Pronoun, Verb, Speaker) :-
+    up(Verb, ccomp, Saying),
+    has(Saying, saying),
+    own_subject(Saying, Speaker),
+    Speaker < Pronoun,
+    ( party(Speaker) ; has(Speaker, country) ),
+    (   dep(Verb, aux, Will),
+        spelt(Will, [will, would, wo])
+    ->  true
+    ;   \+ has_any(Verb, [kind(violence), kind(coercion), kind(threat), light, be]),
+        \+ negated(Verb),
+        \+ sort_of(Speaker, civic),
+        \+ ( has(Speaker, monitor), \+ lemma(Pronoun, it) ),
+        \+ ( between(Saying, Pronoun, Other), party(Other) ),
+        \+ ( between(1, Speaker, Other), up(Other, Label, _), memberchk(Label, [nsubj, dobj]),
+             Other \== Speaker )
+    ).
+
 %   "Courts issued orders to protect women, but police ignored them."
 
 thing_before(Pronoun) :-
@@ -82,8 +104,11 @@ cannot_act(Noun) :-
 
 cannot_undergo(Verb, Noun) :-
     (   agent(Verb, Noun)
+    ;   has(Noun, place)
     ;   sort_of(Noun, authority)
     ;   sort_of(Noun, monitor)
+    ;   acronym(Noun),
+        \+ has(Noun, party)
     ),
     !.
 

@@ -17,13 +17,17 @@
 
 %   The candidates, best first.
 
-recipients(Verb, _, _, Found) :-                    % "sent troops to Chad"
+recipients(Verb, Nouns, _, Found) :-                % "sent troops to Chad"
     has_any(Verb, [moving, giving]),
-    \+ sense(Verb, coercion),
+    \+ sense(Verb, _),
+    \+ ( last(Nouns, Noun), has(Noun, custodial) ),
     \+ ( object(Verb, First), object(Verb, Second), First \== Second ),
-    member(Prepositions, [[with], [to, against, into], [from]]),
-    \+ ( Prepositions == [with], \+ has(Verb, kind(cooperation)) ),
-    target(Verb, Prepositions, named, Found).
+    (   has(Verb, kind(cooperation)),
+        target(Verb, [with], named, Found)
+    ;   target(Verb, [to, against, into], named, Found)
+    ;   far_target(Verb, [to, against, into], Found)
+    ;   target(Verb, [from], named, Found)
+    ).
 recipients(Verb, Nouns, Kind, Found) :-
     object(Verb, Object),
     (   has(Verb, ditransitive),                    % "denied Ali access", read as one noun
@@ -35,6 +39,10 @@ recipients(Verb, Nouns, Kind, Found) :-
     ;   memberchk(Object, Nouns)
     ->  ( has(Verb, personal) ; has(Object, party), has(Verb, kind(concession)) ),
         parties(Object, Found)
+    ;   has(Verb, personal),
+        named(Object, _)
+    ->  members(Object, Members),
+        exclude(no_person, Members, Found)
     ;   named(Object, Found)
     ->  \+ ( has(Verb, light), \+ forceful(Kind), target(Verb, [to, with, against], named, _) )
     ;   has(Verb, personal),
@@ -44,13 +52,21 @@ recipients(Verb, Nouns, Kind, Found) :-
     ).
 recipients(Verb, Nouns, Kind, Found) :-
     (   forceful(Kind)
-    ->  harmed(Verb, Nouns, Kind, Found)
+    ->  (   harmed(Verb, Nouns, Kind, Found)
+        ;   Kind == failure,                        % "will not end the strike until the state pays"
+            tense(Verb, modal),
+            addressed(Verb, Nouns, rejection, Found)
+        )
     ;   Kind == threat,
         harmed(Verb, Nouns, violence, Found),
         member(Noun, Found),
         named(Noun, _)
     ;   addressed(Verb, Nouns, Kind, Found)
     ).
+
+no_person(Noun) :-
+    \+ named(Noun, _),
+    ( has_any(Noun, [thing, law, kind(_), expression, measure]) ; \+ has(Noun, s) ).
 
 forceful(Kind) :-
     memberchk(Kind, [violence, coercion, failure, deprivation, attempt, absent]).
@@ -65,6 +81,13 @@ harmed(_, Nouns, _, Found) :-
     ;   has(Noun, kind(demand)),                    % "denied requests by unions"
         author(Noun, Found)
     ).
+harmed(Verb, _, _, Found) :-                        % "extorted money from drivers"
+    has(Verb, extracting),
+    target(Verb, [from], parties, Found).
+harmed(Verb, _, _, Found) :-                        % "restricted travel for activists"
+    object(Verb, Object),
+    has(Object, expression),
+    target(Verb, [for], parties, Found).
 harmed(Verb, _, _, Found) :-
     clause_subject(Verb, Found).
 harmed(Verb, _, _, Found) :-                        % "held 15 peacefully marching activists"
@@ -77,6 +100,14 @@ harmed(Verb, _, _, Found) :-                        % "held 15 peacefully marchi
            ( has_any(Noun, [preposition, of, comma, stop]) ; has(Noun, party), has(Noun, s) )
          )),
     parties(Noun, Found).
+harmed(Verb, _, _, Found) :-                        % "stopped drivers to extort money"
+    has(Verb, extracting),
+    infinitive(Verb),
+    governing_verb(Verb, Earlier),
+    \+ has(Earlier, directing),
+    object(Earlier, Object),
+    parties(Object, Found),
+    maplist(powerless, Found).
 harmed(Verb, Nouns, Kind, Found) :-
     (   Kind \== failure,
         concrete_object(Verb, Nouns, Object)
@@ -84,7 +115,7 @@ harmed(Verb, Nouns, Kind, Found) :-
     ;   has_any(Verb, [mutual, depriving, kind(consultation), kind(cooperation)]),
         target(Verb, [with], named, Found)
     ;   Kind == violence,
-        target(Verb, [against, on, upon], members, Found)
+        ( target(Verb, [at], parties, Found) ; target(Verb, [against, on, upon], members, Found) )
     ;   target(Verb, [against, on, upon, at, toward, towards, into, to, for, from, of], named,
                Found)
     ).
@@ -94,7 +125,9 @@ harmed(Verb, Nouns, failure, Found) :-              % "refused to lift the ban o
     target(Verb, [on, against], members, Found).
 harmed(Verb, Nouns, _, Found) :-                    % "imposed a curfew in Kashmir"
     once(( ( member(Noun, Nouns) ; object(Verb, Noun) ), has(Noun, territorial) )),
-    target(Verb, [in, across, throughout, along], named, Found).
+    (   target(Verb, [in, across, throughout, along], named, Found)
+    ;   far_name(Verb, Found)
+    ).
 harmed(Verb, _, Kind, Found) :-
     (   Kind \== failure,
         (   purpose(Verb, Purpose)                  % "used tear gas to disperse the crowd"
@@ -119,5 +152,5 @@ concrete_object(Verb, Nouns, Object) :-
     \+ has(Verb, giving),
     object(Verb, Object),
     \+ memberchk(Object, Nouns),
-    \+ has_any(Object, [law, weapon, kind(_), right]),
+    \+ has_any(Object, [law, weapon, kind(_), right, needed]),
     \+ ( content(Object, Inner), noun_cue(Inner, _) ).

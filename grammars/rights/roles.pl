@@ -6,11 +6,11 @@
 :- use_module(acts).
 :- use_module(clauses).
 :- use_module(complements).
+:- use_module(hardships).
 :- use_module(nominals).
 :- use_module(nouns).
 :- use_module(parties).
 :- use_module(recipients).
-:- use_module(senses).
 :- use_module(verbs).
 
 /** <module> The actors and the recipients of a verb's act
@@ -24,12 +24,15 @@ Each is a list of nouns, which is empty where the sentence does not say.
 
 verb_roles(Verb, Nouns, Kind, Actors, Recipients) :-
     (   undergoes(Verb, Nouns)
-    ->  (   subject(Verb, Subject),
-            \+ bystander(Verb, Subject)
+    ->  (   agent(Verb, Subject),
+            \+ bystander(Verb, Subject),
+            \+ ( last(Nouns, Fault), has(Fault, victimless) )
         ->  members(Subject, Recipients)
         ;   Recipients = []
         ),
-        (   last(Nouns, Noun),
+        (   \+ passive(Verb),
+            last(Nouns, Noun),
+            \+ ( lemma(Verb, die), has(Noun, custodial) ),
             ( noun_actors(Noun, [by, from, 'at the hands of'], Actors) ; source(Verb, Actors) )
         ->  true
         ;   Actors = []
@@ -65,13 +68,17 @@ among(Actors, Noun) :-
 %   "Suffered abuse", "remained in detention", "were victims of".
 
 undergoes(Verb, Nouns) :-
-    \+ passive(Verb),
-    (   has(Verb, undergoing)
+    (   passive(Verb)
+    ->  has(Verb, undergoing),                      % "abuse endured by migrants"
+        \+ spelt(Verb, [receive, obtain, get])
+    ;   has_any(Verb, [undergoing, reflexive])
     ->  true
-    ;   has(Verb, befalling),
-        Nouns == []
-    ->  ( lemma(Verb, disappear) -> \+ dep(Verb, dobj, _) ; sense(Verb, _), \+ has(Verb, be) ),
-        \+ sense(Verb, failure)
+    ;   Nouns == []
+    ->  ( lemma(Verb, disappear) -> \+ dep(Verb, dobj, _) ; hardship(Verb, _) )
+    ;   last(Nouns, Noun),
+        has(Noun, reflexive)
+    ->  has_any(Verb, [inflicting, staying]),
+        \+ spelt(Verb, [impose, cause, lead, enforce])
     ;   lemma(Verb, have)
     ->  last(Nouns, Noun),
         has_any(Noun, [right, expression, state])
@@ -102,11 +109,16 @@ verb_actors(Verb, Nouns, Actors) :-
     (   \+ has_any(Verb, [kind(_), taking]),
         last(Nouns, Noun),
         harm(Noun),
-        noun_actors(Noun, [by], Own)
+        ( passive(Verb) -> Prepositions = [by, from] ; Prepositions = [by] ),
+        noun_actors(Noun, Prepositions, Own),
+        \+ ( has(Verb, inflicting), agent(Verb, Doer),     % "Chad launched a military assault"
+             ( Own = [First|_], First < Noun ; dep(Noun, poss, _) ), named(Doer, _) )
     ->  Actors = Own
     ;   agent(Verb, Agent),
         \+ ( has_any(Verb, [personal, causing]), has(Verb, negative),
-             \+ object(Verb, _),                    % most likely a passive, misread
+             \+ ( object(Verb, Object),             % most likely a passive, misread
+                  \+ ( has(Verb, judicial), has_any(Object, [measure, hearsay, thing]),
+                       \+ named(Object, _) ) ),
              \+ sort_of(Agent, authority), \+ sort_of(Agent, offender) ),
         \+ bystander(Verb, Agent)
     ->  members(Agent, Members),
@@ -139,5 +151,6 @@ bystander(Verb, Agent) :-
 mutual(Verb, Kind, [_, _|_]) :-                     % "A and B signed a treaty"
     memberchk(Kind, [agreement, consultation, cooperation]),
     \+ ( oblique(Verb, With, _), lemma(With, with) ),
+    \+ has(Verb, kind(praise)),
     \+ ( object(Verb, Object), named(Object, _) ),
     \+ ( Kind == agreement, has_any(Verb, [taking, kind(concession), kind(aid)]) ).

@@ -5,6 +5,7 @@
 :- use_module(acts).
 :- use_module(clauses).
 :- use_module(complements).
+:- use_module(hardships).
 :- use_module(nouns).
 :- use_module(parties).
 :- use_module(verbs).
@@ -28,17 +29,66 @@ sense(Verb, demand) :-                              % "said that Chad must withd
     !.
 sense(Verb, Kind) :-
     has(Verb, verb),
-    has(Verb, befalling),
+    hardship(Verb, Kind),
+    !.
+sense(Verb, coercion) :-                            % "the police were corrupt"
+    has_any(Verb, [be, presence]),
+    dep(Verb, acomp, First),
+    conjunct(First, Quality),
+    spelt(Quality, [corrupt, abusive]),
     subject(Verb, Subject),
     parties(Subject, [Party|_]),
-    \+ named_act(Verb, _),
-    lemma(Verb, Lemma),
-    befalls(Lemma, Verb, Party, Kind),
+    has(Party, authority),
     !.
 sense(Verb, failure) :-                             % "did not take action"
-    has(Verb, inaction),
-    \+ has(Verb, failure),
+    has(Verb, verb),
+    \+ has_any(Verb, [failure, positive]),
+    once(due(Verb)),
     negated(Verb),
+    !.
+sense(Verb, failure) :-                             % "took few measures"
+    spelt(Verb, [take, make]),
+    dep(Verb, dobj, Object),
+    has(Object, duty),
+    dep_in(Object, [amod, det], Word),
+    ( has(Word, scant) ; spelt(Word, [few, no, minimal]) ),
+    by_authority(Verb),
+    !.
+sense(Verb, coercion) :-                            % "the law bans such acts, but police used them"
+    has(Verb, inflicting),
+    object(Verb, Object),
+    (   lemma(Object, them)
+    ;   lemma(Object, practice),
+        dep_in(Object, [amod, det], Such),
+        spelt(Such, [such, these])
+    ),
+    \+ parties(Object, _),
+    between(1, Verb, Ban),
+    has(Ban, prohibition),
+    dep(Ban, dobj, Practice),
+    spelt(Practice, [practice, action, act]),
+    !.
+sense(Verb, deprivation) :-                         % "promoted women less often than men"
+    has(Verb, positive),
+    tense(Verb, past),
+    \+ passive(Verb),
+    object(Verb, Object),
+    parties(Object, [Party|_]),
+    powerless(Party),
+    worse_off(Verb),
+    !.
+sense(Verb, coercion) :-                            % "collected illegal taxes"
+    has(Verb, verb),
+    \+ has_any(Verb, [negative, taking, saying]),
+    (   dep(Verb, advmod, Word)
+    ;   has_any(Verb, [inflicting, extracting]),
+        dep(Verb, dobj, Object),
+        dep(Object, amod, Word)
+    ),
+    has(Word, improper),
+    \+ named_act(Verb, _),
+    \+ ( complement(Verb, _, Purpose), used_for(Purpose, Verb) ),
+    overpowers(Verb),
     !.
 sense(Verb, criticism) :-                           % "attacked them in a speech"
     has(Verb, verb),
@@ -57,8 +107,7 @@ sense(Verb, coercion) :-                            % "forcibly returned the ref
     has(Verb, verb),
     \+ has(Verb, negative),
     (   dep(Verb, advmod, Manner)
-    ;   between(1, 9, Distance),                    % "took them away at gunpoint"
-        Manner is Verb + Distance,
+    ;   near(Verb, 9, Manner),                      % "took them away at gunpoint"
         has(Manner, unwilling),
         governing_verb(Manner, Verb)
     ),
@@ -74,6 +123,40 @@ sense(Verb, Kind) :-
     sense(Lemma, Verb, Object, Kind),
     !.
 
+%   To leave Verb undone is to fail in a duty.
+
+due(Verb) :-
+    has(Verb, inaction).
+due(Verb) :-
+    (   has(Verb, duty)
+    ;   spelt(Verb, [take, make, conduct, 'carry out']),
+        object(Verb, Object),
+        has(Object, duty)
+    ;   lemma(Verb, do),                            % "can prosecute, but did not do so"
+        dep(Verb, advmod, So),
+        lemma(So, so),
+        between(1, Verb, Word),
+        has_any(Word, [duty, prohibition, directing])
+    ),
+    finite(Verb, past),
+    \+ ( object(Verb, Told), has(Told, information) ),
+    overpowers(Verb).
+
+%   Verb is an authority's act, or else is done by nobody named to people who have no power.
+
+overpowers(Verb) :-
+    (   agent(Verb, _)
+    ->  by_authority(Verb)
+    ;   object(Verb, Object),
+        ( parties(Object, [Party|_]) ; owners(Object, [Party|_]) ),
+        powerless(Party)
+    ).
+
+by_authority(Verb) :-
+    agent(Verb, Agent),
+    members(Agent, [First|_]),
+    sort_of(First, authority).
+
 sense(Lemma, _, Object, sanction) :-                % "fired the clerk", not "fired on the clerk"
     memberchk(Lemma, [fire, dismiss, terminate, abandon]),
     people(Object).
@@ -84,7 +167,11 @@ sense(Lemma, Verb, Object, coercion) :-             % "held him for a month", "w
     memberchk(Lemma, [hold, keep]),
     people(Object),
     \+ ( word(Word), spelt(Word, [separate, separately, apart, accountable, responsible, liable]) ),
-    \+ ( agent(Verb, Agent), \+ sort_of(Agent, authority), \+ sort_of(Agent, offender) ),
+    (   near(Verb, 6, Role),
+        spelt(Role, [hostage, captive])
+    ->  true
+    ;   \+ ( agent(Verb, Agent), \+ sort_of(Agent, authority), \+ sort_of(Agent, offender) )
+    ),
     \+ ( Lemma == keep, \+ ( oblique(Verb, Preposition, _), spelt(Preposition, [in, for]) ) ).
 sense(Lemma, Verb, Object, coercion) :-             % "police monitored their calls"
     memberchk(Lemma, [monitor, tap, follow, search, filter, track]),
@@ -92,20 +179,23 @@ sense(Lemma, Verb, Object, coercion) :-             % "police monitored their ca
     sort_of(Agent, authority),
     members(Object, Members),
     member(Member, Members),
-    (   has(Member, private)
+    (   ( has(Member, private) ; dep(Member, compound, Medium), has(Medium, private) )
     ;   Lemma == monitor,
-        party(Member),
-        \+ has_any(Member, [provider, authority, offender]),
+        (   has(Member, expression)
+        ;   party(Member),
+            \+ has_any(Member, [provider, authority, offender])
+        ),
         \+ spelt(Agent, [inspector, inspectorate, ministry, office, department])
     ;   sort_of(Member, civic)
     ;   owners(Member, [Owner|_]),
         sort_of(Owner, civic)
     ).
 sense(Lemma, Verb, Object, coercion) :-             % "sold the girls", "locked them in a shed"
-    memberchk(Lemma, [sell, lock, lure, intern]),
+    memberchk(Lemma, [sell, lock, lure, intern, smuggle]),
     parties(Object, [Party|_]),
     \+ has_any(Party, [body, place, name]),
     \+ ( object(Verb, Other), Other \== Object ),
+    \+ ( Lemma == smuggle, \+ tense(Verb, _) ),
     \+ ( Lemma == lure, \+ ( oblique(Verb, _, End), ( harm(End) ; lemma(End, prostitution) ) ) ).
 sense(Lemma, Verb, Object, violence) :-             % "buried them alive"
     memberchk(Lemma, [bury, spray, pelt]),
@@ -120,15 +210,19 @@ sense(break, Verb, Object, violence) :-             % "guards broke his arm", no
         spelt(Owner, [his, her])
     ;   true
     ).
-sense(Lemma, _, Object, coercion) :-                % "girls were married at 14"
+sense(Lemma, Verb, Object, coercion) :-             % "girls were married at 14"
     memberchk(Lemma, [marry, 'marry off']),
     parties(Object, [Party|_]),
-    spelt(Party, [child, girl, minor]).
+    (   minor(Party)
+    ;   has(Party, s),                              % "women were married before age 18"
+        near(Verb, 5, Before),
+        lemma(Before, before)
+    ).
 sense(Lemma, Verb, Object, coercion) :-             % "police picked up the editor"
     memberchk(Lemma, ['pick up', 'turn away']),
     parties(Object, [Party|_]),
     agent(Verb, Agent),
-    sort_of(Agent, authority),
+    ( sort_of(Agent, authority) ; has(Agent, provider) ),
     ( sort_of(Party, civic) ; Lemma == 'turn away', \+ sort_of(Party, offender) ).
 sense(send, Verb, Object, coercion) :-              % "sent them to labor camps"
     people(Object),
@@ -150,7 +244,7 @@ sense(Lemma, Verb, Object, coercion) :-             % "used children as soldiers
     memberchk(Lemma, [use, employ, recruit]),
     members(Object, Members),
     member(Member, Members),
-    spelt(Member, [child, minor, boy, girl, 'child soldier']),
+    minor(Member),
     (   Lemma \== recruit
     ;   agent(Verb, Agent),
         ( sort_of(Agent, offender) ; sort_of(Agent, authority) ; has(Agent, name) )
@@ -158,8 +252,7 @@ sense(Lemma, Verb, Object, coercion) :-             % "used children as soldiers
 sense(Lemma, Verb, Object, coercion) :-             % "entered homes without a warrant"
     memberchk(Lemma, [enter, search]),
     has(Object, private),
-    between(1, 14, Distance),
-    Word is Verb + Distance,
+    near(Verb, 14, Word),
     has_any(Word, [wrongful, negation]).
 sense(require, Verb, Object, coercion) :-           % "required them to work unpaid"
     people(Object),
@@ -172,26 +265,77 @@ sense(require, Verb, Object, coercion) :-           % "required them to work unp
 sense(Lemma, _, Object, coercion) :-
     memberchk(Lemma, [demand, solicit, extract, accept, take, request, collect, seek]),
     listed(Object, Item),
-    spelt(Item, [bribe, kickback, ransom]).
+    has(Item, extorted).
+sense(pay, Verb, _, deprivation) :-                 % "paid them below the minimum wage"
+    near(Verb, 8, Word),
+    spelt(Word, [below, less, 'less than', lower]).
+sense(throw, Verb, _, violence) :-                  % "threw bottles at the marchers"
+    oblique(Verb, At, Target),
+    spelt(At, [at, on]),
+    people(Target).
+sense(try, Verb, Object, prosecution) :-            % "tried civilians in military courts"
+    people(Object),
+    \+ complement(Verb, xcomp, _).
+sense(Lemma, _, Object, coercion) :-                % "enforced a curfew"
+    memberchk(Lemma, [enforce, implement]),
+    spelt(Object, [curfew, censorship, blockade, crackdown, lockdown]).
+sense(implement, _, Object, coercion) :-
+    lemma(Object, restriction).
+sense(exceed, Verb, Object, failure) :-
+    spelt(Object, [limit, period, deadline, maximum]),
+    by_authority(Verb).
+sense(Lemma, Verb, Object, failure) :-              % "tolerated the violence"
+    memberchk(Lemma, [tolerate, condone, ignore, overlook, disregard]),
+    members(Object, Members),
+    member(Member, Members),
+    ( harm(Member) ; spelt(Member, [allegation, complaint]) ),
+    by_authority(Verb).
+sense(Lemma, Verb, Object, deprivation) :-          % "controlled the press", "delayed visits"
+    members(Object, Members),
+    member(Member, Members),
+    (   Lemma == control
+    ->  ( has(Member, expression) ; spelt(Member, [media, press, radio, television]) )
+    ;   Lemma == delay,
+        has_any(Member, [right, expression, needed, kind(prosecution)])
+    ),
+    by_authority(Verb).
+sense(Lemma, Verb, Object, coercion) :-             % "used the sedition law against critics"
+    memberchk(Lemma, [use, invoke]),
+    law(Object),
+    oblique(Verb, Against, Other),
+    lemma(Against, against),
+    \+ sort_of(Other, offender),
+    ( people(Other) ; lemma(Other, those) ).
+sense(claim, _, Object, violence) :-
+    lemma(Object, life).
+sense(Lemma, Verb, Object, coercion) :-             % "put them in a cell"
+    memberchk(Lemma, [put, place]),
+    people(Object),
+    \+ named_act(Verb, _),
+    near(Verb, 10, Cell),
+    ( spelt(Cell, [cage, handcuff, shackle, chain]) ; has(Cell, custodial), has(Cell, noun) ).
 sense(leave, Verb, Object, violence) :-             % "left a guard dead"
     people(Object),
-    between(2, 8, Distance),
-    Word is Verb + Distance,
+    near(Verb, 8, Word),
     spelt(Word, [dead, wound, injure]).
 sense(hold, Verb, _, prosecution) :-
-    between(1, 12, Distance),
-    Word is Verb + Distance,
+    near(Verb, 12, Word),
     lemma(Word, accountable).
 sense(Lemma, Verb, Object, failure) :-              % "did not observe the law"
     memberchk(Lemma, [observe, follow, apply, honor, honour, meet]),
     negated(Verb),
     listed(Object, Item),
     ( law(Item) ; has_any(Item, [binding, right]) ).
-sense(Lemma, _, Object, coercion) :-                % "summoned the editor"
+sense(Lemma, Verb, Object, coercion) :-             % "summoned the editor"
     memberchk(Lemma, [question, summon]),
     members(Object, Members),
     member(Member, Members),
-    sort_of(Member, civic).
+    (   sort_of(Member, civic)
+    ;   by_authority(Verb),
+        party(Member),
+        \+ sort_of(Member, authority),
+        \+ spelt(Member, [witness, victim])
+    ).
 sense(Lemma, Verb, _, failure) :-                   % "refused to renew their passports"
     memberchk(Lemma, [issue, renew, register, certify, license, admit, enroll, enrol]),
     chain(Verb, Words),
@@ -212,53 +356,22 @@ sense(Lemma, _, Object, failure) :-                 % "ignored the law"
     ( law(Member) ; has(Member, binding) ).
 sense(Lemma, Verb, Object, deprivation) :-          % "denied them a permit"
     memberchk(Lemma, [deny, refuse, reject]),
-    \+ ( object_act(Verb, Path), last(Path, Good), has(Good, positive) ),
+    \+ ( object_act(Verb, Path), last(Path, Good),
+         has_any(Good, [right, kind(aid), kind(protection), kind(concession)]) ),
     (   people(Object),
-        object(Verb, Other),
-        Other \== Object
+        ( Lemma == deny, \+ complement(Verb, ccomp, _) ; object(Verb, Other), Other \== Object )
     ;   dep_in(Object, [compound, nmod], Receiver),
         has(Receiver, party),
         has(Receiver, s)
-    ;   has(Object, expression)
+    ;   has_any(Object, [expression, needed]),
+        \+ spelt(Object, [activity, meeting, reporting, communication, discussion])
     ;   spelt(Object, [request, application]),
         ( Lemma == deny ; dep(Object, compound, Good), has(Good, positive) )
-    ;   \+ has_any(Object, [hearsay, thing, kind(_)]),
-        phrase_of(Verb, To, Other),
+    ;   \+ has_any(Object, [hearsay, thing, negative]),
+        ( phrase_of(Verb, To, Other) ; Lemma == deny, phrase_of(Object, To, Other) ),
         lemma(To, to),
         people(Other)
     ).
-
-befalls(Lemma, _, Party, coercion) :-               % "children worked in the mines"
-    memberchk(Lemma, [work, beg]),
-    spelt(Party, [child, boy, girl, minor]).
-befalls(die, _, _, violence) :-                     % "48 persons died during the clashes"
-    word(Cause),
-    has(Cause, noun),
-    ( has(Cause, kind(violence)) ; has(Cause, custodial) ).
-befalls(Lemma, Verb, Party, deprivation) :-         % "Roma faced barriers to education"
-    memberchk(Lemma, [face, encounter, experience, have, report]),
-    \+ ( Lemma == report, ( has(Party, name) ; sort_of(Party, monitor) ) ),
-    \+ has_any(Party, [authority, provider, offender]),
-    dep(Verb, dobj, Object),
-    listed(Object, Item),
-    spelt(Item, [obstacle, barrier, difficulty]).
-
-befalls(earn, Verb, _, deprivation) :-              % "women earned less than men"
-    between(1, 7, Distance),
-    Word is Verb + Distance,
-    spelt(Word, [less, 'less than', lower]).
-befalls(be, Verb, Party, coercion) :-
-    has(Party, authority),
-    dep(Verb, acomp, First),
-    conjunct(First, Quality),
-    spelt(Quality, [corrupt, abusive]).
-befalls(_, Verb, Party, deprivation) :-             % "Roma could not obtain documents"
-    has(Verb, ability),
-    \+ has_any(Party, [authority, provider, offender]),
-    negated(Verb),
-    chain(Verb, Words),
-    member(Word, Words),
-    spelt(Word, [could, unable, able]).
 
 people(Noun) :-
     (   parties(Noun, _)

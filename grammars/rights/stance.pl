@@ -8,6 +8,7 @@
 :- use_module(nouns).
 :- use_module(parties).
 :- use_module(scopes).
+:- use_module(senses).
 :- use_module(verbs).
 
 /** <module> Whether the text asserts an act, and who vouches for it
@@ -146,6 +147,27 @@ inherited(Label, Word, Head, Frame) :-
         ;   above(Head, Frame),
             ( sourced(Frame) ; \+ contrasts(Word) )
         )
+    ;   Label == conj,                              % "false charges and illegal detention"
+        has(Word, noun),
+        dep(Word, amod, _),
+        dep(Head, amod, Own),
+        has(Own, false)
+    ->  above(Head, Frame)
+    ;   Label == dobj,                              % "to protest abuses by the army"
+        has(Word, negative),
+        spelt(Head, [protest, denounce, condemn]),
+        \+ tense(Head, _),
+        phrase_of(Word, By, _),
+        lemma(By, by)
+    ->  Frame = alleged
+    ;   (   Label == relcl,                         % "the law compensates those whom police beat"
+            generic(Head),
+            in_rule(Head)
+        ;   Label == ccomp,                         % "she must prove that he beat her"
+            has(Head, proving),
+            tense(Head, modal)
+        )
+    ->  ( Frame = hypothetical ; frame(Head, Frame) )
     ;   memberchk(Label, [relcl, advcl, parataxis, dep, ccomp, acl]),
         tense(Word, past),
         \+ has_any(Head, [hearsay, measure, saying, be]),
@@ -198,6 +220,7 @@ contrasts(Verb) :-
 link(Label, Word, Verb, Frame) :-                   % "said that", "reported abuses"
     memberchk(Label, [ccomp, xcomp, dobj, nsubjpass, csubjpass, oprd]),
     has(Verb, saying),
+    \+ ( Label == dobj, ( has(Verb, inflicting) ; has(Verb, denying), sense(Verb, _) ) ),
     \+ ( Label == ccomp, Word < Verb, between(Word, Verb, Stop), lemma(Stop, ;) ),
     \+ ( Label == nsubjpass, party(Word) ),
     \+ ( Label == dobj, negated(Verb), dep(Word, det, The), lemma(The, the) ),
@@ -220,6 +243,10 @@ link(Label, Deed, Verb, hypothetical) :-            % a confession under torture
     between(1, Verb, Word),
     ( spelt(Word, [torture, duress]) ; has(Word, harmful) ),
     \+ ( Label == prep, \+ lemma(Deed, to) ).
+link(Label, _, Verb, Frame) :-                      % "blamed the killing on the army"
+    memberchk(Label, [dobj, nsubjpass]),
+    spelt(Verb, [attribute, blame]),
+    said(Verb, Frame).
 link(Label, _, Be, Frame) :-                        % "it is false that"
     memberchk(Label, [ccomp, csubj, nsubj, nsubjpass]),
     dep_in(Be, [acomp, attr, oprd], Verdict),
@@ -251,6 +278,11 @@ link(Label, Noun, Verb, negated) :-                 % "torture did not occur"
         has_any(Verb, [undergoing, light, saying])
     ),
     negated(Verb).
+link(dobj, Noun, Verb, negated) :-                  % "did not exercise violence"
+    has(Verb, light),
+    has(Noun, negative),
+    generic(Noun),
+    negated(Verb).
 link(Label, Word, Noun, Frame) :-                   % "reports that", "the risk of"
     has(Noun, noun),
     (   memberchk(Label, [acl, ccomp, relcl])
@@ -263,6 +295,8 @@ link(Label, Word, Noun, Frame) :-                   % "reports that", "the risk 
         Frame \== source(Noun)
     ;   has_any(Noun, [topic, law, legal]),
         \+ ( Label == prep, lemma(Word, by) ),
+        \+ ( lemma(Word, of), has(Noun, course) ),
+        \+ ( has(Noun, authority), has(Word, ing) ),
         \+ tense(Word, past),
         \+ used_for(Word, _),
         Frame = hypothetical
@@ -300,7 +334,8 @@ link(Label, Word, Preposition, Frame) :-
     ->  charged(Verb, Frame)
     ;   recounted(Word, Verb)
     ->  said(Verb, Frame)
-    ;   has(Preposition, condition)
+    ;   has(Preposition, condition),
+        \+ ( up(Preposition, _, Rise), has(Rise, noun), finite(Rise, past) )
     ->  Frame = hypothetical
     ;   Label == pcomp,
         spelt(Preposition, [for, from, to, on, at, 'aimed at', about, toward, against]),
@@ -324,7 +359,7 @@ called_false(Claim, Verb) :-
 %   "Raided the office to intimidate the staff" tells an intimidation.
 
 achieved(Purpose, Verb) :-
-    up(Purpose, advcl, Verb),
+    ( up(Purpose, advcl, Verb) ; up(Purpose, xcomp, Verb), dep(Verb, dobj, _) ),
     has(Purpose, kind(coercion)),
     \+ has(Purpose, judicial),
     tense(Verb, past),

@@ -1,5 +1,7 @@
 :- module(targets,
           [ target/4,                   % +Head, +Prepositions, +Test, -Found
+            far_target/3,               % +Verb, +Prepositions, -Found
+            far_name/2,                 % +Verb, -Found
             author/2,                   % +Noun, -Found
             clause_subject/2,           % +Verb, -Found
             purpose/2                   % +Verb, -Purpose
@@ -49,6 +51,7 @@ target(Head, Prepositions, Test, Found) :-
                                      \+ ( object(Head, Other), party(Other) ),
                                      sort_of(Noun, monitor) ) ),
     \+ agent_phrase(Preposition),
+    \+ ( up(Preposition, prep, Speech), has(Speech, about) ),
     call(Test, Noun, Found),
     Found \== [].
 
@@ -60,3 +63,46 @@ agent_phrase(Preposition) :-
     first_conjunct(Noun, First),
     up(First, pobj, Outer),
     ( spelt(Outer, [by, 'at the hands of']) -> true ; agent_phrase(Outer) ).
+
+%!  far_target(+Verb, +Prepositions, -Found) is nondet.
+%
+%   As target/4, but anywhere in the words that depend on Verb: "returned a vase that was stolen
+%   in 1989 to Peru".
+
+far_target(Verb, Prepositions, Found) :-
+    following(Verb, Preposition),
+    spelt(Preposition, Prepositions),
+    dep(Preposition, pobj, Noun),
+    named(Noun, Found).
+
+%!  far_name(+Verb, -Found) is nondet.
+%
+%   A phrase with a name in it, anywhere in the words that depend on Verb.
+
+far_name(Verb, Found) :-
+    following(Verb, Noun),
+    has_any(Noun, [name, country]),
+    named(Noun, _),
+    modified(Noun, Head),
+    members(Head, Found).
+
+following(Verb, Word) :-
+    last_word_of(Verb, Last),
+    between(Verb, Last, Word).
+
+modified(Word, Head) :-
+    (   up(Word, Label, Next),
+        memberchk(Label, [compound, amod, nmod, poss])
+    ->  modified(Next, Head)
+    ;   Head = Word
+    ).
+
+last_word_of(Head, Last) :-
+    (   aggregate_all(max(Word), ( dep(Head, _, Word), Word > Head, \+ new_clause(Word) ), Next)
+    ->  last_word_of(Next, Last)
+    ;   Last = Head
+    ).
+
+new_clause(Word) :-
+    up(Word, conj, _),
+    dep_in(Word, [nsubj, nsubjpass], _).

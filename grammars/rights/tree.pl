@@ -12,6 +12,7 @@
             first_conjunct/2,           % +Word, -First
             joined_by/2,                % +Conjunct, -Conjunction
             phrase_of/3,                % +Head, ?Preposition, -Noun
+            near/3,                     % +Word, +Distance, -Later
             leftmost/2,                 % +Word, -First
             span/4,                     % +First, +Last, -Start, -End
             text/3,                     % +Start, +End, -Text
@@ -120,6 +121,15 @@ phrase_of(Head, Preposition, Noun) :-
     dep_in(Head, [prep, agent, dative], First),
     conjunct(First, Preposition),
     dep(Preposition, pobj, Noun).
+
+%!  near(+Word, +Distance, -Later) is nondet.
+%
+%   Later is one of the Distance words after Word, the nearest first.
+
+near(Word, Distance, Later) :-
+    First is Word + 1,
+    Last is Word + Distance,
+    between(First, Last, Later).
 
 leftmost(Word, First) :-
     (   once(dep(Word, _, Before)),

@@ -5,6 +5,7 @@
 :- use_module(tree).
 :- use_module(acts).
 :- use_module(clauses).
+:- use_module(hardships).
 :- use_module(nouns).
 :- use_module(parties).
 :- use_module(senses).
@@ -27,7 +28,11 @@ cues(Verb, Nouns, Cues) :-
     exclude(beside_act(Verb), Chain, Verbs),
     findall(No, nobody(Verb, Verbs, No), Nobody),
     findall(Path, named_act(Verb, Path), Paths),
-    (   Paths == []
+    (   (   Paths == []
+        ;   \+ has(Verb, negative),                 % "used children in support roles"
+            \+ include(harmful, Paths, [_|_]),
+            sense(Verb, coercion)
+        )
     ->  Nouns = []
     ;   \+ has_any(Verb, [kind(_), taking]),
         include(harmful, Paths, [First|More])
@@ -52,8 +57,7 @@ counts(Nouns, Manner, Word) :-
     ).
 
 manner(Verb, Word) :-
-    between(1, 12, Distance),
-    Word is Verb + Distance,
+    near(Verb, 12, Word),
     has(Word, wrongful),
     has(Word, kind(_)),
     governing_verb(Word, Verb).
@@ -101,8 +105,8 @@ turn(Word, [vote(-1, Act, Kind)], [vote(-1, Act, Kind)]) :-     % its sense hold
     has_any(Word, [failure, negation]),
     \+ has(Act, negative),
     (   Kind == failure,
-        has_any(Act, [senses, inaction])
-    ;   has(Act, ability)
+        sense(Act, failure)
+    ;   deprived(Act)
     ).
 turn(Word, Later, Votes) :-
     has_any(Word, [negation, lacking]),
@@ -118,7 +122,7 @@ turn(Word, Later, Votes) :-
     has(Word, failure),
     maplist(undone, Later, Votes).
 turn(Word, [vote(-1, Harm, _)|_], [vote(1, Word, protection), vote(1, Harm, protection)]) :-
-    has_any(Word, [prohibition, kind(protection)]),
+    ( has_any(Word, [prohibition, kind(protection)]) ; spelt(Word, [limit, curb]) ),
     \+ lemma(Word, uphold),
     has(Harm, noun),
     \+ verbal(Harm),

@@ -27,7 +27,10 @@ predicate(Word) :-
 
 passive(Verb) :-
     has_any(Verb, [participle, past]),
-    (   dep_in(Verb, [auxpass, nsubjpass, agent], _)
+    (   (   dep_in(Verb, [auxpass, nsubjpass], _)
+        ;   dep(Verb, agent, By),
+            \+ ( dep(Verb, dobj, Object), Object < By, \+ up(Verb, acl, _) )
+        )
     ->  true
     ;   ( dep(Verb, aux, Helper) ; up(Verb, xcomp, Helper), \+ dep(Verb, aux, _) ),
         has_any(Helper, [be, staying])
@@ -42,10 +45,14 @@ passive(Verb) :-
     ->  true
     ;   \+ dep_in(Verb, [nsubj, aux], _),
         up(Verb, Label, Head),
-        \+ ( has(Verb, intransitive), \+ ( has(Verb, participle), has(Verb, kind(violence)) ) ),
+        \+ ( has(Verb, intransitive),
+             \+ ( has(Verb, participle), has(Verb, kind(violence)) ),
+             \+ ( Label == conj, has_any(Verb, [kind(violence), kind(threat)]),
+                  \+ dep(Verb, dobj, _), passive(Head) ) ),
         (   Label == conj
         ->  (   passive(Head)
-            ->  \+ ( dep(Verb, dobj, _), \+ has(Verb, ditransitive), has(Verb, past) )
+            ->  \+ ( dep(Verb, dobj, Object), \+ has(Verb, ditransitive), has(Verb, past),
+                     \+ ( has(Verb, custodial), has_any(Object, [kind(_), period]) ) )
             ;   has(Head, be),
                 \+ dep(Verb, dobj, _)
             )
@@ -114,7 +121,7 @@ continues(Verb, Earlier) :-
     \+ dep_in(Verb, [nsubj, nsubjpass, expl], _),
     \+ ( dep_in(Verb, [aux, auxpass], Helper), \+ has(Helper, base) ),
     \+ joined_by(Verb, but),
-    (   has_any(Verb, [base, participle, ing])
+    (   ( has_any(Verb, [base, participle, ing]) ; passive(Earlier), passive(Verb) )
     ->  true
     ;   joined_by(Verb, Conjunction),
         memberchk(Conjunction, [or, nor])

@@ -78,7 +78,7 @@ class Grammar:
                 inputs[sentence] = text, found
             else:
                 outcomes[sentence] = "not English"
-        analyse([found for _, found in inputs.values() if found])
+        analyse([found for _, found in inputs.values() if found], self.lexicon)
         for sentence, (text, found) in inputs.items():
             try:
                 outcomes[sentence] = self._statements(text, found) or "no event found"

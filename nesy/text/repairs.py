@@ -4,35 +4,78 @@ import dataclasses
 import itertools
 import re
 
+from nesy.text.lexicon import Lexicon
 from nesy.text.words import Word
 
 _SUBJECTS = ("nsubj", "nsubjpass", "expl", "csubj", "csubjpass")
 _PLAIN_VERBS = {"base": "include", "s": "includes", "past": "attacked", "ing": "attacking"}
+_LGBTI = {"gay", "bisexual", "transgender", "transsexual", "queer", "intersex", ",", "and", "or"}
 _MODIFIER = re.compile(r".*-[a-z]+(?:ed|ing|run|held)")
 
 
 def spell_out(words: list[Word]) -> None:
     """Put in what the writer left out, and show the parser plain words for misleading ones."""
+    _shorten_lgbti(words)
     for word, after in itertools.pairwise(words):
         if word.text.startswith("between "):
             word.shown = "200"
         elif _MODIFIER.fullmatch(word.shown) and not word.may_be("verb"):
             word.shown = "local"  # "Tamil-speaking"
+        elif "-" in word.shown and _is_past_act(word):
+            word.shown = "attacked"  # "tear-gassed"
         elif word.text == "incommunicado" and not after.has("noun", "negative"):
             word.shown = "secretly"
         elif word.has("adjective", "harmful") and after.has("noun", "negative"):
             word.shown = "compulsory"  # "forced disappearance"
         elif word.has("preposition", "guise"):
             word.shown = "with"
+        elif after.text == "convicted" and word.text.endswith(("with", "from")):
+            after.shown = "local"  # "held with convicted prisoners"
+    for party, age, number in zip(words, words[1:], words[2:], strict=False):
+        if age.text in ("age", "ages") and party.has("noun", "party") and number.text[0].isdigit():
+            age.shown = "under"  # "girls age 11"
     for first, party, harm, verb in zip(words, words[1:], words[2:], words[3:], strict=False):
         nominal = first.text == "of" and party.has("noun", "authority") and _is_finite(verb)
         if nominal and harm.has("noun", "negative") and harm.has("verb", "negative"):
             harm.shown = "violence" if harm.senses["verb"].form == "base" else harm.shown
     for at in reversed(range(1, len(words))):
         if _omits_that(words[at - 1], words[at : at + 9]):
-            start = words[at].start
-            words.insert(at, Word("that", "that", start, start, {}))
+            _insert(words, at, "that")
+        elif _ends_opening_date(words, at):
+            _insert(words, at, ",")
     _repeat_opening(words)
+
+
+def _shorten_lgbti(words: list[Word]) -> None:
+    """Make "lesbian, gay, bisexual, and transgender" one adjective, not a list of parties."""
+    for at, word in enumerate(words):
+        if word.text == "lesbian":
+            run = list(itertools.takewhile(lambda each: each.text in _LGBTI, words[at + 1 :]))
+            if len(run) > 3 and run[-1].text not in (",", "and", "or"):
+                words[at : at + len(run) + 1] = [
+                    dataclasses.replace(run[1], start=word.start, end=run[-1].end)
+                ]
+
+
+def _insert(words: list[Word], at: int, text: str) -> None:
+    words.insert(at, Word(text, text, words[at].start, words[at].start, {}))
+
+
+def _ends_opening_date(words: list[Word], at: int) -> bool:
+    """Whether a comma is left out before `at`, as in "In May police arrested"."""
+
+    def in_date(word: Word) -> bool:
+        return word.has("noun", "month") or word.text.isdigit()
+
+    start = at
+    while start and in_date(words[start - 1]):
+        start -= 1
+    if not 0 < start < at or in_date(words[at]) or not words[at].text[0].isalpha():
+        return False
+    opens = start == 1 or words[start - 2].text in (",", "that", ";")
+    dated = words[start].has("noun", "month") or len(words[start].text) == 4
+    goes_on = words[at].may_be("preposition", "conjunction") or words[at].has("noun", "hearsay")
+    return opens and dated and words[start - 1].has("preposition", "timing") and not goes_on
 
 
 def _omits_that(word: Word, following: list[Word]) -> bool:
@@ -83,8 +126,12 @@ def show_missed_verb(words: list[Word]) -> bool:
 
 
 def _verb_in_phrase(words: list[Word]) -> Word | None:
+    subjects = {words[word.head - 1] for word in words if word.label == "nsubj"}
     for before, word, after in zip(words, words[1:], words[2:], strict=False):
         nominal = word.part in ("noun", "adjective") or word.label == "amod"
+        finite = word in subjects or _may_end_subject(before)
+        if word.label == "amod" and finite and _is_past_act(word):
+            return word  # "constraints limited women's freedom"
         if nominal and word.has("verb", "negative"):
             form = word.senses["verb"].form
             if form == "base" and len(word.senses) == 1 and before.text in ("and", "or", "to"):
@@ -93,6 +140,15 @@ def _verb_in_phrase(words: list[Word]) -> Word | None:
             if form == "ing" and before.part == "verb" and people:
                 return word  # "denied beating prisoners"
     return None
+
+
+def _is_past_act(word: Word) -> bool:
+    return _is_finite(word) and (word.has("verb", "negative") or word.has("verb", "undergoing"))
+
+
+def _may_end_subject(word: Word) -> bool:
+    plural = word.part in ("noun", "name") and word.sense.form == "s"
+    return plural or word.has("noun", "plural") or word.part == "relative"
 
 
 def _verb_of_sentence(words: list[Word]) -> Word | None:
@@ -107,7 +163,7 @@ def _verb_of_sentence(words: list[Word]) -> Word | None:
         if not (verb and verb.classes) or word.has("noun", "party"):
             continue
         agrees = verb.form == "past" or verb.form == ("base" if plural else "s")
-        noun = before.part in ("noun", "name", "adverb") or before.has("noun", "party")
+        noun = before.part in ("noun", "name", "adverb", "comma") or before.has("noun", "party")
         ends = after.text in ("by", "of") or (after.may_be("conjunction") and verb.form != "past")
         if agrees and noun and not (ends or after.text == ","):
             return word
@@ -126,10 +182,11 @@ def _mend_verb(words: list[Word], at: int) -> None:
     below = {each.label for each in words if each.head == at}
     joined = at > 1 and words[at - 2].part == "conjunction"
     bare = word.label != "acl" and below.isdisjoint(("dobj", "nsubj", "aux", "ccomp", "xcomp"))
+    listed = word.label == "advcl" and word.head == at - 2 and "conj" in below
     if word.may_be("noun") and ("det" in below or (bare and word.sense.form == "ing")):
         word.part, word.sense = "noun", word.senses["noun"]  # "injured by shelling"
         word.label = {"pcomp": "pobj", "advcl": "dep"}.get(word.label, word.label)
-    elif word.label == "dep" and word.head < at and head.part == "verb":
+    elif head.part == "verb" and word.head < at and (word.label == "dep" or listed):
         word.label = "conj"  # "exploited, abused and forced"
     elif word.label == "amod" and joined and head.label == "conj":
         if words[head.head - 1].part == "verb":  # "arrested or threatened journalists"
@@ -137,6 +194,14 @@ def _mend_verb(words: list[Word], at: int) -> None:
     elif word.label == "conj" and head.part != "verb" and "dobj" in below and _is_finite(word):
         above = _above(words, word.head)  # "announced a campaign and repressed its critics"
         word.head = next((each for each in above if words[each - 1].part == "verb"), word.head)
+    elif word.label == "conj" and word.sense.form == "past" and _is_infinitive(words, word.head):
+        above = _above(words, word.head)  # "refused them the right to stay and deported them"
+        word.head = next((each for each in above if words[each - 1].sense.form == "past"), word.head)
+    elif _is_infinitive(words, at) and (use := _use_above(words, word.head)):
+        word.head = use  # "used laws protecting the state to silence critics"
+    elif subject := _subject_of_modal(words, at):
+        words[subject - 1].head, head.head, head.label = at, subject, "acl"
+        word.head, word.label = 0, "root"  # "judges found to have erred may be fined"
     elif "auxpass" in below and below.isdisjoint(_SUBJECTS):
         start = min(n for n, each in enumerate(words, 1) if each.head == at)
         noun = words[start - 2]  # "died in the attack and a reporter was injured"
@@ -144,8 +209,43 @@ def _mend_verb(words: list[Word], at: int) -> None:
             noun.head, noun.label = at, "nsubjpass"
 
 
+def _use_above(words: list[Word], at: int) -> int:
+    """The verb "use" or the like, if the word at `at` describes its object."""
+    above = _above(words, at)
+    uses = words[at - 1].label == "acl" and above[1:] and words[above[1] - 1].has("verb", "using")
+    return above[1] if uses else 0
+
+
+def _subject_of_modal(words: list[Word], at: int) -> int:
+    """The subject that the root has taken from a later verb with "may" or the like, if it has."""
+    root = words[at - 1].head
+    helpers = [n for n, each in enumerate(words, 1) if each.head == at and n < at]
+    if words[root - 1].head or words[root - 1].sense.form != "past" or not root < min([at, *helpers]):
+        return 0
+    opens = helpers and words[helpers[0] - 1].has("auxiliary", "modal")
+    if not opens or any(each.label == "cc" and each.head == root for each in words[:at]):
+        return 0
+    subject = words[root - 2]
+    return root - 1 if subject.head == root and subject.label == "nsubj" else 0
+
+
+def _is_infinitive(words: list[Word], at: int) -> bool:
+    bare = words[at - 1].part == "verb" and words[at - 1].sense.form == "base"
+    return bare and any(word.head == at and word.part == "to" for word in words)
+
+
 def _above(words: list[Word], at: int) -> list[int]:
     path = []
     while at := words[at - 1].head:
         path.append(at)
     return path
+
+
+def join_particles(words: list[Word], lexicon: Lexicon) -> None:
+    """Give "rounded them up" the sense of "round up"."""
+    for at, particle in enumerate(words, 1):
+        if particle.label in ("prt", "advmod") and 0 < particle.head < at:
+            verb = words[particle.head - 1]
+            sense = lexicon.senses.get(f"{verb.text} {particle.text}", {}).get("verb")
+            if sense and verb.part == "verb":
+                verb.sense = dataclasses.replace(sense, form=verb.sense.form)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from nesy.text import model
-from nesy.text.lexicon import Sense
-from nesy.text.repairs import mend, show_missed_verb, spell_out
+from nesy.text.lexicon import Lexicon, Sense
+from nesy.text.repairs import join_particles, mend, show_missed_verb, spell_out
 from nesy.text.words import Word
 
 _TAGS = {  # Penn Treebank tag -> part of speech and form
@@ -33,7 +33,7 @@ _ARGUMENTS = ("nsubj", "nsubjpass", "dobj", "pobj")
 _in_use = threading.Lock()  # a memory zone frees the strings of every thread
 
 
-def analyse(sentences: Sequence[list[Word]]) -> None:
+def analyse(sentences: Sequence[list[Word]], lexicon: Lexicon) -> None:
     """Give each word its part of speech, its sense and its place in the tree."""
     for words in sentences:
         spell_out(words)
@@ -41,6 +41,7 @@ def analyse(sentences: Sequence[list[Word]]) -> None:
     _parse([words for words in sentences if show_missed_verb(words)])
     for words in sentences:
         mend(words)
+        join_particles(words, lexicon)
 
 
 @functools.cache

@@ -22,6 +22,7 @@ _CLOSED = {"determiner", "pronoun", "preposition", "conjunction", "subordinator"
 _HEADING = re.compile(  # "Physical Conditions: ..." and "CAIRO (AP) -- ..."
     r"(?:[A-Z][^\s:]*,? (?:[a-z]{1,7} ){0,2}){0,12}[A-Z(][^\s:]*: (?=\W?[A-Z\d])"
     r"|[A-Z]{3}[\w ,.]{0,30}(?:\([\w ]+\))? ?(?:-+ |[—–] ?)(?=\W?[A-Z\d])"
+    r"|(?:[A-Z\d(][\w.()]*,? ){0,6}[A-Z\d(][\w.()]*(?: -+ |--| [—–] )(?=\W?[A-Z\d])"
 )
 _ASIDE = re.compile(r"[(\[](?:[Ss]ee [^()]*|[^\s()\[\]]+(?: [^\s()\[\]]+){0,2})[)\]]")
 

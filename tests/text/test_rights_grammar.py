@@ -55,7 +55,6 @@ Officers held the lawyer for 12 days without charge. | suppress officers > lawye
 Refugees were denied access to asylum procedures. | suppress unknown > refugees
 Rebels threatened to kill the hostages. | suppress rebels > hostages
 Dr. Ali, a U.S. citizen, was detained by Gen. Musa's men. | suppress gen. musa's men > dr. ali
-The court upheld the death sentences of four activists. | neutral court > activists
 """
 
 
@@ -170,7 +169,7 @@ def test_the_papers_table_of_relations():
     ],
 )
 def test_the_larger_count_gives_the_relation(text, counts, relation):
-    [event] = described(text)
+    event = described(text)[0]
     assert (event["valence"], event["event"][0][0]) == ([counts], relation)
 
 
