@@ -61,8 +61,7 @@ named_act(Verb, Path) :-
         \+ ( Path = [_], harm(Noun), \+ has(Noun, loose),
              \+ has_any(Verb, [inflicting, staying, undergoing, giving, taking, kind(_)]) )
     ;   lemma(Verb, find)                           % "found him guilty of theft"
-    ->  oblique(Verb, Word, _),
-        has(Word, kind(_)),
+    ->  once(( near(Verb, 10, Word), lemma(Word, 'guilty of') )),
         Path = [Word]
     ;   has(Verb, be)
     ->  oblique_act(Verb, [on, in, under, 'responsible for', 'guilty of', 'involved in',

@@ -1,9 +1,11 @@
 :- module(addressees,
-          [ addressed/4                 % +Verb, +Nouns, +Kind, -Found
+          [ addressed/4,                % +Verb, +Nouns, +Kind, -Found
+            where_based/2               % +Noun, -Place
           ]).
 :- use_module(tree).
 :- use_module(clauses).
 :- use_module(complements).
+:- use_module(nouns).
 :- use_module(parties).
 :- use_module(targets).
 :- use_module(verbs).
@@ -27,7 +29,7 @@ addressed(Verb, _, Kind, Found) :-                  % "sent experts to Iran to i
         First < Verb
     ).
 addressed(Verb, _, Kind, Found) :-                  % "sued the prince in a Paris court"
-    memberchk(Kind, [prosecution, protest, mobilisation]),
+    memberchk(Kind, [prosecution, protest, mobilisation, demand]),
     far_target(Verb, [against], Found).
 addressed(_, Nouns, _, Found) :-                    % "dropped the demand that they register"
     last(Nouns, Noun),
@@ -70,6 +72,10 @@ addressed(Verb, Nouns, Kind, Found) :-
         \+ has(Verb, voicing)
     ->  owners(Noun, Found)
     ;   Kind == concession,
+        dep(Noun, poss, Freed),
+        has(Freed, noun)
+    ->  Found = [Freed]
+    ;   Kind == concession,
         phrase_of(Noun, Of, Inner),
         lemma(Of, of),
         parties(Inner, Found)
@@ -108,14 +114,44 @@ addressed(Verb, _, _, Found) :-
     far_name(Verb, Found).
 addressed(Verb, _, _, Found) :-
     target(Verb, [against, on, upon, toward, towards, to, with], members, Found).
-addressed(Verb, Nouns, _, Found) :-
-    object(Verb, Object),
-    \+ memberchk(Object, Nouns),
-    members(Object, Found).
 addressed(Verb, _, Kind, Found) :-                  % "workers in Peru went on strike"
     memberchk(Kind, [aid, agreement, concession, consultation, cooperation, protest, mobilisation]),
     (   governor(Verb, Governor),
         target(Governor, [with, to, in], named, Found)
+    ;   member(Wanted, [with, in]),
+        between(1, Verb, Preposition),
+        lemma(Preposition, Wanted),
+        dep(Preposition, pobj, Noun),
+        has(Noun, name),
+        named(Noun, Found)
     ;   subject(Verb, Subject),
         target(Subject, [in, at], named, Found)
     ).
+addressed(Verb, Nouns, _, Found) :-
+    object(Verb, Object),
+    \+ memberchk(Object, Nouns),
+    members(Object, Found).
+addressed(Verb, _, Kind, Found) :-                  % "will strike until the state pays"
+    Kind \== other,
+    following(Verb, Noun),
+    up(Noun, Label, _),
+    memberchk(Label, [nsubj, nsubjpass, dobj, pobj]),
+    parties(Noun, Found).
+
+%!  where_based(+Noun, -Place) is semidet.
+%
+%   Help that sets up or supplies Noun is for the Place that has it: "a clinic in Goma", "the
+%   peacekeeping force in Mali".
+
+where_based(Noun, Place) :-
+    (   spelt(Noun, [force, mission, team, troop])
+    ;   has_any(Noun, [place, body]),
+        \+ has(Noun, name),
+        ( dep(Noun, nummod, _) ; dep(Noun, det, Article), spelt(Article, [a, an]) )
+    ),
+    near(Noun, 8, In),
+    spelt(In, [in, at]),
+    dep(In, pobj, Place),
+    has(Place, name),
+    place(Place),
+    !.

@@ -158,7 +158,9 @@ understood(xcomp, Verb, Head, Noun) :-
     ).
 understood(advcl, Verb, Head, Noun) :-
     \+ tense(Verb, _),
-    (   has(Head, directing),
+    (   has(Head, noun)
+    ->  understood(acl, Verb, Head, Noun)
+    ;   has(Head, directing),
         infinitive(Verb)
     ->  understood(xcomp, Verb, Head, Noun)
     ;   has(Verb, kind(violence)),                  % "forced them to crawl while kicking them"
@@ -209,6 +211,11 @@ understood(Label, Verb, Head, Noun) :-
     ;   phrase_of(Head, Preposition, Noun),
         spelt(Preposition, [of, by])
     ->  true
+    ;   up(Head, pobj, In),                         % "sent troops in a bid to restore order"
+        lemma(In, in),
+        \+ has_any(Head, [party, place, name])
+    ->  up(In, prep, Above),
+        agent(Above, Noun)
     ;   up(Head, dobj, Above),
         (   has(Head, party),
             has(Above, directing)
@@ -344,7 +351,7 @@ object(Verb, Noun) :-                               % "the man whom police arres
     \+ ( dep_in(First, [prep, advmod], Where), Where < Subject ),
     antecedent(Verb, Noun).
 object(Verb, Noun) :-                               % "allowed prisoners to write"
-    ( has_any(Verb, [directing, ditransitive, personal]) ; lemma(Verb, leave) ),
+    ( has_any(Verb, [directing, ditransitive, personal, kind(praise)]) ; lemma(Verb, leave) ),
     complement(Verb, Label, Clause),
     memberchk(Label, [ccomp, oprd, xcomp]),
     \+ tense(Clause, _),

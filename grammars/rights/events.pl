@@ -53,6 +53,16 @@ rank(Event, Rank) :-
         ->  Rank = 2
         ;   Rank = 5
         )
+    ;   up(Event.head, advcl, Main),                % "two died when the army shelled the town"
+        tense(Event.head, past),
+        Event.actors = [_|_],
+        Event.recipients = [_|_],
+        passive(Main),
+        \+ agent(Main, _),
+        \+ aside(Main),
+        dep_in(Event.head, [mark, advmod], When),
+        spelt(When, [when, as, after])
+    ->  Rank = 0
     ;   aside(Event.head)
     ->  (   infinitive(Event.head),                 % a purpose says more than a description
             governing_verb(Event.head, Main),

@@ -31,14 +31,15 @@ referent(Pronoun, Referent) :-
     up(Pronoun, Label, Head),
     findall(Noun, ( between(1, Pronoun, Noun), candidate(Noun, Number) ), Candidates),
     (   Label == nsubj,
+        speaker(Pronoun, Head, Speaker)
+    ->  Referent = Speaker
+    ;   Label == nsubj,
         \+ has(Head, undergoing)
     ->  (   up(Head, conj, Earlier),
             subject(Earlier, Referent),
             memberchk(Referent, Candidates)
         ->  \+ ( Number == plural, object(Earlier, Other), Other \== Referent,
                  memberchk(Other, Candidates), \+ sort_of(Referent, authority) )
-        ;   speaker(Pronoun, Head, Referent)
-        ->  true
         ;   Number \== plural,
             up(Head, ccomp, Saying),
             subject(Saying, Referent),
@@ -72,7 +73,8 @@ referent(Pronoun, Referent) :-
 speaker(Pronoun, Verb, Speaker) :-
     up(Verb, ccomp, Saying),
     has(Saying, saying),
-    own_subject(Saying, Speaker),
+    own_subject(Saying, Subject),
+    ( content(Subject, Inner) -> Speaker = Inner ; Speaker = Subject ),
     Speaker < Pronoun,
     ( party(Speaker) ; has(Speaker, country) ),
     (   dep(Verb, aux, Will),
@@ -80,11 +82,12 @@ speaker(Pronoun, Verb, Speaker) :-
     ->  true
     ;   \+ has_any(Verb, [kind(violence), kind(coercion), kind(threat), light, be]),
         \+ negated(Verb),
+        \+ ( has(Verb, undergoing), has(Speaker, monitor) ),
         \+ sort_of(Speaker, civic),
         \+ ( has(Speaker, monitor), \+ lemma(Pronoun, it) ),
         \+ ( between(Saying, Pronoun, Other), party(Other) ),
         \+ ( between(1, Speaker, Other), up(Other, Label, _), memberchk(Label, [nsubj, dobj]),
-             Other \== Speaker )
+             Other \== Subject )
     ).
 
 %   "Courts issued orders to protect women, but police ignored them."

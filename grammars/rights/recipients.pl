@@ -25,7 +25,8 @@ recipients(Verb, Nouns, _, Found) :-                % "sent troops to Chad"
     (   has(Verb, kind(cooperation)),
         target(Verb, [with], named, Found)
     ;   target(Verb, [to, against, into], named, Found)
-    ;   far_target(Verb, [to, against, into], Found)
+    ;   \+ ( has(Verb, ditransitive), object(Verb, Given), has(Given, body) ),
+        far_target(Verb, [to, against, into], Found)
     ;   target(Verb, [from], named, Found)
     ).
 recipients(Verb, Nouns, Kind, Found) :-
@@ -44,7 +45,9 @@ recipients(Verb, Nouns, Kind, Found) :-
     ->  members(Object, Members),
         exclude(no_person, Members, Found)
     ;   named(Object, Found)
-    ->  \+ ( has(Verb, light), \+ forceful(Kind), target(Verb, [to, with, against], named, _) )
+    ->  \+ ( \+ forceful(Kind), own(Object) ),
+        \+ ( Kind == consultation, place(Object), target(Verb, [with], named, _) ),
+        \+ ( has(Verb, light), \+ forceful(Kind), target(Verb, [to, with, against], named, _) )
     ;   has(Verb, personal),
         \+ has_any(Object, [thing, law, kind(_)]),
         Kind \== failure,

@@ -4,6 +4,7 @@
 :- use_module(tree).
 :- use_module(accusations).
 :- use_module(acts).
+:- use_module(addressees).
 :- use_module(clauses).
 :- use_module(complements).
 :- use_module(hardships).
@@ -11,6 +12,7 @@
 :- use_module(nouns).
 :- use_module(parties).
 :- use_module(recipients).
+:- use_module(targets).
 :- use_module(verbs).
 
 /** <module> The actors and the recipients of a verb's act
@@ -38,19 +40,25 @@ verb_roles(Verb, Nouns, Kind, Actors, Recipients) :-
         ;   Actors = []
         )
     ;   verb_actors(Verb, Nouns, Doers),
+        best_recipients(Verb, Nouns, Kind, Doers, Others),
         (   ( Shared = Kind ; last(Nouns, Deal), has(Deal, kind(Shared)) ),
-            mutual(Verb, Shared, Doers)
+            mutual(Verb, Shared, Doers, Others)
         ->  Doers = [First|Recipients],
             Actors = [First]
-        ;   Actors = Doers,
-            (   recipients(Verb, Nouns, Kind, Found),
-                exclude(among(Actors), Found, Others),
-                exclude(act_itself(Nouns), Others, Recipients),
-                Recipients \== []
-            ->  true
-            ;   Recipients = []
-            )
+        ;   Actors-Recipients = Doers-Others
         )
+    ).
+
+best_recipients(Verb, Nouns, Kind, Actors, Recipients) :-
+    (   recipients(Verb, Nouns, Kind, Found),
+        exclude(among(Actors), Found, Others),
+        exclude(act_itself(Nouns), Others, [First|More])
+    ->  (   memberchk(Kind, [aid, agreement, cooperation, concession, other]),
+            where_based(First, Place)
+        ->  Recipients = [Place]
+        ;   Recipients = [First|More]
+        )
+    ;   Recipients = []
     ).
 
 act_itself(Nouns, Noun) :-
@@ -127,6 +135,12 @@ verb_actors(Verb, Nouns, Actors) :-
             has_any(Means, [kind(violence), kind(coercion), weapon]),
             noun_actors(Means, [by], Behind)
         ->  Actors = Behind
+        ;   Members = [Talks],                      % "talks between Chad and Mali failed"
+            \+ party(Talks),
+            phrase_of(Talks, Between, Side),
+            lemma(Between, between),
+            named(Side, Sides)
+        ->  Actors = Sides
         ;   Actors = Members
         )
     ;   Actors = []
@@ -148,9 +162,12 @@ bystander(Verb, Agent) :-
     \+ sort_of(Agent, authority),
     \+ sort_of(Agent, offender).
 
-mutual(Verb, Kind, [_, _|_]) :-                     % "A and B signed a treaty"
+mutual(Verb, Kind, [_, _|_], Others) :-             % "A and B signed a treaty"
     memberchk(Kind, [agreement, consultation, cooperation]),
     \+ ( oblique(Verb, With, _), lemma(With, with) ),
     \+ has(Verb, kind(praise)),
-    \+ ( object(Verb, Object), named(Object, _) ),
-    \+ ( Kind == agreement, has_any(Verb, [taking, kind(concession), kind(aid)]) ).
+    (   \+ ( member(Other, Others), named(Other, _), \+ own(Other) )
+    ->  true
+    ;   \+ ( object(Verb, Object), named(Object, _) ),
+        \+ ( Kind == agreement, has_any(Verb, [taking, kind(concession), kind(aid)]) )
+    ).

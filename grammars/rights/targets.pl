@@ -2,6 +2,8 @@
           [ target/4,                   % +Head, +Prepositions, +Test, -Found
             far_target/3,               % +Verb, +Prepositions, -Found
             far_name/2,                 % +Verb, -Found
+            following/2,                % +Verb, -Word
+            own/1,                      % +Noun
             author/2,                   % +Noun, -Found
             clause_subject/2,           % +Verb, -Found
             purpose/2                   % +Verb, -Purpose
@@ -14,6 +16,14 @@
 :- use_module(verbs).
 
 /** <module> The parties that a verb's phrases and clauses lead to */
+
+%!  own(+Noun) is semidet.
+%
+%   Noun belongs to the actor: "withdrew its forces".
+
+own(Noun) :-
+    dep(Noun, poss, Whose),
+    spelt(Whose, [its, their]).
 
 author(Noun, Found) :-
     (   dep(Noun, poss, Author),

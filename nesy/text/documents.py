@@ -9,7 +9,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -185,7 +185,7 @@ def _pdf(path: Path, _: str | None) -> Document:
         scans = [n for n, page in enumerate(pdf.pages, 1) if not pages[n - 1] and page.images]
     if not any(pages):
         raise LoadError(f"{path} is a scanned PDF, with no text in it. Run OCR on it first.")
-    faults = [f"pages that are scanned, with no text: {', '.join(map(str, scans))}"] * bool(scans)
+    faults = [f"pages that are scanned, with no text: {_some(scans)}"] * bool(scans)
     return _joined(path, dict(enumerate(_without_margins(pages), 1)), "page", "\n", faults)
 
 
@@ -259,15 +259,24 @@ def _table(path: Path, column: str | None) -> Document:
 
 def _json_lines(path: Path, column: str | None) -> Document:
     cells: dict[str, dict[int, str]] = {}
+    bad: dict[int, str] = {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
             record = json.loads(line) if line.strip() else {}
         except json.JSONDecodeError as error:
-            raise LoadError(f"{path}:{number}: this line is not JSON: {error.msg}.") from None
+            bad[number], record = error.msg, {}
         for name, value in record.items() if isinstance(record, dict) else [("text", record)]:
             if isinstance(value, str):
                 cells.setdefault(name, {})[number] = value
-    return _rows(path, cells, column)
+    if bad and not cells:
+        raise LoadError(f"{path}:{min(bad)}: this line is not JSON: {bad[min(bad)]}.")
+    faults = [f"lines that are not JSON: {_some(list(bad))}"] * bool(bad)
+    return replace(_rows(path, cells, column), faults=faults)
+
+
+def _some(numbers: list[int]) -> str:
+    more = f" and {len(numbers) - 20:,} more" if len(numbers) > 20 else ""
+    return ", ".join(map(str, numbers[:20])) + more
 
 
 def _rows(path: Path, cells: dict[str, dict[int, str]], column: str | None) -> Document:

@@ -59,7 +59,7 @@ class ReadingTally:
     def __str__(self) -> str:
         read = self.sentences - self.unread
         line = f"Read {read:,} of {self.sentences:,} sentences; {self.unread:,} unread."
-        return line + (f" Files skipped: {self.skipped:,}." if self.skipped else "")
+        return line + f" Files skipped, in whole or in part: {self.skipped:,}." * bool(self.skipped)
 
 
 @dataclass

@@ -73,7 +73,7 @@ def _ends_opening_date(words: list[Word], at: int) -> bool:
     if not 0 < start < at or in_date(words[at]) or not words[at].text[0].isalpha():
         return False
     opens = start == 1 or words[start - 2].text in (",", "that", ";")
-    dated = words[start].has("noun", "month") or len(words[start].text) == 4
+    dated = any(each.has("noun", "month") or len(each.text) == 4 for each in words[start:at])
     goes_on = words[at].may_be("preposition", "conjunction") or words[at].has("noun", "hearsay")
     return opens and dated and words[start - 1].has("preposition", "timing") and not goes_on
 
@@ -196,7 +196,9 @@ def _mend_verb(words: list[Word], at: int) -> None:
         word.head = next((each for each in above if words[each - 1].part == "verb"), word.head)
     elif word.label == "conj" and word.sense.form == "past" and _is_infinitive(words, word.head):
         above = _above(words, word.head)  # "refused them the right to stay and deported them"
-        word.head = next((each for each in above if words[each - 1].sense.form == "past"), word.head)
+        word.head = next(
+            (each for each in above if words[each - 1].sense.form == "past"), word.head
+        )
     elif _is_infinitive(words, at) and (use := _use_above(words, word.head)):
         word.head = use  # "used laws protecting the state to silence critics"
     elif subject := _subject_of_modal(words, at):
@@ -220,7 +222,11 @@ def _subject_of_modal(words: list[Word], at: int) -> int:
     """The subject that the root has taken from a later verb with "may" or the like, if it has."""
     root = words[at - 1].head
     helpers = [n for n, each in enumerate(words, 1) if each.head == at and n < at]
-    if words[root - 1].head or words[root - 1].sense.form != "past" or not root < min([at, *helpers]):
+    if (
+        words[root - 1].head
+        or words[root - 1].sense.form != "past"
+        or not root < min([at, *helpers])
+    ):
         return 0
     opens = helpers and words[helpers[0] - 1].has("auxiliary", "modal")
     if not opens or any(each.label == "cc" and each.head == root for each in words[:at]):

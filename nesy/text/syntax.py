@@ -30,6 +30,7 @@ _OTHERWISE = {  # where to look when the lists lack a word in the part that the 
     "preposition": ("subordinator",), "conjunction": ("determiner", "adverb"),
 }  # fmt: skip
 _ARGUMENTS = ("nsubj", "nsubjpass", "dobj", "pobj")
+_BATCH_WORDS = 1_500  # the parser takes 17 kB a word, so long sentences would set the peak
 _in_use = threading.Lock()  # a memory zone frees the strings of every thread
 
 
@@ -56,22 +57,22 @@ def _parse(sentences: Sequence[list[Word]]) -> None:
     if not sentences:
         return
     with _in_use, _pipeline().memory_zone():
-        from spacy.tokens import Doc
+        from spacy.training.batchers import minibatch_by_words
 
-        docs = (
-            Doc(
-                _pipeline().vocab,
-                [*(word.shown for word in words), "."],
-                sent_starts=[True, *(word.text == ";" for word in words[:-1]), False],
-            )
-            for words in sentences
-        )
-        for words, doc in zip(sentences, _pipeline().pipe(docs, batch_size=64), strict=True):
-            for word, token in zip(words, doc, strict=False):
-                word.label = token.dep_.lower()
-                rooted = word.label == "root" or token.head.i == len(words)
-                word.head = 0 if rooted else token.head.i + 1
-                _choose_sense(word, token.tag_)
+        for batch in minibatch_by_words(sentences, _BATCH_WORDS):
+            for words, doc in zip(batch, _pipeline().pipe(map(_doc, batch)), strict=True):
+                for word, token in zip(words, doc, strict=False):
+                    word.label = token.dep_.lower()
+                    rooted = word.label == "root" or token.head.i == len(words)
+                    word.head = 0 if rooted else token.head.i + 1
+                    _choose_sense(word, token.tag_)
+
+
+def _doc(words: list[Word]) -> Any:
+    from spacy.tokens import Doc
+
+    starts = [True, *(word.text == ";" for word in words[:-1]), False]
+    return Doc(_pipeline().vocab, [*(word.shown for word in words), "."], sent_starts=starts)
 
 
 def _choose_sense(word: Word, tag: str) -> None:

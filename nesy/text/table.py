@@ -102,7 +102,8 @@ class Events(Iterable[Event]):
             for document, reading in readings(self._documents, self._grammar, self.aliases):
                 self.tally.add(reading)
                 for fault in document.faults:
-                    _log.warning("Skipped %s: %s.", document.name, fault)
+                    part = "part of " * bool(document.text)
+                    _log.warning("Skipped %s%s: %s.", part, document.name, fault)
                 yield document, list(_events(document, reading, rules, self.lexicon))
 
 

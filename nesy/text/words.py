@@ -75,8 +75,8 @@ def words(sentence: str, lexicon: Lexicon) -> list[Word]:
     while index < len(tokens):
         head, end = _name(shown, index, lexicon)
         if end > index + 1:
-            word = "Smith" if shown[head] == "May" else shown[head]
             senses = _name_senses(texts[index : head + 1], lexicon)
+            word = "Smith" if _is_surname(shown[index : head + 1], lexicon) else shown[head]
         else:
             end = index + _phrase_length(texts, index, found, lexicon)
             phrase = " ".join(texts[index:end])
@@ -134,6 +134,8 @@ def _name(shown: list[str], start: int, lexicon: Lexicon) -> tuple[int, int]:
     head = end - 1
     classes = _noun_classes(shown[head], lexicon) if end > max(start, 1) else ()
     links = [link for name in classes for link in _NAME_LINKS.get(name, ())]
+    if "authority" in classes:  # "sued in the High Court against Ali"
+        links = [link for link in links if link != "against"]
     while end < len(shown) and shown[end] in links:
         after = end + 1 + (shown[end] == "of" and shown[end + 1 : end + 2] == ["the"])
         more = run(after)
@@ -162,6 +164,13 @@ def _is_capital(shown: list[str], index: int, start: int) -> bool:
         "-" in word or (index > start and following.istitle())
     )
     return word[0].isupper() or bool(particle)
+
+
+def _is_surname(name: list[str], lexicon: Lexicon) -> bool:
+    """Whether a name ends in a word that would mislead the parser, unlike "South African"."""
+    last = name[-1]
+    adjective = len(name) == 2 and last.endswith(("an", "ish", "ese", "i", "ic", "ed"))
+    return last == "May" or not (adjective or last.endswith("s") or _noun_classes(last, lexicon))
 
 
 def _name_senses(texts: list[str], lexicon: Lexicon) -> Senses:

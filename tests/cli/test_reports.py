@@ -21,7 +21,7 @@ def test_a_table_that_is_safe_in_a_spreadsheet(cli, reports, caplog):
     rows = list(csv.DictReader(io.StringIO(done.stdout)))
     assert [row["recipient"] for row in rows] == ["monks", "nuns", "poets"]
     assert rows[0]["sentence"].startswith("'=1+1")
-    assert done.returncode == 0 and "Files skipped: 1." in done.stderr and "c.pdf" in caplog.text
+    assert done.returncode == 0 and "in part: 1." in done.stderr and "c.pdf" in caplog.text
 
 
 def test_its_own_output_is_not_read_back_and_no_report_is_overwritten(cli, reports):

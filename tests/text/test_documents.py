@@ -124,6 +124,14 @@ def test_each_row_is_a_text_of_its_own(tmp_path, name, content):
     assert found == [(2, "guards", "monks"), (3, "police", "nuns")]
 
 
+def test_a_bad_line_does_not_stop_a_file(tmp_path, caplog):
+    lines = ['{"text": "Guards beat monks"}', '{"text": "cut off', '{"text": "Men beat boys"}', "}"]
+    (tmp_path / "r.jsonl").write_text("\n".join(lines))
+    found = [(e.row, e.recipient) for e in nesy.events(tmp_path / "r.jsonl")]
+    assert found == [(1, "monks"), (3, "boys")]
+    assert "Skipped part of" in caplog.text and "not JSON: 2, 4." in caplog.text
+
+
 def test_the_text_column_is_never_guessed(tmp_path):
     path = tmp_path / "r.jsonl"
     path.write_text(json.dumps({"title": "A day in May", "story": "Guards beat the monks."}))
@@ -142,7 +150,7 @@ def test_a_bad_file_does_not_stop_a_folder(tmp_path):
     assert [fact.args[2:] for fact in reading.facts if fact.name == "event"] == [("men", "boys")]
     reasons = ["cannot be read as DOCX", "not UTF-8", "not JSON"]
     assert all(map(str.__contains__, map(str, reading.unread), reasons))
-    assert reading.summary().endswith("Files skipped: 3.")
+    assert reading.summary().endswith("Files skipped, in whole or in part: 3.")
     with pytest.raises(LoadError, match="not UTF-8"):
         nesy.parse(tmp_path / "b.txt")
     with pytest.raises(NesyError, match="a list of Paths"):

@@ -80,6 +80,52 @@ Prosecutors indicted four soldiers in the killing of a banker. | soldiers | bank
 Soldiers took 12 villagers away at gunpoint. | soldiers | villagers
 Employers locked maids in their homes. | employers | maids
 Discrimination in employment occurred with respect to women. | | women
+The law provides compensation to persons whom police detained. | |
+Persons whom guards tortured may sue the state. | |
+The state paid compensation to persons whom police detained. | police | persons
+The law covers the two men whom police detained. | police | men
+A wife must prove her husband beat her. | |
+Judges found to have ordered an unlawful detention could be subject to fines. | |
+Offenders may be fined 5,000 rupees and imprisoned for six months. | |
+Maids were vulnerable to abuse by employers. | |
+The rule left maids vulnerable to exploitation and abuse by recruiters. | |
+Girls were at risk of abduction by militias. | |
+Maids were vulnerable to abuse, and employers often beat them. | employers | maids
+The sergeant did not exercise violence against the recruits. | |
+Although the law bans forced labor, the exploitation of children was a problem. | | children
+Although there were no reports of killings, guards beat inmates. | guards | inmates
+There were reports of authorities harassing lawyers. | authorities | lawyers
+The law prohibits such practices, but there were reports officials employed them. | officials |
+The law prohibits such practices, and there were no reports officials employed them. | |
+The abuse endured by migrants drew protests. | | migrants
+Refugees could not open bank accounts. | | refugees
+Observers could not confirm the figure. | |
+Detainees had limited access to lawyers. | | detainees
+Many children did not attend school. | | children
+Most children attended school. | |
+Miners worked without protective equipment. | | miners
+Girls finished school at a lower rate than boys. | | girls
+Two farmers were found dead. | | farmers
+Editors practiced self-censorship. | | editors
+The rule made it difficult for refugees to enroll. | | refugees
+Police did not inform detainees of the charges. | police | detainees
+The ministry took few measures to end the practice. | ministry |
+Officials tolerated the violence. | officials |
+Employers paid the miners below the minimum wage. | employers | miners
+Police extorted money from drivers. | police | drivers
+Police stopped drivers to extort money. | police | drivers
+The government denied recognition to independent unions. | government | independent unions
+The government cited laws protecting public order to silence critics. | government | critics
+Soldiers rounded the villagers up. | soldiers | villagers
+The students were attacked and threatened. | | students
+There were reports of the recruitment of children by rebels. | rebels | children
+Early marriage was common among girls. | | girls
+Observers attributed the killings to the army. | army |
+Chad launched a military assault on the villagers. | chad | villagers
+In May Human Rights Watch reported that guards beat a monk. | guards | monk
+Police tear-gassed hospital staff. | police | hospital staff
+A man died in police custody. | | man
+Witnesses said they beat the monks. | | monks
 """
 ROWS = [[cell.strip() for cell in line.split("|")] for line in CASES.strip().splitlines()]
 
