@@ -69,8 +69,15 @@ no_abuse(Event, Reason) :-
     ->  Reason = routine
     ).
 
-%   The verb's object shows that it harms nobody else: "hanged himself", "seized the cocaine".
+%   The verb harms nobody but its subject: "hanged himself", "seized the cocaine".
 
+harmless(Verb) :-                                   % "forced the charities to close"
+    up(Verb, xcomp, Force),
+    spelt(Force, [force, compel, coerce]),
+    \+ has(Verb, kind(violence)),
+    \+ object(Verb, _),
+    \+ hardship(Verb, _),
+    \+ has_any(Verb, [staying, undergoing]).
 harmless(Verb) :-
     has(Verb, verb),
     object(Verb, Object),
@@ -132,7 +139,7 @@ crime(Word) :-
     has_any(Word, [crime, kind(violence)]),
     \+ has_any(Word, [loose, weapon]),
     \+ lemma(Word, raid),
-    \+ ( up(Word, dobj, Verb), has_any(Verb, [giving, extracting]), \+ accused(Verb, _) ),
+    \+ ( governing_verb(Word, Deal), has_any(Deal, [giving, extracting]), \+ accused(Deal, _) ),
     (   has(Word, verb)
     ->  \+ passive(Word),
         ( accused(Word, _) ; up(Word, relcl, _) )
@@ -207,6 +214,7 @@ abuse(failure, _, Event) :-
     ;   thing_acts(Event),                          % "the rule did not let inmates write"
         suffers(Event)
     ),
+    \+ ( near(Event.head, 8, Word), has(Word, press) ),    % "did not respond to our questions"
     \+ ( lemma(Event.head, have), Event.actors \== [] ),
     \+ ( up(Event.head, acl, _), passive(Event.head), \+ suffers(Event) ),  % it only describes
     \+ ( dep(Event.head, aux, Can), spelt(Can, [can, could]), member(Actor, Event.actors),
@@ -247,7 +255,8 @@ abuse(Kind, Act, Event) :-
         ->  (   suffers(Event)
             ;   right_at_stake(Event)
             ;   has(Act, repressive),
-                \+ has(Act, taking),
+                \+ ( has(Act, taking),
+                     \+ ( member(Noun, Event.recipients), has(Noun, provider) ) ),
                 official(Event),
                 ( has(Act, noun) ; complement(Act, _, _) ; passive(Act) )
             )
@@ -258,6 +267,7 @@ abuse(Kind, Act, Event) :-
         )
     ;   memberchk(Kind, [coercion, threat, prosecution])
     ->  ( thing_acts(Event) -> Kind == coercion, suffers(Event) ; true ),
+        ( Kind == prosecution -> powerful(Event) ; true ),
         ( Kind == coercion ; suffers(Event) ; Kind == threat, official(Event) )
     ;   powerful(Event),
         \+ ( has(Act, taking), Event.nouns == [], member(Actor, Event.actors),
@@ -269,7 +279,8 @@ abuse(Kind, Act, Event) :-
 suffers(Event) :-
     member(Noun, Event.recipients),
     (   animate(Event, recipient, Noun)
-    ->  \+ ( has(Noun, authority), \+ ( member(Cue, Event.cues), has(Cue, kind(violence)) ) ),
+    ->  \+ ( has(Noun, authority), \+ sort_of(Noun, monitor), \+ sort_of(Noun, civic),
+             \+ ( member(Cue, Event.cues), has(Cue, kind(violence)) ) ),
         \+ sort_of(Noun, offender)
     ;   owners(Noun, _)
     ),

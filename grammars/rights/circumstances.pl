@@ -19,10 +19,19 @@ date(Word, Year, Month, Text) :-
     (   between(First, Last, Digits),
         year(Digits, Found)
     ->  Year = Found
+    ;   Joint is Last + 1,                          % "between January and June 2023"
+        spelt(Joint, [and, to]),
+        Other is Joint + 1,
+        month(Other, Later),
+        once(( between(First, Last, Name), month(Name, Earlier) )),
+        Earlier < Later,
+        Digits is Other + 1,
+        year(Digits, Found)
+    ->  Year = Found
     ;   Year = 0
     ),
-    (   between(First, Last, Name),
-        month(Name, Number)
+    (   between(First, Last, Named),
+        month(Named, Number)
     ->  Month = Number
     ;   Month = 0
     ),
@@ -82,7 +91,7 @@ month(Word, Month) :-
 
 location(Word, Noun) :-
     setting(Word, Noun),
-    has(Noun, name),
+    ( has(Noun, name) ; dep(Noun, compound, Name), has(Name, name) ),   % "Tarsa village"
     place(Noun),
     up(Noun, pobj, Preposition),
     (   has(Preposition, locating)

@@ -186,6 +186,11 @@ understood(Label, Verb, Head, Noun) :-
     ->  (   Noun is Verb - 1,                       % "reports of guards beating them"
             has(Noun, party)
         ->  true
+        ;   has(Head, hearsay)                      % "reports of workers from Laos being held"
+        ->  once(( dep(Head, prep, Of), lemma(Of, of), dep(Of, pobj, Noun), party(Noun),
+                   Noun < Verb
+                 ; up(Head, dobj, Above), agent(Above, Noun)
+                 ))
         ;   up(Head, dobj, Above),
             agent(Above, Noun)
         )
@@ -303,7 +308,7 @@ agent(Verb, Noun) :-
                \+ aftermath(Verb, Preposition),
                \+ ( has(Noun, instrument), ( \+ has(Noun, party) ; Noun =:= Preposition + 1 ) ),
                \+ ( up(Preposition, _, Head), has(Head, noun), has_any(Head, [kind(_), thing]),
-                    \+ lemma(Verb, subject) )
+                    \+ lemma(Verb, subject), \+ ( has(Verb, ditransitive), up(Head, dobj, Verb) ) )
              ))
     ;   subject(Verb, Noun)
     ).

@@ -98,14 +98,18 @@ verb_event(Event) :-
         plain_act(Verb, Actors, Recipients)
     ),
     (   last(Nouns, Noun),
-        harm(Noun),
+        ( harm(Noun) ; has(Verb, be) ),
         \+ has_any(Verb, [kind(_), taking])
     ->  Named = Noun
     ;   Named = Verb
     ),
     stance(Named, Framed, Reporters),
     (   Kind == absent
-    ->  Stance = negated
+    ->  (   \+ finite(Verb, past),                  % "ensure that police do not use force"
+            stance(Verb, hypothetical, _)
+        ->  Stance = hypothetical
+        ;   Stance = negated
+        )
     ;   chain(Verb, Chain),
         member(Word, Chain),
         has(Word, trying),

@@ -92,7 +92,7 @@ sufferer(Verb, Party) :-
     ( has(Verb, undergoing) -> agent(Verb, Subject) ; subject(Verb, Subject) ),
     parties(Subject, Parties),
     member(Party, Parties),
-    \+ named_act(Verb, _).
+    ( worse_off(Verb) -> true ; \+ named_act(Verb, _) ).
 
 befalls(Lemma, Verb, Party, coercion) :-            % "children worked in the mines"
     minor(Party),
@@ -125,6 +125,8 @@ befalls(die, _, _, violence) :-                     % "48 persons died during th
     word(Cause),
     has(Cause, noun),
     has_any(Cause, [kind(violence), custodial]).
+befalls(die, _, Party, violence) :-
+    spelt(Party, [prisoner, detainee, inmate]).
 befalls(Lemma, Verb, Party, deprivation) :-         % "Roma faced barriers to education"
     memberchk(Lemma, [face, encounter, experience, suffer, endure, have, report]),
     \+ ( Lemma == report, ( has(Party, name) ; sort_of(Party, monitor) ) ),

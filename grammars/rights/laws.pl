@@ -20,6 +20,8 @@ legal(Verb) :-
         ;   passive(Verb),
             has(Verb, stipulating)
         )
+    ;   dep(Verb, acomp, Word),
+        lemma(Word, punishable)
     ;   \+ finite(Verb, past),
         (   phrase_of(Verb, Preposition, Law),
             spelt(Preposition, [under, by, in]),

@@ -67,6 +67,12 @@ noun_actors(Noun, Prepositions, Actors) :-
         ),
         \+ has(Noun, state)
     ;   stray_agent(Noun, Doer)
+    ;   up(Noun, pobj, In),                         % "police involvement in killings"
+        lemma(In, in),
+        up(In, prep, Share),
+        spelt(Share, [involvement, complicity, participation]),
+        ( modifier(Share, Doer) ; phrase_of(Share, Of, Doer), spelt(Of, [of, by]) ),
+        ( sort_of(Doer, authority) ; sort_of(Doer, offender) )
     ;   sharing(Noun, Head),                        % "attributed the killings to the army"
         ( up(Head, dobj, Verb) ; up(Head, nsubjpass, Verb) ; dep(Head, acl, Verb) ),
         oblique(Verb, Preposition, Doer),
@@ -126,7 +132,9 @@ stray_agent(Noun, Doer) :-
     up(By, _, Head),
     \+ passive(Head),
     \+ ( dep(Noun, poss, Owner), sort_of(Owner, authority) ),
-    \+ has_any(Head, [hearsay, law, topic, kind(prosecution), kind(criticism)]),
+    \+ has_any(Head, [law, topic, kind(prosecution), kind(criticism)]),
+    \+ ( has(Head, hearsay), \+ ( sort_of(Doer, offender), Head < Noun ),
+         \+ ( has(Doer, authority), has_any(Doer, [s, plural]), Head < Noun ) ),
     \+ ( has(Head, thing), \+ has(Head, measure), Head > Noun ),
     \+ ( between(Noun, By, Word), has(Word, hearsay) ).
 
@@ -141,7 +149,8 @@ next_phrase(Noun, Lemma, Preposition, Other) :-
            )
          )),
     lemma(Preposition, Lemma),
-    dep(Preposition, pobj, Other).
+    conjunct(Preposition, Joined),                  % "by or on behalf of"
+    dep(Joined, pobj, Other).
 
 doers(Noun, [First|More]) :-
     members(Noun, Members),
@@ -251,7 +260,7 @@ noun_recipients(Noun, Found) :-
             has(Be, be),
             dep(Be, attr, Other)
         ->  parties(Other, Found)
-        ;   dep(Victims, nummod, _),
+        ;   ( dep(Victims, nummod, _) ; noun_actors(Noun, [by], _) ),
             Found = [Victims]
         )
     ;   next_phrase(Noun, against, Against, Other),

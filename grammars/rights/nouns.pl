@@ -29,7 +29,8 @@ party(Noun) :-
         \+ place(Noun),
         \+ ( acronym(Noun), dep(Noun, nummod, _), \+ has(Noun, s) ),   % "10,000 SDG"
         \+ ( first_conjunct(Noun, First), up(First, pobj, Such), has(Such, listing),
-             up(Such, _, Kind), has(Kind, noun), \+ party(Kind) )   % "sites such as Facebook"
+             up(Such, _, Kind), has(Kind, noun),      % "sites such as Facebook"
+             \+ party(Kind), \+ has(Kind, suffered) )
     ;   has(Noun, noun),
         lemma(Noun, Lemma),
         member(Ending, [ists, ians, ees, ers, ors, smen, women]),

@@ -103,8 +103,8 @@ listed(Noun, Item) :-                               % "persons with disabilities
     phrase_of(Noun, Preposition, Inner),
     \+ has(Preposition, listing),
     (   has(Inner, party)
-    ->  has(Inner, base),
-        has(Noun, s)
+    ->  has(Noun, s),
+        ( has(Inner, base) ; has(Noun, part) )
     ;   \+ has(Inner, name)
     ),
     conjunct(Inner, Item),

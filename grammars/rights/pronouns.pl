@@ -40,6 +40,12 @@ referent(Pronoun, Referent) :-
             memberchk(Referent, Candidates)
         ->  \+ ( Number == plural, object(Earlier, Other), Other \== Referent,
                  memberchk(Other, Candidates), \+ sort_of(Referent, authority) )
+        ;   dep(Head, advcl, Earlier),              % "while women made up half, they earned less"
+            own_subject(Earlier, Referent),
+            memberchk(Referent, Candidates),
+            has(Referent, exposed),
+            \+ has(Head, negative)
+        ->  true
         ;   Number \== plural,
             up(Head, ccomp, Saying),
             subject(Saying, Referent),

@@ -129,6 +129,9 @@ due(Verb) :-
     has(Verb, inaction).
 due(Verb) :-
     (   has(Verb, duty)
+    ;   lemma(Verb, respond),
+        oblique(Verb, _, Plea),
+        ( harm(Plea) ; spelt(Plea, [complaint, allegation, request, call, incident, report]) )
     ;   spelt(Verb, [take, make, conduct, 'carry out']),
         object(Verb, Object),
         has(Object, duty)
@@ -148,6 +151,7 @@ overpowers(Verb) :-
     (   agent(Verb, _)
     ->  by_authority(Verb)
     ;   object(Verb, Object),
+        \+ absent(Object, _),
         ( parties(Object, [Party|_]) ; owners(Object, [Party|_]) ),
         powerless(Party)
     ).
@@ -222,7 +226,7 @@ sense(Lemma, Verb, Object, coercion) :-             % "police picked up the edit
     memberchk(Lemma, ['pick up', 'turn away']),
     parties(Object, [Party|_]),
     agent(Verb, Agent),
-    ( sort_of(Agent, authority) ; has(Agent, provider) ),
+    ( sort_of(Agent, authority) ; has(Agent, provider) ; passive(Verb), has(Agent, s) ),
     ( sort_of(Party, civic) ; Lemma == 'turn away', \+ sort_of(Party, offender) ).
 sense(send, Verb, Object, coercion) :-              % "sent them to labor camps"
     people(Object),
@@ -278,7 +282,7 @@ sense(try, Verb, Object, prosecution) :-            % "tried civilians in milita
     \+ complement(Verb, xcomp, _).
 sense(Lemma, _, Object, coercion) :-                % "enforced a curfew"
     memberchk(Lemma, [enforce, implement]),
-    spelt(Object, [curfew, censorship, blockade, crackdown, lockdown]).
+    spelt(Object, [curfew, censorship, blockade, crackdown, lockdown, 'capital punishment']).
 sense(implement, _, Object, coercion) :-
     lemma(Object, restriction).
 sense(exceed, Verb, Object, failure) :-
@@ -306,6 +310,9 @@ sense(Lemma, Verb, Object, coercion) :-             % "used the sedition law aga
     lemma(Against, against),
     \+ sort_of(Other, offender),
     ( people(Other) ; lemma(Other, those) ).
+sense(cancel, Verb, Object, deprivation) :-         % "cancelled the union's registration"
+    spelt(Object, [registration, passport, permit, accreditation]),
+    by_authority(Verb).
 sense(claim, _, Object, violence) :-
     lemma(Object, life).
 sense(Lemma, Verb, Object, coercion) :-             % "put them in a cell"
@@ -359,7 +366,13 @@ sense(Lemma, Verb, Object, deprivation) :-          % "denied them a permit"
     \+ ( object_act(Verb, Path), last(Path, Good),
          has_any(Good, [right, kind(aid), kind(protection), kind(concession)]) ),
     (   people(Object),
-        ( Lemma == deny, \+ complement(Verb, ccomp, _) ; object(Verb, Other), Other \== Object )
+        (   Lemma == deny,
+            \+ complement(Verb, ccomp, _)
+        ;   object(Verb, Other),
+            Other \== Object
+        ;   parties(Object, [Party|_]),             % "schools rejected Romani pupils"
+            has(Party, exposed)
+        )
     ;   dep_in(Object, [compound, nmod], Receiver),
         has(Receiver, party),
         has(Receiver, s)

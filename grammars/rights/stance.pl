@@ -307,6 +307,7 @@ link(Label, Word, Verb, hypothetical) :-            % "to prevent torture"
     has_any(Verb, [averting, stipulating]),
     \+ ( Label == prep, \+ spelt(Word, [from, against, for, as, on, to, with]) ),
     \+ ( Label \== prep, party(Word) ),
+    \+ achieved(Word, Verb),
     \+ governor(Word, Verb),
     \+ ( has(Verb, averting), \+ has(Verb, prohibition), negated(Verb) ).
 link(Label, Word, Head, hypothetical) :-            % "urged them to", "in order to"

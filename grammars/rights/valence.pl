@@ -32,6 +32,9 @@ cues(Verb, Nouns, Cues) :-
         ;   \+ has(Verb, negative),                 % "used children in support roles"
             \+ include(harmful, Paths, [_|_]),
             sense(Verb, coercion)
+        ;   worse_off(Verb),                        % "received lower wages than men"
+            \+ has(Verb, negative),
+            \+ include(harmful, Paths, [_|_])
         )
     ->  Nouns = []
     ;   \+ has_any(Verb, [kind(_), taking]),
@@ -51,7 +54,7 @@ cues(Verb, Nouns, Cues) :-
 
 counts(Nouns, Manner, Word) :-
     (   is_cue(Word)
-    ->  true
+    ->  \+ ( lemma(Word, give), dep(Word, dobj, Told), has(Told, hearsay), \+ negated(Word) )
     ;   Nouns-Manner == []-[],
         sense(Word, _)
     ).

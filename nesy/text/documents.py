@@ -237,7 +237,7 @@ def _page_text(page: str) -> str:
     from lxml import etree
 
     tree = html_text.parse_html(page)
-    etree.strip_elements(tree, "sup", "del", "template", with_tail=False)
+    etree.strip_elements(tree, "title", "nav", "sup", "del", "template", with_tail=False)
     etree.strip_tags(tree, "a", "b", "em", "i", "mark", "strong", "u")  # they may part a word
     for line_break in tree.iter("br"):  # it may fall within a sentence
         line_break.tag, line_break.text = "span", _LINE_BREAK

@@ -29,13 +29,18 @@ _ACTIVE = r"(?P<failed>(?:(?:did |does |do )?not|fail(?:ed|s)? to|refused? to) )
 _PASSIVE = r"(?P<failed>not )?(?:been )?<done>(?: against| on| at)?(?: by (?P<actor>.+))?"
 _TO = "(?: against| on| at| with)?"
 _ROLE = "(?P<role>perpetrator|victim|supporter|beneficiar(?:y|ie))s?"
+_HARMS = "(?:human rights )?(?:abuses|violations|crimes|harms)"
 _FORMS = (  # what is asked for, and the question with <act> or <done> for its verb
     ("", rf"who {_BE} (?:the |an? )?{_ROLE}"),
     ("act", rf"what {_DO} (?P<actor>.+?) (?:do|done|doing)(?: to (?P<recipient>.+))?"),
-    ("act", r"what (?:has )?happened to (?P<recipient>.+)"),
+    ("act", r"what (?:has )?happened(?: to (?P<recipient>.+))?"),
+    ("act", rf"wh(?:at|ich) (?P<harms>{_HARMS}) {_DO} (?P<actor>.+?) commit(?:ted)?"),
+    ("actor", rf"who {_BE} (?:responsible|to blame) for (?P<harms>.+)"),
     ("count", rf"how many (?P<recipient>.+?) {_BE} {_PASSIVE}"),
     ("count", rf"how many (?P<recipient>.+?) {_DO} (?P<actor>.+?) {_ACTIVE}"),
-    ("recipient", rf"who {_BE} {_PASSIVE}"),
+    ("recipient", rf"(?:who|which (?P<recipient>.+?)) {_BE} {_PASSIVE}"),
+    ("recipient", rf"which (?P<recipient>.+?) {_DO} (?P<actor>.+?) {_ACTIVE}{_TO}"),
+    ("actor", rf"which (?P<actor>.+?) {_ACTIVE}{_TO}(?: (?P<recipient>.+))?"),
     ("actor", rf"who {_BE} (?P<recipient>.+?) <done> by"),
     ("actor", rf"by whom {_BE} (?P<recipient>.+?) <done>"),
     ("actor", rf"who (?:(?:has|have|had|is|are|was|were) )?{_ACTIVE}{_TO}(?: (?P<recipient>.+))?"),
@@ -128,8 +133,11 @@ def _read(question: str, lexicon: Lexicon) -> _Question:
                 marked = " ".join([*tokens[:at], mark, *tokens[at + length :]]) if verb else text
                 if (match := re.fullmatch(form, marked)) and (not verb or mark in form):
                     asked = _question(asks, match.groupdict(), verb.lemma if verb else "", setting)
-                    light = verb and "inflicting" in verb.classes
-                    return _by_its_noun(asked, lexicon) if light else asked
+                    if harms := match.groupdict().get("harms"):
+                        general = re.fullmatch(_HARMS, plain(harms))
+                        asked = replace(asked, verb="harm", recipient=None if general else harms)
+                    light = harms or (verb and "inflicting" in verb.classes)
+                    return _by_its_noun(asked, lexicon) if light else _to_whom(asked, lexicon)
     raise NesyError(
         "\n  ".join([f"nesy cannot read the question {question!r}. It reads:", *EXAMPLES])
     )
@@ -153,6 +161,15 @@ def _by_its_noun(asked: _Question, lexicon: Lexicon) -> _Question:
     return replace(asked, verb=noun.lemma, recipient=next(iter(against), None))
 
 
+def _to_whom(asked: _Question, lexicon: Lexicon) -> _Question:
+    """The recipient of "Who denied access to the lawyers?" is the lawyers."""
+    thing, _, whom = (asked.recipient or "").partition(" to ")
+    noun = lexicon.senses.get(plain(thing), {}).get("noun")
+    return (
+        replace(asked, recipient=whom) if whom and noun and "party" not in noun.classes else asked
+    )
+
+
 def _tells(event: Event, asked: _Question, acts: Aliases) -> bool:
     """Whether the event is of the act that is asked about. To fail to protect is not to protect."""
     if not asked.verb:
@@ -164,7 +181,8 @@ def _tells(event: Event, asked: _Question, acts: Aliases) -> bool:
         return event.relation == "support"
     if asked.verb in _HARM and event.perpetrator is not None:
         return True
-    return event.kind != "failure" and acts[event.act] == acts[asked.verb]
+    told = acts[event.act], event.act.partition(" ")[0]  # "shoot dead" is "kill" and "shoot"
+    return event.kind != "failure" and acts[asked.verb] in told
 
 
 def _naming(phrase: str | None, aliases: Aliases, lexicon: Lexicon) -> Callable[[str], bool]:

@@ -199,8 +199,8 @@ def _mend_verb(words: list[Word], at: int) -> None:
         word.head = next(
             (each for each in above if words[each - 1].sense.form == "past"), word.head
         )
-    elif _is_infinitive(words, at) and (use := _use_above(words, word.head)):
-        word.head = use  # "used laws protecting the state to silence critics"
+    elif _is_infinitive(words, at) and (use := _use_above(words, at)):
+        word.head, word.label = use, "xcomp"  # "used laws protecting order to gag critics"
     elif subject := _subject_of_modal(words, at):
         words[subject - 1].head, head.head, head.label = at, subject, "acl"
         word.head, word.label = 0, "root"  # "judges found to have erred may be fined"
@@ -212,10 +212,12 @@ def _mend_verb(words: list[Word], at: int) -> None:
 
 
 def _use_above(words: list[Word], at: int) -> int:
-    """The verb "use" or the like, if the word at `at` describes its object."""
-    above = _above(words, at)
-    uses = words[at - 1].label == "acl" and above[1:] and words[above[1] - 1].has("verb", "using")
-    return above[1] if uses else 0
+    """The verb "use" or the like, if the word at `at` is part of a clause about its object."""
+    path = _above(words, at)
+    for clause, use in zip(path, path[2:], strict=False):
+        if words[clause - 1].label in ("acl", "relcl") and words[use - 1].has("verb", "using"):
+            return use
+    return 0
 
 
 def _subject_of_modal(words: list[Word], at: int) -> int:

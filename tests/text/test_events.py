@@ -77,11 +77,21 @@ def test_the_page_marks_the_parties_and_keeps_text_as_text():
         ("When were the students arrested?", "2019-05-03 (alleged)"),
         ("How many students were arrested?", "12 students (alleged)"),
         ("What happened to the refugees?", "help (red cross → refugees)"),
+        ("What happened in Moundou?", "arrest (police → students) (alleged)"),
+        ("Which journalists were detained?", "journalists (alleged)"),
+        ("Which police detained journalists?", "riot police (alleged)"),
+        ("Who is responsible for the torture of the monks?", "guards (alleged)"),
+        ("What abuses did the guards commit?", "torture (guards → monks) (alleged)"),
         ("Who are the victims in Peru?", "journalists (alleged); monks (alleged)"),
     ],
 )
 def test_a_question(question, answer):
     assert nesy.ask(REPORTS, question).text == answer
+
+
+def test_a_recommendation_is_no_denial():
+    text = "The state should ensure that police do not use excessive force against protesters."
+    assert nesy.ask(text, "Did the police use excessive force?").text == "The text does not say."
 
 
 def test_the_army_is_not_a_rebel_army():

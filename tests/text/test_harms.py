@@ -69,7 +69,7 @@ Men claiming to be police detained the blogger. | men | blogger
 The woman was raped and later rescued by police. | | woman
 The woman was arrested and beaten by police. | police | woman
 The judge's assassination shocked the country. | | judge
-Victims of police abuse feared reprisals. | police |
+Victims of police abuse feared reprisals. | police | victims
 A detainee killed himself in custody. | |
 Police seized two tons of cocaine. | |
 The minister attacked the opposition in a speech. | |
@@ -126,6 +126,16 @@ In May Human Rights Watch reported that guards beat a monk. | guards | monk
 Police tear-gassed hospital staff. | police | hospital staff
 A man died in police custody. | | man
 Witnesses said they beat the monks. | | monks
+There were reports of torture and cruel punishment by the Taliban. | taliban |
+There were reports of torture by NGOs and lawyers. | |
+There were allegations of police involvement in killings. | police |
+Violence against minors was punishable by imprisonment. | |
+The army did not respond to a request for comment. | |
+The ministry declined to comment. | |
+The panel has reasonable grounds to believe that troops executed civilians. | troops | civilians
+There is no reason to believe that troops executed civilians. | |
+Charities were denied access to the camps by local authorities. | local authorities | charities
+Police shot dead two students. | police | students
 """
 ROWS = [[cell.strip() for cell in line.split("|")] for line in CASES.strip().splitlines()]
 
