@@ -38,7 +38,8 @@ animate(_, recipient, Noun) :-
     party(Noun),
     \+ ( has(Noun, place), \+ has(Noun, body) ),
     \+ ( first_conjunct(Noun, First), up(First, pobj, Preposition),
-         spelt(Preposition, [in, under, over, across, near, inside, outside]) ),
+         spelt(Preposition, [in, under, over, across, near, inside, outside]),
+         \+ ( up(Preposition, prep, Share), content(Share, First) ) ),
     !.
 animate(Event, recipient, Noun) :-
     (   has(Event.head, personal)
@@ -106,7 +107,8 @@ enforcement(Event, Act, Kind) :-
         (   sort_of(Noun, offender)
         ;   sort_of(Noun, authority),
             \+ has(Noun, name),
-            \+ sort_of(Noun, elected)
+            \+ sort_of(Noun, elected),
+            \+ habitual(Event)
         ;   spelt(Noun, [suspect, defendant]),
             \+ habitual(Event)
         )
@@ -202,7 +204,10 @@ abuse(violence, Act, Event) :-
     ;   true
     ).
 abuse(attempt, _, Event) :-
-    ( suffers(Event) ; right_at_stake(Event) ),
+    (   ( suffers(Event) ; right_at_stake(Event) )
+    ;   official(Event),
+        has(Event.head, causing)
+    ),
     (   member(Cue, Event.cues),
         has(Cue, kind(violence))
     ->  \+ thing_acts(Event)
@@ -220,7 +225,10 @@ abuse(failure, _, Event) :-
     \+ ( dep(Event.head, aux, Can), spelt(Can, [can, could]), member(Actor, Event.actors),
          \+ sort_of(Actor, authority) ),
     (   member(Cue, Event.cues),
-        ( has_any(Cue, [duty, right, kind(prosecution), prohibition]) ; sense(Cue, failure) )
+        (   has_any(Cue, [duty, right, kind(prosecution), prohibition])
+        ;   sense(Cue, Sense),
+            memberchk(Sense, [failure, prosecution])
+        )
     ;   ( suffers(Event) ; official(Event) ),
         member(Cue, Event.cues),
         spelt(Cue, [refuse, refusal, fail]),

@@ -151,7 +151,7 @@ noun_cue(Noun, Cue) :-
         conjunct(First, Cue),
         (   has(Cue, harmful)
         ;   has(Cue, harsh),
-            lemma(Noun, condition)
+            spelt(Noun, [condition, tactic, treatment])
         )
     ->  true
     ).

@@ -109,6 +109,13 @@ before(Word, Before) :-
     ;   Before = Last
     ).
 
+understood(conj, Verb, Head, Noun) :-               % "reported that men working abroad became"
+    has(Head, saying),
+    \+ joined_by(Verb, _),
+    dep(Head, ccomp, Clause),
+    Clause < Verb,
+    \+ tense(Clause, _),
+    own_subject(Clause, Noun).
 understood(conj, Verb, Head, Noun) :-
     has_any(Head, [verb, adjective]),
     \+ ( dep(Verb, auxpass, _), \+ follows(Verb, conjunction), \+ passive(Head) ),
@@ -133,7 +140,8 @@ understood(conj, Verb, Head, Noun) :-
     ->  agent(Main, Noun)
     ;   subject(Head, Noun)
     ).
-understood(ccomp, Verb, Head, Noun) :-              % "reported girls as young as six were sold"
+understood(Label, Verb, Head, Noun) :-              % "reported girls as young as six were sold"
+    ( Label == ccomp ; Label == conj, \+ joined_by(Verb, _) ),
     has(Head, saying),
     tense(Verb, _),
     dep(Head, dobj, Noun),
@@ -356,7 +364,9 @@ object(Verb, Noun) :-                               % "the man whom police arres
     \+ ( dep_in(First, [prep, advmod], Where), Where < Subject ),
     antecedent(Verb, Noun).
 object(Verb, Noun) :-                               % "allowed prisoners to write"
-    ( has_any(Verb, [directing, ditransitive, personal, kind(praise)]) ; lemma(Verb, leave) ),
+    (   has_any(Verb, [directing, ditransitive, personal, kind(praise)])
+    ;   spelt(Verb, [leave, hold])
+    ),
     complement(Verb, Label, Clause),
     memberchk(Label, [ccomp, oprd, xcomp]),
     \+ tense(Clause, _),

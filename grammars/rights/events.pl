@@ -263,6 +263,7 @@ reported_by_sufferers(Noun, Sufferers) :-           % "journalists reported hara
     \+ ( member(Each, Sufferers), sort_of(Each, authority) ),
     (   lemma(Verb, complain)
     ;   spelt(Noun, [harassment, intimidation, threat, pressure]),
+        \+ ( member(Each, Sufferers), has(Each, name), \+ has(Each, s), sort_of(Each, monitor) ),
         ( noun_roles(Noun, [_|_], _) ; dep(Noun, amod, Whose), has(Whose, authority) )
     ;   \+ ( member(Each, Sufferers),
              ( has(Each, name), has(Each, base) ; sort_of(Each, monitor) ) )

@@ -45,7 +45,7 @@ noun_actors(Noun, Prepositions, Actors) :-
         \+ ( lemma(Preposition, from), \+ has(Noun, felt) ),
         \+ ( dep(Noun, poss, Owner), sort_of(Owner, authority), \+ has(Noun, suffered) ),
         \+ ( up(Preposition, _, Other), has_any(Other, [hearsay, thing, law, topic, undergoing]),
-             \+ has(Other, measure) ),
+             \+ has(Other, measure), \+ harm(Other) ),
         \+ ( lemma(Preposition, from), up(Preposition, _, Other), has(Other, party) )
     ;   sharing(Noun, Head),                        % "abuses committed by"
         dep_in(Head, [acl, relcl], Verb),
@@ -130,11 +130,12 @@ laborers(Noun, [Party|_]) :-                        % "forced labor by children"
 stray_agent(Noun, Doer) :-
     next_phrase(Noun, by, By, Doer),
     up(By, _, Head),
-    \+ passive(Head),
+    \+ ( passive(Head), \+ ( has(Head, doing), Head > Noun ) ),
     \+ ( dep(Noun, poss, Owner), sort_of(Owner, authority) ),
-    \+ has_any(Head, [law, topic, kind(prosecution), kind(criticism)]),
-    \+ ( has(Head, hearsay), \+ ( sort_of(Doer, offender), Head < Noun ),
-         \+ ( has(Doer, authority), has_any(Doer, [s, plural]), Head < Noun ) ),
+    \+ ( has(Head, noun), has_any(Head, [law, topic, kind(prosecution), kind(criticism)]),
+         \+ harm(Head) ),
+    \+ ( has(Head, hearsay),
+         \+ ( Head < Noun, ( sort_of(Doer, offender) ; sort_of(Doer, authority) ) ) ),
     \+ ( has(Head, thing), \+ has(Head, measure), Head > Noun ),
     \+ ( between(Noun, By, Word), has(Word, hearsay) ).
 
@@ -143,7 +144,8 @@ stray_agent(Noun, Doer) :-
 next_phrase(Noun, Lemma, Preposition, Other) :-
     once(( near(Noun, 14, Preposition),
            (   lemma(Preposition, Lemma)
-           ;   predicate(Preposition)
+           ;   predicate(Preposition),
+               \+ ( has(Preposition, doing), passive(Preposition) )
            ;   up(Preposition, nsubj, _)
            ;   has_any(Preposition, [stop, setting, subordinator, relative])
            )

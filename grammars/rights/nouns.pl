@@ -33,7 +33,7 @@ party(Noun) :-
              \+ party(Kind), \+ has(Kind, suffered) )
     ;   has(Noun, noun),
         lemma(Noun, Lemma),
-        member(Ending, [ists, ians, ees, ers, ors, smen, women]),
+        member(Ending, [ists, ians, ees, ers, ors, smen, women, '-year-old', '-year-olds']),
         sub_atom(Lemma, _, _, 0, Ending)
     ->  true
     ;   has(Noun, noun),                            % "the distributor censored"
@@ -147,7 +147,12 @@ content(Noun, Inner) :-
     ),
     \+ has(Noun, name),
     phrase_of(Noun, Of, Inner),
-    lemma(Of, of),
+    (   lemma(Of, of)
+    ;   lemma(Of, in),                              % "one in four children"
+        has(Noun, number),
+        dep(Inner, nummod, _),
+        has(Inner, party)
+    ),
     !.
 
 %!  absent(+Noun, -Negation) is semidet.

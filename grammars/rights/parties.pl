@@ -101,6 +101,7 @@ listed(Noun, Item) :-                               % "killed 14 persons, includ
 listed(Noun, Item) :-                               % "persons with disabilities, and women"
     has(Noun, party),
     phrase_of(Noun, Preposition, Inner),
+    Preposition > Noun,
     \+ has(Preposition, listing),
     (   has(Inner, party)
     ->  has(Noun, s),

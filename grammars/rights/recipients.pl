@@ -46,6 +46,7 @@ recipients(Verb, Nouns, Kind, Found) :-
         exclude(no_person, Members, Found)
     ;   named(Object, Found)
     ->  \+ ( \+ forceful(Kind), own(Object) ),
+        \+ ( lemma(Verb, use), target(Verb, [against], named, _) ),
         \+ ( Kind == consultation, place(Object), target(Verb, [with], named, _) ),
         \+ ( has(Verb, light), \+ forceful(Kind), target(Verb, [to, with, against], named, _) )
     ;   has(Verb, personal),
@@ -116,6 +117,7 @@ harmed(Verb, Nouns, Kind, Found) :-
         concrete_object(Verb, Nouns, Object)
     ->  members(Object, Found)
     ;   has_any(Verb, [mutual, depriving, kind(consultation), kind(cooperation)]),
+        \+ sense(Verb, coercion),
         target(Verb, [with], named, Found)
     ;   Kind == violence,
         ( target(Verb, [at], parties, Found) ; target(Verb, [against, on, upon], members, Found) )

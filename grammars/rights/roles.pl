@@ -111,7 +111,7 @@ source(Verb, Actors) :-
     spelt(Preposition, [by, from, 'at the hands of']),
     parties(Noun, Actors),
     up(Preposition, _, Above),
-    ( has(Above, verb) ; has(Above, kind(_)) ).
+    has_any(Above, [verb, kind(_), listing]).
 
 verb_actors(Verb, Nouns, Actors) :-
     (   \+ has_any(Verb, [kind(_), taking]),

@@ -92,10 +92,11 @@ marks(Label, Word, _, Frame) :-
     ;   has(Word, possible),
         Frame = hypothetical
     ).
-marks(prep, Preposition, _, Frame) :-
+marks(prep, Preposition, Verb, Frame) :-
     lemma(Preposition, 'according to'),
     dep(Preposition, pobj, Source),
-    (   law(Source)
+    (   law(Source),
+        \+ ( has(Source, name), finite(Verb, past) )
     ->  Frame = hypothetical
     ;   attributed(Source, Frame)
     ).
@@ -296,7 +297,7 @@ link(Label, Word, Noun, Frame) :-                   % "reports that", "the risk 
     ;   has_any(Noun, [topic, law, legal]),
         \+ ( Label == prep, lemma(Word, by) ),
         \+ ( lemma(Word, of), has(Noun, course) ),
-        \+ ( has(Noun, authority), has(Word, ing) ),
+        \+ ( has(Noun, authority), ( has(Word, ing) ; has(Noun, s) ) ),
         \+ tense(Word, past),
         \+ used_for(Word, _),
         Frame = hypothetical

@@ -61,6 +61,9 @@ target(Head, Prepositions, Test, Found) :-
                                      \+ ( object(Head, Other), party(Other) ),
                                      sort_of(Noun, monitor) ) ),
     \+ agent_phrase(Preposition),
+    \+ ( lemma(Preposition, of),                    % "with the support of officials"
+         up(Preposition, prep, Help), has(Help, positive),
+         up(Help, pobj, With), lemma(With, with) ),
     \+ ( up(Preposition, prep, Speech), has(Speech, about) ),
     call(Test, Noun, Found),
     Found \== [].

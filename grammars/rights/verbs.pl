@@ -35,7 +35,11 @@ passive(Verb) :-
     ;   ( dep(Verb, aux, Helper) ; up(Verb, xcomp, Helper), \+ dep(Verb, aux, _) ),
         has_any(Helper, [be, staying])
     ->  true
-    ;   ( has(Verb, personal) ; has(Verb, participle), has(Verb, kind(coercion)) ),
+    ;   (   has(Verb, personal)
+        ;   lemma(Verb, subject)
+        ;   has(Verb, participle),
+            has(Verb, kind(coercion))
+        ),
         \+ has(Verb, intransitive),                 % "five dead and 17 children injured"
         dep(Verb, nsubj, Subject),
         \+ dep(Verb, aux, _),
@@ -45,6 +49,7 @@ passive(Verb) :-
     ->  true
     ;   \+ dep_in(Verb, [nsubj, aux], _),
         up(Verb, Label, Head),
+        \+ ( lemma(Verb, shoot), near(Verb, 1, At), lemma(At, at) ),
         \+ ( has(Verb, intransitive),
              \+ ( has(Verb, participle), has(Verb, kind(violence)) ),
              \+ ( Label == conj, has_any(Verb, [kind(violence), kind(threat)]),
@@ -161,6 +166,8 @@ chain(Verb, Words) :-
 lead(Verb, Words) :-
     findall(Word,
             (   dep_in(Verb, [neg, advmod, preconj, aux, auxpass], Word)
+            ;   dep(Verb, advmod, Manner),          % "did not wilfully or knowingly kill"
+                dep(Manner, neg, Word)
             ;   up(Verb, pcomp, Word),
                 has(Word, negation)
             ),

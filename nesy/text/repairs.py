@@ -3,12 +3,14 @@
 import dataclasses
 import itertools
 import re
+from collections.abc import Iterator
 
 from nesy.text.lexicon import Lexicon
 from nesy.text.words import Word
 
 _SUBJECTS = ("nsubj", "nsubjpass", "expl", "csubj", "csubjpass")
 _PLAIN_VERBS = {"base": "include", "s": "includes", "past": "attacked", "ing": "attacking"}
+_BEFORE_VERBS = ("and", "or", "to", ",", "not", "always", "law", "laws")
 _LGBTI = {"gay", "bisexual", "transgender", "transsexual", "queer", "intersex", ",", "and", "or"}
 _MODIFIER = re.compile(r".*-[a-z]+(?:ed|ing|run|held)")
 
@@ -23,8 +25,10 @@ def spell_out(words: list[Word]) -> None:
             word.shown = "local"  # "Tamil-speaking"
         elif "-" in word.shown and _is_past_act(word):
             word.shown = "attacked"  # "tear-gassed"
-        elif word.text == "incommunicado" and not after.has("noun", "negative"):
-            word.shown = "secretly"
+        elif word.text == "incommunicado" and after.has("noun", "negative"):
+            word.shown = "secret"
+        elif after.text == "incommunicado":
+            after.shown = "secretly"
         elif word.has("adjective", "harmful") and after.has("noun", "negative"):
             word.shown = "compulsory"  # "forced disappearance"
         elif word.has("preposition", "guise"):
@@ -43,6 +47,7 @@ def spell_out(words: list[Word]) -> None:
             _insert(words, at, "that")
         elif _ends_opening_date(words, at):
             _insert(words, at, ",")
+    _show_verbs_of_lists(words)
     _repeat_opening(words)
 
 
@@ -55,6 +60,22 @@ def _shorten_lgbti(words: list[Word]) -> None:
                 words[at : at + len(run) + 1] = [
                     dataclasses.replace(run[1], start=word.start, end=run[-1].end)
                 ]
+
+
+def _show_verbs_of_lists(words: list[Word]) -> None:
+    """In "to harass, arrest, and abuse critics", one word can only be a verb, so all are verbs."""
+    for at in (at for at, word in enumerate(words) if word.text == "to"):
+        verbs: list[Word] = []
+        for before, word in itertools.pairwise(words[at:]):
+            if word.text in (",", "and", "or"):
+                continue
+            listed = before.text in (",", "and", "or") if verbs else True
+            if not (listed and word.has("verb", "negative") and word.senses["verb"].form == "base"):
+                break
+            verbs.append(word)
+        if len(verbs) > 1 and any(len(verb.senses) == 1 for verb in verbs):
+            for verb in verbs:
+                verb.shown = "punish"
 
 
 def _insert(words: list[Word], at: int, text: str) -> None:
@@ -117,29 +138,39 @@ def _opens_list(word: Word) -> bool:
     return listing or (word.has("verb", "stipulating") and not word.may_be("noun"))
 
 
-def show_missed_verb(words: list[Word]) -> bool:
-    """Show a plainer verb for a listed one that was parsed as a noun, if there is one."""
-    missed = _verb_in_phrase(words) or _verb_of_sentence(words)
-    if missed:
-        missed.shown = _PLAIN_VERBS[missed.senses["verb"].form]
-    return missed is not None
+def show_misread(words: list[Word]) -> bool:
+    """Show plainer words for listed ones that were parsed as what they cannot be, if any were."""
+    verbs = list(_verbs_in_phrases(words)) or list(filter(None, [_verb_of_sentence(words)]))
+    for verb in verbs:
+        verb.shown = _PLAIN_VERBS[verb.senses["verb"].form]
+    people = [
+        w for w in words if w.part == "verb" and w.has("noun", "party") and len(w.senses) == 1
+    ]
+    for noun in people:
+        noun.shown = "teachers" if noun.senses["noun"].form == "s" else "teacher"
+    helped = [words[word.head - 1] for word in words if word.label == "aux"]
+    manners = [word for word in helped if word.part == "adverb" and word.text.endswith("ly")]
+    for adverb in manners:
+        adverb.shown = "intentionally"  # "did not wilfully or knowingly kill"
+    return bool(verbs or people or manners)
 
 
-def _verb_in_phrase(words: list[Word]) -> Word | None:
-    subjects = {words[word.head - 1] for word in words if word.label == "nsubj"}
-    for before, word, after in zip(words, words[1:], words[2:], strict=False):
+def _verbs_in_phrases(words: list[Word]) -> Iterator[Word]:
+    subjects = [(at, word.head) for at, word in enumerate(words, 1) if word.label == "nsubj"]
+    for at, (before, word, after) in enumerate(zip(words, words[1:], words[2:], strict=False), 2):
+        if word.label == "amod" and _is_past_act(word):
+            awaited = any(noun < at <= verb for noun, verb in subjects)
+            follows = awaited and before.part in ("comma", "adverb", "name")
+            if follows or _may_end_subject(before) or any(verb == at for _, verb in subjects):
+                yield word  # "constraints limited women's freedom"
         nominal = word.part in ("noun", "adjective") or word.label == "amod"
-        finite = word in subjects or _may_end_subject(before)
-        if word.label == "amod" and finite and _is_past_act(word):
-            return word  # "constraints limited women's freedom"
-        if nominal and word.has("verb", "negative"):
+        if nominal and (word.has("verb", "negative") or word.has("verb", "duty")):
             form = word.senses["verb"].form
-            if form == "base" and len(word.senses) == 1 and before.text in ("and", "or", "to"):
-                return word  # "to threaten and harass activists"
             people = after.has("noun", "party") and not after.has("noun", "undergoing")
-            if form == "ing" and before.part == "verb" and people:
-                return word  # "denied beating prisoners"
-    return None
+            if form == "base" and len(word.senses) == 1 and before.text in _BEFORE_VERBS:
+                yield word  # "to threaten and harass activists"
+            elif form == "ing" and before.part == "verb" and people:
+                yield word  # "denied beating prisoners"
 
 
 def _is_past_act(word: Word) -> bool:

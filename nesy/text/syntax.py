@@ -7,7 +7,7 @@ from typing import Any
 
 from nesy.text import model
 from nesy.text.lexicon import Lexicon, Sense
-from nesy.text.repairs import join_particles, mend, show_missed_verb, spell_out
+from nesy.text.repairs import join_particles, mend, show_misread, spell_out
 from nesy.text.words import Word
 
 _TAGS = {  # Penn Treebank tag -> part of speech and form
@@ -39,7 +39,7 @@ def analyse(sentences: Sequence[list[Word]], lexicon: Lexicon) -> None:
     for words in sentences:
         spell_out(words)
     _parse(sentences)
-    _parse([words for words in sentences if show_missed_verb(words)])
+    _parse([words for words in sentences if show_misread(words)])
     for words in sentences:
         mend(words)
         join_particles(words, lexicon)

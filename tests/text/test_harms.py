@@ -136,6 +136,12 @@ The panel has reasonable grounds to believe that troops executed civilians. | tr
 There is no reason to believe that troops executed civilians. | |
 Charities were denied access to the camps by local authorities. | local authorities | charities
 Police shot dead two students. | police | students
+The army did not wilfully or knowingly kill civilians. | |
+Authorities continued to arrest, harass, and abuse journalists. | authorities | journalists
+Employers refused to hire Roma. | employers | roma
+One in four children suffered from malnutrition. | | children
+The government used security laws against activists. | government | activists
+The law bans torture, but police engaged in such practices with the help of officials. | police |
 """
 ROWS = [[cell.strip() for cell in line.split("|")] for line in CASES.strip().splitlines()]
 
