@@ -83,6 +83,12 @@ def test_a_step_that_another_input_sets_must_make_the_count_fall(learned, bare_a
     assert bare_answers(rules, theory, "X", "member(Step, [13, 0, -1]), f(100, Step, X)") == [9]
 
 
+def test_a_target_named_plus_is_not_defined_by_the_built_in(program_of, bare_answers):
+    pos = [(a, b, a + b) for a in range(5) for b in (0, 2, 3)]
+    theory = learn(program_of(""), "plus/3", pos=pos, invention=False)
+    assert bare_answers("", theory, "X", "plus(20, 30, X)") == [50]
+
+
 def test_a_count_upwards_must_rise(learned, bare_answers):
     rules = "add(A, B, C) :- C is A + B.  reached(A, B) :- A >= B.\n"
     starts = [(a, step, end) for a in (1, 4, 9) for step in (2, 3, 5) for end in (8, 17, 22)]

@@ -20,7 +20,6 @@ from nesy.induction.search.machines import visit
 _CLAUSES = 400  # with 100, noisy-alzheimer_amine loses 4 points and noisy-drugdrug 10
 _INPUTS = 1500  # at most
 _STEPS, _BATCH = 240, 24
-
 _FOLDS = 5
 _MOST_EXAMPLES = 20_000
 _UNITS = 20  # integer weights are in this fraction of a unit of log odds

@@ -116,6 +116,7 @@ def _directions(request: Request) -> Iterator[Direction]:
     every = range(len(head.places))
     choices = [head.positions(OUTPUT, CONSTANT) or (every[-1],)]
     if not head.positions(OUTPUT):
+        choices[:0] = [(every[-1],)] * request.bias.inferred  # an input with few values is no class
         choices += [(), (0,)] if request.recursion else []
     found = [
         Direction(inputs, outputs)

@@ -8,7 +8,18 @@ from typing import Any
 
 from nesy.induction.encoding.background import Background
 from nesy.induction.examples import Tuples
-from nesy.induction.modes import ANY, CONSTANT, INPUT, OUTPUT, Bias, Mode, Place, fill, slot
+from nesy.induction.modes import (
+    ANY,
+    CONSTANT,
+    INPUT,
+    OUTPUT,
+    Bias,
+    Mode,
+    Place,
+    fill,
+    indicator,
+    slot,
+)
 from nesy.induction.synthesis.language import Operation
 from nesy.percepts import Percept, names_image
 from nesy.terms import Term, subterms
@@ -48,7 +59,7 @@ def operations(
         found += _structures(pos[:200])
         constants += common
     if on_integers(background, bias, pos):
-        found += _ARITHMETIC
+        found += (each for each in _ARITHMETIC if indicator(each.goal) != bias.head.indicator)
     for value in constants:
         size = _UNASKED if value in ([], 0, 1) else 2
         constant = Operation(Term("=", slot(0), value), (_OUT,), size)

@@ -91,36 +91,33 @@ class Proposals:
                 either = _tail_call(one.calls[0], one), _tail_call(other.calls[0], other)
                 yield from (frozenset([*either, b]) for b in self._bases(one.needs, level - size))
         if self._mutual:
-            yield from self._partners(single(1), level - _DELAY)
+            yield from self._partners(level - _DELAY)
 
-    def _partners(self, skeletons: list[Skeleton], level: int) -> Iterator[Candidate]:
-        """Mutual recursion. Each step has one small guard or output, at most."""
-
-        def steps(size: int) -> list[Case]:
-            plain = [step for each in skeletons for step in self._steps(each, 0)]
-            if size == 0:
-                return plain
-            shared = {each: each.needs | self._parts(each) for each in skeletons}
-            return [step for each in skeletons for step in self._steps(each, 1)] + [
-                step.guarded(guard)
-                for step in plain
-                for guard in self._guards(step.skeleton, shared[step.skeleton], 1)
-                if not guard.results
-            ]
-
-        for size in range(min(level, 3)):
-            sized = cache(lambda n: steps(n) if n < 2 else [])
+    def _partners(self, level: int) -> Iterator[Candidate]:
+        """Mutual recursion, with small steps and a small base in one predicate or in both."""
+        for size in range(max(level - 2, 0), min(level, 3)):
             rings = [
                 [replace(one, callee=1), replace(other, owner=1)]
-                for pair in _pairs(sized, size)
+                for pair in _pairs(self._small_steps, size)
                 for one, other in permutations(pair)
             ]
             if size == 1 and self._vocabulary.negation:
-                rings += [_switch(step) for step in steps(1) if step.guards]
+                rings += [_switch(step) for step in self._small_steps(1) if step.guards]
             for ring in rings:
-                for base in self._ends(ring[0].skeleton, level - size) * (level - size <= 2):
+                for base in self._ends(ring[0].skeleton, level - size):
                     other = replace(base, owner=1)
                     yield from (frozenset([*ring, *b]) for b in ([base], [other], [base, other]))
+
+    def _small_steps(self, level: int) -> list[Case]:
+        """On the simplest skeletons: plain at level 0, and with a guard or an output at level 1."""
+        skeletons = self._skeletons.single(1) if self._skeletons and level < 2 else []
+        return [step for each in skeletons for step in self._steps(each, level)] + [
+            step.guarded(guard)
+            for each in skeletons
+            for step in self._steps(each, 0)
+            for guard in self._guards(each, each.needs | self._parts(each), level)
+            if not guard.results
+        ]
 
     def _flat(self, level: int) -> list[Case]:
         """Long chains come late if there are skeletons to try."""

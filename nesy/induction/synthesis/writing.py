@@ -134,7 +134,8 @@ class Writer:
         yield from self._tests.get((case.skeleton, call), ())
         if self._reach:
             inputs.append(Var("Fewer"))
-            yield Term("succ", inputs[-1], _STEPS)
+            yield Term(">", _STEPS, 0)
+            yield Term("is", inputs[-1], Term("-", _STEPS, 1))
         elif self._carried:
             inputs.append(Term("[|]", self._at(_terms(self._inputs)), _PATH))
             yield Term("\\+", Term("memberchk", self._at(inputs), inputs[-1]))

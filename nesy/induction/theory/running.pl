@@ -27,9 +27,11 @@ clause_text(Clause, Text) :-
 %!  proofs(+M, +Source, +Name, +Arity, +Clauses, +Arguments, +Throws, -Result) is det.
 %
 %   Arguments joins the arguments of some examples. Result is Thrown-Proved.
-%   Proved holds a list of example numbers, from 0, for the predicate Name of the text Source, and
-%   then one for each text of Clauses: the examples that it fires on. Where
-%   the clauses call one another, so are those that need it for their proof.
+%   Proved holds a list of example numbers, from 0, for the predicate Name of
+%   the text Source, and then one for each text of Clauses: the examples that
+%   it fires on. Where the clauses call one another, so are those that need it
+%   for their proof.
+%
 %   If Throws is `fail`, an example on which the text throws is not proved,
 %   and Thrown has its `[Number, Error]`.
 
