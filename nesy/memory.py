@@ -20,6 +20,9 @@ def gc_paused() -> Iterator[None]:
 @contextmanager
 def gc_frozen() -> Iterator[None]:
     """Keep the cycle collector off all that exists by now. One scan of torch's heap takes 0.2 s."""
+    if gc.get_freeze_count():  # the caller's own freezing must outlast this
+        yield
+        return
     gc.freeze()
     try:
         yield

@@ -229,3 +229,9 @@ def test_files_named_in_facts_are_read_in_batches_past_a_broken_one(kb_of, tmp_p
 def test_an_evaluation_says_that_a_label_is_impossible(kb_of):
     scored = kb_of(SUM, digit=nn.Identity()).evaluate("digit", [(HOT[0], 0), (HOT[1], "one")])
     assert scored.unexplained == [1] and "no labelling explains 1)" in repr(scored)
+
+
+def test_an_evaluation_says_that_a_goal_cannot_be_false(kb_of):
+    goals = ["digit(X, 0)", "digit(X, _)"]
+    examples = [nesy.Example(goal, X=HOT[0], target=False) for goal in goals]
+    assert kb_of(SUM, digit=nn.Identity()).evaluate(examples).unexplained == [1]

@@ -33,6 +33,11 @@ class Circuit:
     abreast: np.ndarray | None = None
     """For factors in series, the same as `edges` of a root that multiplies, and so is shallow."""
 
+    def can_explain(self, target: float) -> bool:
+        """Whether some labelling lets the goal be observed as true with this probability."""
+        always = self.answers and not self.slots
+        return not ((target > 0 and not self.answers) or (target < 1 and always))
+
     @classmethod
     def rooted(
         cls, slots: Sequence[list[Any]], edges: np.ndarray, tops: Sequence[int], answers: list[Any]

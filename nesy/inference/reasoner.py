@@ -99,7 +99,10 @@ class Reasoner:
         for at in range(0, len(goals), step):
             weights = calls.infer([row for each in rows[at : at + step] for row in each])
             totals += Layers(circuits[at : at + step], calls.width).totals(weights).tolist()
-        likelihoods = [_observed(total, g.target) for total, g in zip(totals, goals, strict=True)]
+        likelihoods = [
+            _observed(total, goal.target) if circuit.can_explain(goal.target) else -math.inf
+            for total, goal, circuit in zip(totals, goals, circuits, strict=True)
+        ]
         return Evaluation(correct, likelihoods, any(each.approximate for each in circuits))
 
     def predict(self, goals: Sequence[Goal]) -> list[Any]:

@@ -240,8 +240,7 @@ class TrainingSet:
 
     def _compiled(self, position: int, goal: Goal, circuit: Circuit) -> CompiledExample | None:
         self.approximate |= circuit.approximate
-        always = circuit.answers and not circuit.slots
-        if (goal.target > 0 and not circuit.answers) or (goal.target < 1 and always):
+        if not circuit.can_explain(goal.target):
             return None
         slots = circuit.slots
         if id(slots) not in self._plans:

@@ -112,7 +112,7 @@ class Trainer:
         refits = any(isinstance(model, EstimatorModel) for model in self.sources.models)
         self.schedule = Schedule(
             feed.steps_an_epoch,
-            feed.steps_an_epoch * feed.batch_size * feed.percepts,
+            feed.steps_an_epoch * feed.batch_size * feed.percepts * group.size,
             options.epochs,
             open_ended=active and bool(models),
             refits=refits,
