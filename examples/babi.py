@@ -1,6 +1,8 @@
 """Learn to answer questions about stories, from nothing but stories with their answers.
 
-python examples/babi.py      # needs the bAbI data; see docs/text.md
+python examples/babi.py
+
+It needs the bAbI tasks (Weston et al., 2015) in $NESY_DATA/babi/babi_v1-2_en_1k.tar.gz.
 """
 
 import nesy

@@ -2,8 +2,8 @@
 
     python examples/political_terror.py [counts.csv]
 
-It needs the 2018 reports in NESY_DATA, and takes a minute to read them. To skip that, give it a
-table that `nesy events FOLDER --by file` made of them.
+It needs the 2018 reports in NESY_DATA, and takes a minute to read the opening part of each. To
+learn from whole reports, give it the table that `nesy events FOLDER --by file` makes of them.
 """
 
 import sys

@@ -1,12 +1,42 @@
 % Who did what to whom, over the facts of `nesy parse`.
 %
 % Every answer is a reading of a text, not a finding of fact.
+%
+% event(Id, Relation, Actor, Recipient)
+%     Relation is support, suppress or neutral. A party is a lower-case atom of the text's words,
+%     without article or count, or is `unknown`. A sentence's main event comes first. "A and B beat
+%     C" gives an event for each actor, but a list of more than eight stays one party. Where an act
+%     without force is aimed at no party, its place or its subject matter is the recipient.
+%     Identifiers differ between documents, so the output of several runs can be loaded together.
+% source(Id, File, Start, End)
+%     The sentence, in characters from 0. A line end counts as one character, and a BOM as none.
+% stance(Id, Stance)
+%     asserted; alleged ("reportedly", "witnesses said"); denied; or hypothetical (planned, urged,
+%     risked, conditional, asked about, or laid down by law).
+% act(Id, Word, Kind)              The act's word, and its kind: violence, coercion, aid, ...
+% valence(Id, Positive, Negative)  The two counts that give the relation.
+% cue(Id, Word)                    The verb, and each word that counted.
+% negation(Id, Word)               "not", "no", "failed to".
+% judgment(Id, Of, Word)           Of presence ("continued"), quantity, giving or taking.
+% aspect(Id, Specific, General)    The right at stake, such as torture and physical_integrity.
+% date(Id, Year, Month)            Where the clause gives a year. An unknown month is 0.
+% time(Id, Text)                   The date as written.
+% place(Id, Name)                  The place that the clause names.
+% count(Id, N)                     The number of recipients.
+% reporter(Id, Name)               Who is said to have reported the event.
+% page(Id, N), row(Id, Line)       The page of a PDF, or the row of a table.
+% mention(Id, Role, Start, End)    The actor, act or recipient in the sentence, put on one line.
+% inanimate(Id, Role)              The actor or recipient is a law, a place or a thing.
+% owner(Id, Name)                  Whose thing the recipient is.
+% no_abuse(Id, Reason)             No rights are harmed: enforcement, a mere charge, or routine.
+% unread(File, Start, End, Reason) Text that gave no event.
 
 :- dynamic event/4, source/4, stance/2, act/3, valence/3, cue/2, aspect/3, judgment/3, negation/2,
            date/3, time/2, place/2, count/2, reporter/2, mention/4, inanimate/2, owner/2,
            no_abuse/2, page/2, row/2, unread/4.
 
 % severe/1, learned from the training split of PLV: python benchmarks/plv.py --save kb/severity.pl
+% Read it with the stance, for a killing that is denied is still severe.
 :- include(severity).
 
 %!  support(?Supporter, ?Beneficiary) is nondet.

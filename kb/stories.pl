@@ -2,7 +2,7 @@
 %
 % This file knows order in time, pronouns, converse relations, who has what, how to count and how
 % to find a way. It has no rule that answers a question: answer/2 is learned from questions
-% whose replies are given/2.
+% whose replies are given/2. Each sentence has verb/2, role/3 and marked/2, and a question asks/2.
 
 :- dynamic verb/2, role/3, marked/2, asks/2, source/4, given/2, answer/2.
 

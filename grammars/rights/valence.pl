@@ -15,7 +15,13 @@
 
 The cues of a clause are its verbs and the nouns that name its act. Each counts as positive or
 negative once the words before it have turned it (equation 4 of the Relational Tsetlin Machine
-paper), and the larger count gives the relation (equation 5).
+paper), and the larger count gives the relation (equation 5). A tie is neutral.
+
+    failed to protect them, withheld aid from them    suppress
+    lifted the ban on them, prohibited torture        support
+    did not torture them                              neutral, and denied
+    denied torturing them                             suppress, and denied
+    upheld their detention                            neutral
 */
 
 %!  cues(+Verb, -Nouns, -Cues) is multi.

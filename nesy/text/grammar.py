@@ -1,4 +1,22 @@
-"""A grammar: word lists, with Prolog rules over dependency trees or a lark file."""
+"""A grammar: word lists, with Prolog rules over dependency trees or a lark file.
+
+A grammar is a `.lark` file, or a folder with word lists and `grammar.lark`, `facts.pl` or both.
+It reads one sentence at a time. Each rule directly under `start` becomes a fact, with an
+identifier and then its parts in lower case. A rule whose name ends in `_list` gives a list. Each
+word class is a terminal, in capitals, and gives the entry's base form.
+
+A lark file that has `%declare NOUN` is fed parts of speech in place of characters: NOUN, NAME,
+PRONOUN, NUMBER, DETERMINER, ADJECTIVE, POSSESSIVE, OF, PREPOSITION, VERB, AUXILIARY, ADVERB, TO,
+CONJUNCTION, SUBORDINATOR, RELATIVE, COMMA and STOP.
+
+For more control, define `statements(+Tree, +Text, -Statements)` in `facts.pl`. In Tree a rule is
+`name(Children)` and a word is `w(Lemma, Classes, Start, End)`. Statements holds a list of facts
+for each event.
+
+A folder with no lark file, such as `grammars/rights/`, is given the dependency tree from spaCy's
+`en_core_web_sm`. Tree is then a list with `arc(Head, Label, Word)` for each word, where Head is a
+position from 1, or 0 for the root. A listed phrase or a name is one word.
+"""
 
 import functools
 import re
@@ -28,9 +46,7 @@ Outcome = list[Statement] | str
 class Grammar:
     """Turns sentences into statements.
 
-    With no lark file, its rules are given each sentence's dependency tree. A lark file that
-    declares NOUN is fed parts of speech, and is parsed by LALR. Any other reads characters, by
-    Earley, and each class of its word lists is a terminal.
+    A lark file that declares NOUN is parsed by LALR, and any other by Earley.
     """
 
     def __init__(

@@ -1,7 +1,17 @@
 """Word lists: reading them, inflecting their entries, and finding those in a sentence.
 
 A list is a text file of entries, separated by commas or line ends. A heading such as
-`[verb negative kind:violence]` gives the classes of the entries below it.
+`[verb negative kind:violence]` gives the classes of the entries below it, and a list with no
+heading takes its class from its name, as in `negative.txt`. `#` starts a comment. An entry may be
+a phrase. Regular forms are derived; write irregular ones as `beat/beat/beaten` or `wife/wives`.
+
+verb, noun, adjective, adverb   The part of speech. With none, an entry is both verb and noun.
+positive, negative              Its valence.
+kind:NAME, aspect:NAME          The kind of act and the right at stake, under any name.
+party, authority                People or a body of them, and one that has power over others.
+
+The comments in the lists of `grammars/rights/` give the other classes. To remove or change an
+entry there, copy that folder and pass the copy to `nesy parse` as `--grammar`.
 """
 
 import os

@@ -99,7 +99,12 @@ def ask(
     aliases: Files | None = (),
     column: str | None = None,
 ) -> Answer:
-    """Answer a question such as "Who did the police detain?" from the events of `source`."""
+    """Answer a question such as "Who did the police detain?" from the events of `source`.
+
+    A closing "in Chad" or "in 2018" keeps the events with that place, date or file name. A verb
+    covers its synonyms in `grammars/synonyms.txt`. "Police" covers "riot police", but "the army"
+    does not cover "the rebel army".
+    """
     found = events(source, words=words, aliases=aliases, column=column)
     asked = _read(question, found.lexicon)
     acts, names = Aliases(bundled("grammars/synonyms.txt")), found.aliases

@@ -105,7 +105,12 @@ def parse(
     mapping from names to texts. `grammar` names one that ships with nesy, a .lark file or a
     grammar's folder. `words` are word lists, or folders of them, that extend the grammar's own.
     With `aliases`, a party has one name, by nesy's own list and those files. `column` names the
-    text column of a table.
+    text column of a table, which is otherwise `text`, `sentence`, `body` or `content`, or else
+    the only column of prose.
+
+    A folder is read with those below it, less the tables and pages that `nesy events` wrote. A PDF
+    loses its running heads and page numbers. An item of a list is read after the line that opens
+    the list, so "There were no reports of:" denies each item. A long job uses up to four cores.
     """
     whole, documents = Reading(), Documents(source, column)
     for _, reading in readings(documents, load_grammar(grammar, words), party_aliases(aliases)):

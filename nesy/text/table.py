@@ -43,6 +43,7 @@ class Event:
     aspect: str | None
     severity: str
     date: str | None
+    """Such as 2019-05-03, or as written if it has no year."""
     place: str | None
     count: int | None
     """How many recipients there were."""
