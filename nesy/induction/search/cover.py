@@ -1,10 +1,9 @@
 """Choosing a few rules among the visited clauses, by description length."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import e, log2
-from operator import attrgetter
 
 from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Array
@@ -13,7 +12,8 @@ from nesy.induction.encoding.literals import Conjunction, HerbrandEncoding, Lite
 from nesy.induction.modes import Mode
 
 _SHORTLIST = 300  # rules, at most, from which a cover is chosen
-_STRICT = 10  # atoms for each error, where the labels are trusted
+_FEW_ERRORS = 200  # beyond these, a cover without errors is not worth seeking
+_STRICT = 10  # atoms an error, in the strict cover; without that, the Alzheimer rules lose a point
 NOISE = 3.5  # atoms, to admit any wrong label; at 0, zendo1 falls to 75% and zendo3 to 87%
 
 
@@ -75,6 +75,8 @@ class Pool:
         self.positive, self.negative = to_bits(labels), to_bits(~labels)
         self._rules: dict[int, Rule] = {}
         self.best = self._cover(())
+        self.strict = self.best
+        """The cover that avoids errors at almost any length. It is a way out of local optima."""
 
     def add(self, encoding: HerbrandEncoding, literals: Conjunction, guards: int) -> None:
         rule = Rule(encoding, literals, cost_of(literals), to_bits(encoding.examples(guards)))
@@ -92,8 +94,16 @@ class Pool:
     def choose(self) -> None:
         """Update the covers from the rules added since."""
         rules = self._shortlist()
-        starts = [self.best.rules, self._greedy(rules, 1), self._greedy(rules, 0)]
-        self.best = self._best(starts, rules)
+        starts = [self.best.rules, self._greedy(rules, 1, 1), self._greedy(rules, 1, 0)]
+        if self.best.errors <= min(_FEW_ERRORS, 20 + self.n_examples / 8):
+            exact = [self.strict.rules, self._greedy(rules, self.n_examples, 1)]
+            self.strict = self._best(exact, rules, lambda errors: _STRICT * errors)
+            starts.append(self.strict.rules)
+        self.best = self._best(starts, rules, self.exceptions)
+
+    def rivals(self) -> bool:
+        """Whether the strict cover may lead to a better one, or only lists noise."""
+        return self.strict.length < 2 * self.best.length
 
     def exceptions(self, errors: int) -> float:
         """What it takes to name that many of the examples, in atoms."""
@@ -107,8 +117,8 @@ class Pool:
 
     def _shortlist(self) -> list[Rule]:
         """The rules that gain the most alone, and beside each part of the best cover."""
-        rules, best = list(self._rules.values()), self.best.rules
-        contexts = {0, *(union(best[:i] + best[i + 1 :]) for i in range(len(best) + 1))}
+        rules, covers = list(self._rules.values()), (self.best.rules, self.strict.rules)
+        contexts = {0, *(union(c[:i] + c[i + 1 :]) for c in covers for i in range(len(c) + 1))}
         kept: dict[Rule, None] = {}
         for context in sorted(contexts):
             right, wrong = self.positive & ~context, self.negative & ~context
@@ -120,13 +130,17 @@ class Pool:
             kept |= dict.fromkeys(rules[i] for i in order[: 1 + _SHORTLIST // len(contexts)])
         return list(kept)
 
-    def _greedy(self, rules: list[Rule], thrift: float) -> list[Rule]:
+    def _greedy(self, rules: list[Rule], penalty: float, thrift: float) -> list[Rule]:
         """Take the rule that gains most, or with `thrift` most for its cost, until none gains."""
         chosen: list[Rule] = []
         right, wrong = self.positive, self.negative
         while rules:
             gains = [
-                ((r.covers & right).bit_count() - (r.covers & wrong).bit_count() - r.cost / 20)
+                (
+                    (r.covers & right).bit_count()
+                    - penalty * (r.covers & wrong).bit_count()
+                    - r.cost / 20
+                )
                 / r.cost**thrift
                 for r in rules
             ]
@@ -137,9 +151,14 @@ class Pool:
             rules = [rule for rule, gain in zip(rules, gains, strict=True) if gain > 0]
         return chosen
 
-    def _best(self, starts: Iterable[Sequence[Rule]], rules: list[Rule]) -> Cover:
+    def _best(
+        self, starts: Iterable[Sequence[Rule]], rules: list[Rule], price: Callable[[int], float]
+    ) -> Cover:
         """From each start, add, drop or swap one rule at a time while the description shortens."""
-        price, length = cache(self.exceptions), attrgetter("length")
+        price = cache(price)
+
+        def length(cover: Cover) -> float:
+            return cover.cost + price(cover.errors)
 
         def improved(cover: Cover) -> Cover:
             turn = unchanged = 0

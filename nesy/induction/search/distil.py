@@ -27,6 +27,8 @@ class Restart(NamedTuple):
     """It uses only the literals that the modes spell out."""
     relearns: bool
     """It finds some of the cover's rules anew."""
+    strict: bool = False
+    """It mends the strict cover, and not the best."""
 
 
 def relevance(
@@ -59,7 +61,7 @@ class Distiller:
     def _focus(self, restart: Restart) -> Array:
         """The positives that a cover misses once some rules, mostly weak ones, are set aside."""
         pool = self.pool
-        rules = list(pool.best.rules)
+        rules = list((pool.strict if restart.strict and pool.rivals() else pool.best).rules)
 
         def strength(rule: Rule) -> float:
             alone = rule.covers & pool.positive & ~union(r for r in rules if r is not rule)

@@ -22,9 +22,15 @@ _RESTARTS = (
     Restart(plain=True, relearns=False),
     Restart(plain=False, relearns=False),
     Restart(plain=False, relearns=True),
+    Restart(plain=True, relearns=True, strict=True),
     Restart(plain=True, relearns=True),
+    Restart(plain=True, relearns=False, strict=True),
 )
-_PATIENCE = 6  # restarts without gain
+_PATIENCE, _LAST_PATIENCE = 4, 12
+"""The restarts without gain that a template gets, and the last one while errors remain.
+
+With 6 for both, the rules of the Alzheimer tasks lose one or two points.
+"""
 
 
 class Search:
@@ -56,7 +62,7 @@ class Search:
             before = pool.best.length
             self.encoding = self._encode(self.codes, self.labels, stage)
             last = stage == len(_BRANCHES) - 1 or not self.encoding.template.branchable
-            self._distil(self.encoding)
+            self._distil(self.encoding, last)
             gained = not stage or pool.best.length < _GAIN**3 * before
             if gained:
                 self._unvoted = self.encoding, stage
@@ -94,11 +100,11 @@ class Search:
         """Whether the rules are right on far more examples than they could fit by chance."""
         return not self.pool.best.errors and self._supported(_AMPLY)
 
-    def _distil(self, encoding: HerbrandEncoding) -> None:
-        """Go through the restarts, from the top after a gain."""
+    def _distil(self, encoding: HerbrandEncoding, last: bool) -> None:
+        """Go through the restarts, from the top after a gain, and further on the last template."""
         distiller, pool, idle = Distiller(encoding, self.pool, self.rng, self.device), self.pool, 0
         distiller.run(_RESTARTS[0], self.labels)
-        while idle < _PATIENCE:
+        while idle < (_LAST_PATIENCE if last and pool.best.errors else _PATIENCE):
             before = pool.best.length
             distiller.run(_RESTARTS[idle % len(_RESTARTS)])
             idle = 0 if pool.best.length < _GAIN * before else idle + 1

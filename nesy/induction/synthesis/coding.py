@@ -8,7 +8,7 @@ from nesy.induction.encoding.herbrand import BITS_PER_ATOM
 from nesy.induction.examples import Tuples
 from nesy.induction.search.cover import NOISE
 
-_ALL_OUTPUTS = 30  # bits at least, so that a handful of examples can pay for a program
+_ALL_OUTPUTS = 30  # bits at least, so that a handful of examples, as of odd/1, pay for a program
 
 
 class Coding(NamedTuple):

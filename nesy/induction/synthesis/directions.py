@@ -22,7 +22,9 @@ from nesy.induction.synthesis.termination import Termination
 from nesy.induction.synthesis.writing import Writer
 from nesy.induction.theory import Theory
 
-_EXACT, _NOISY, _LOOSE = 4_000_000, 15_000_000, 50_000_000  # inferences
+_EXACT = 4_000_000  # inferences; with none, a list's minimum and same-generation are missed
+_NOISY = 15_000_000  # with none, a path through open nodes is missed
+_LOOSE = 50_000_000  # at 4 million, nth1/3 is missed
 
 
 class Synthesised(NamedTuple):

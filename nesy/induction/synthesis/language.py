@@ -23,7 +23,8 @@ from nesy.induction.modes import ANY, INPUT, OUTPUT, Place, fits
 LARGEST = 4
 """The applications in a skeleton, a guard, a guarded base case or a step's outputs."""
 
-_REFLEXIVE = 2.5  # more than a second base case, which `p(A, A)` would always save on a graph
+_REFLEXIVE = 2.5
+"""More than the base case that `p(A, A)` saves on a graph. At 0, a guarded path is missed."""
 
 
 @dataclass(frozen=True, eq=False)
