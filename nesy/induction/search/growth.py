@@ -26,10 +26,11 @@ _RESTARTS = (
     Restart(plain=True, relearns=True),
     Restart(plain=True, relearns=False, strict=True),
 )
-_PATIENCE, _LAST_PATIENCE = 4, 12
+_PATIENCE, _LAST_PATIENCE = 6, 12
 """The restarts without gain that a template gets, and the last one while errors remain.
 
-With 6 for both, the rules of the Alzheimer tasks lose one or two points.
+With 4 for the first, iggp-buttons-next falls to 98% on some seeds. With 6 for the second, the rules
+of the Alzheimer tasks lose one or two points.
 """
 
 
