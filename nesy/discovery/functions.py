@@ -4,14 +4,15 @@ A wrong program seldom gives the very result that was observed. So the right one
 while the networks misread many percepts, and no negative example is needed.
 """
 
-from nesy.discovery.task import Discovery, Rows, Task
+from nesy.discovery.discoverer import Discoverer, Discovery
 from nesy.errors import NesyError
+from nesy.induction.examples import Tuples
 from nesy.terms import subterms
 
 _HELD = 150  # examples that programs are learned from and scored on, roughly
 
 
-def discover_function(task: Task, pos: Rows) -> Discovery:
+def discover_function(discoverer: Discoverer, pos: Tuples) -> Discovery:
     """Learn a program, and train the networks through it, until no better program is found.
 
     Programs are learned from the examples with the fewest percepts, which are most often read
@@ -21,21 +22,21 @@ def discover_function(task: Task, pos: Rows) -> Discovery:
     if len(rows) < 4:
         raise NesyError("discover needs at least four examples.")
     smaller = rows[: len(rows) // 2]
-    every = max(len(smaller) // min(_HELD, max(1, round(task.validation * len(rows)))), 1)
+    every = max(len(smaller) // min(_HELD, max(1, round(discoverer.validation * len(rows)))), 1)
     held = smaller[::every]
     seen = [row for at, row in enumerate(rows) if at % every or at >= len(smaller)]
-    task.fit_labelled()
+    discoverer.fit_labelled()
 
-    theory, stale = task.learn(held, []), 0
-    while theory.clauses and stale < task.patience:
+    theory, stale = discoverer.learn(held, []), 0
+    while theory.clauses and stale < discoverer.patience:
         if not stale:
-            task.fit(task.examples(seen, []) + task.given)
+            discoverer.fit(discoverer.examples(seen, []) + discoverer.given)
             theory = theory.rescored(held, [])
-        if not task.end_round(theory):
+        if not discoverer.end_round(theory):
             break
-        proposed = task.learn(held, [])
+        proposed = discoverer.learn(held, [])
         gain = proposed.score(held).accuracy - theory.training.accuracy
         theory = proposed if proposed.clauses and gain >= 0 else theory
         theory.install()
         stale = 0 if gain > 0 else stale + 1
-    return task.found(theory)
+    return discoverer.found(theory)

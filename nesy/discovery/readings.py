@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from nesy.discovery.task import as_examples
+from nesy.discovery.discoverer import as_examples
 from nesy.inference.calls import Calls
 from nesy.inference.goals import NO_HOLES, Example
 from nesy.inference.reasoner import Reasoner

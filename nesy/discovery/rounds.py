@@ -10,13 +10,14 @@ import warnings
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from nesy.discovery.discoverer import Discoverer, Discovery
 from nesy.discovery.likelihood import Likelihood
 from nesy.discovery.readings import Readings
 from nesy.discovery.selection import Candidates
 from nesy.discovery.split import split_examples
 from nesy.discovery.states import restore, state_of
-from nesy.discovery.task import Discovery, Rows, Task
 from nesy.induction import Theory
+from nesy.induction.examples import Tuples
 from nesy.inference.goals import Example
 from nesy.training.history import ConvergenceWarning
 
@@ -27,61 +28,64 @@ _BRIEF = 12_000  # examples that a brief fit sees
 _NEGATION = re.compile(r"\\[+=]")
 
 
-def discover_rule(task: Task, pos: Rows, neg: Rows, inputs: Collection[int]) -> Discovery:
+def discover_rule(
+    discoverer: Discoverer, pos: Tuples, neg: Tuples, inputs: Collection[int]
+) -> Discovery:
     """Choose the likeliest rule and train the networks through it, until the rule stands."""
-    reasoner, sources = task.reasoner, task.reasoner.sources
-    seen, held, notes = split_examples(task, pos, neg)
+    reasoner, sources = discoverer.reasoner, discoverer.reasoner.sources
+    seen, held, notes = split_examples(discoverer, pos, neg)
     for note in notes:
-        task.say(note)
+        discoverer.say(note)
     unseen = everything = [*seen[0], *held[0]], [*seen[1], *held[1]]
-    readings, first = _self_trained(task, *everything)
-    start, training = state_of(sources), task.examples(*seen) + readings.pseudo_labels(_ANCHORS)
+    readings, first = _self_trained(discoverer, *everything)
+    start = state_of(sources)
+    training = discoverer.examples(*seen) + readings.pseudo_labels(_ANCHORS)
 
-    candidates = Candidates(reasoner.compiler.program, task.target, inputs)
+    candidates = Candidates(reasoner.compiler.program, discoverer.target, inputs)
     rule, stale = None, 0
     while True:
-        for theory in _proposals(task, *unseen):
+        for theory in _proposals(discoverer, *unseen):
             candidates.add(theory)
-        best = candidates.best(Likelihood(reasoner, task.examples(*unseen)), rule, *unseen)
+        best = candidates.best(Likelihood(reasoner, discoverer.examples(*unseen)), rule, *unseen)
         if best is None:
-            return task.found(first.rescored(*held) if first.clauses else first)
+            return discoverer.found(first.rescored(*held) if first.clauses else first)
         stale = stale + 1 if best == rule else 0
         if not stale:
             rule, unseen = best, held
             restore(sources, start)
             # The default would rename the labels to suit a wrong rule, and so confirm it.
-            _fit_briefly(task, training, consistency="soft")
+            _fit_briefly(discoverer, training, consistency="soft")
             scored = candidates.theory(rule, *held)
-        if not task.end_round(scored) or stale == task.patience:
+        if not discoverer.end_round(scored) or stale == discoverer.patience:
             break
-    task.fit(task.examples(*everything) + readings.pseudo_labels(_SELF_TRAINING[-1]))
-    return task.found(scored)
+    discoverer.fit(discoverer.examples(*everything) + readings.pseudo_labels(_SELF_TRAINING[-1]))
+    return discoverer.found(scored)
 
 
-def _self_trained(task: Task, pos: Rows, neg: Rows) -> tuple[Readings, Theory]:
+def _self_trained(discoverer: Discoverer, pos: Tuples, neg: Tuples) -> tuple[Readings, Theory]:
     """Make the networks as good as they can be with no rule. A first search finds the percepts."""
-    sources, readings = task.reasoner.sources, Readings(task.reasoner)
+    sources, readings = discoverer.reasoner.sources, Readings(discoverer.reasoner)
     untrained = state_of(sources)
-    task.fit_labelled()
+    discoverer.fit_labelled()
     with readings.recording():
-        first = task.learn(pos, neg, negation=False)
+        first = discoverer.learn(pos, neg, negation=False)
     for share in _SELF_TRAINING:
         if sure := readings.pseudo_labels(share):
             restore(sources, untrained)  # a network has nothing to learn from itself
-            _fit_briefly(task, sure)
+            _fit_briefly(discoverer, sure)
     return readings, first
 
 
-def _proposals(task: Task, pos: Rows, neg: Rows) -> Iterator[Theory]:
+def _proposals(discoverer: Discoverer, pos: Tuples, neg: Tuples) -> Iterator[Theory]:
     """With few positives the clauses are precise, and with few negatives they are general."""
     fewer = (rows[: math.ceil(len(rows) / _SKEW)] for rows in (pos, neg))
     for rows in (pos, neg), (next(fewer), neg), (pos, next(fewer)):
-        yield (theory := task.learn(*rows))
+        yield (theory := discoverer.learn(*rows))
         if _NEGATION.search(theory.text):  # it may stand for a label and those it is mistaken for
-            yield task.learn(*rows, negation=False)
+            yield discoverer.learn(*rows, negation=False)
 
 
-def _fit_briefly(task: Task, examples: list[Example], **options: Any) -> None:
-    epochs = task.epochs or min(15, math.ceil(_BRIEF / len(examples)))
+def _fit_briefly(discoverer: Discoverer, examples: list[Example], **options: Any) -> None:
+    epochs = discoverer.epochs or min(15, math.ceil(_BRIEF / len(examples)))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        task.fit(examples, epochs=epochs, **options)
+        discoverer.fit(examples, epochs=epochs, **options)

@@ -7,12 +7,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from nesy.discovery.likelihood import Likelihood
-from nesy.discovery.task import Rows
 from nesy.errors import PrologError
 from nesy.induction import Theory
 from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Background
 from nesy.induction.encoding.herbrand import BITS_PER_ATOM
+from nesy.induction.examples import Tuples
 from nesy.induction.modes import arguments, indicator
 from nesy.induction.theory import scored, texts
 from nesy.induction.theory.horn import conjunction
@@ -27,7 +27,7 @@ Networks are never quite calibrated, so spelling out a confusion saves a little.
 """
 
 
-class Rule(NamedTuple):
+class Candidate(NamedTuple):
     """Clauses as text. If they depend on one another, `whole` is the program that they form."""
 
     clauses: tuple[str, ...]
@@ -43,23 +43,24 @@ class Candidates:
 
     def __init__(self, program: Program, target: str, inputs: Collection[int]) -> None:
         self._program, self._target, self._inputs = program, target, inputs
-        self._proposed: dict[Rule, Theory] = {}
+        self._proposed: dict[Candidate, Theory] = {}
         self._constraints = Constraints(Background(program))
         self._parse = cache(program.parse)
 
     def add(self, theory: Theory) -> None:
         if theory.clauses:
-            rule = Rule(tuple(clause.text for clause in theory.clauses))
+            rule = Candidate(tuple(clause.text for clause in theory.clauses))
             plain = rule.text == theory.text and all(map(self._stands_alone, rule.clauses))
-            self._proposed[_of(rule.clauses) if plain else Rule(rule.clauses, theory.text)] = theory
+            rule = _of(rule.clauses) if plain else Candidate(rule.clauses, theory.text)
+            self._proposed[rule] = theory
 
     def best(
-        self, likelihood: Likelihood, standing: Rule | None, pos: Rows, neg: Rows
-    ) -> Rule | None:
+        self, likelihood: Likelihood, standing: Candidate | None, pos: Tuples, neg: Tuples
+    ) -> Candidate | None:
         """Install the rule with the least cost. The `standing` one wins a tie."""
 
         @cache
-        def cost(rule: Rule) -> float:
+        def cost(rule: Candidate) -> float:
             self._program.define(self._target, rule.text)
             size = sum(len(_body(self._parse(clause))) + 1 for clause in rule.clauses)
             try:
@@ -68,7 +69,7 @@ class Candidates:
                 return math.inf
             return (loss + size * BITS_PER_ATOM * math.log(2)) * (1 + _SHARE) ** size
 
-        def improved(rule: Rule) -> Rule | None:
+        def improved(rule: Candidate) -> Candidate | None:
             for moves in (self._steps, self._exchanges):
                 better = [each for each in moves(rule) if each.clauses and cost(each) < cost(rule)]
                 for each in sorted(better, key=cost):
@@ -82,7 +83,7 @@ class Candidates:
             self._program.define(self._target, rule.text)
         return rule
 
-    def theory(self, rule: Rule, pos: Rows, neg: Rows) -> Theory:
+    def theory(self, rule: Candidate, pos: Tuples, neg: Tuples) -> Theory:
         """`rule`, with its figures on these examples."""
         found = scored(self._program, self._target, rule.text, [*rule.clauses], pos, neg)
         if not rule.whole:
@@ -92,7 +93,7 @@ class Candidates:
         clauses = [replace(new, weight=old.weight) for new, old in pairs]
         return replace(own, clauses=clauses, training=found.training)
 
-    def _steps(self, rule: Rule) -> Iterator[Rule]:
+    def _steps(self, rule: Candidate) -> Iterator[Candidate]:
         """With a clause more, a clause less, or a literal less."""
         yield from (_of([*rule.clauses, clause]) for clause in self._pool())
         for clause in rule.clauses:
@@ -100,7 +101,7 @@ class Candidates:
             yield _of(others)
             yield from (_of([*others, shorter]) for shorter in self._shortened(clause))
 
-    def _exchanges(self, rule: Rule) -> Iterator[Rule]:
+    def _exchanges(self, rule: Candidate) -> Iterator[Candidate]:
         for clause in rule.clauses:
             yield from (_of({*rule.clauses, other} - {clause}) for other in self._pool())
 
@@ -123,7 +124,7 @@ class Candidates:
         calls = (indicator(part) for part in subterms(_body(clause)) if isinstance(part, Term))
         return indicator(_head(clause)) == self._target and self._target not in calls
 
-    def _is_allowed(self, rule: Rule, pos: Rows, neg: Rows) -> bool:
+    def _is_allowed(self, rule: Candidate, pos: Tuples, neg: Tuples) -> bool:
         """By the program's prune/1 and constraints."""
         constraints = self._constraints
         theory = self.theory(rule, *((pos, neg) if constraints.on_clauses else ([], [])))
@@ -133,8 +134,8 @@ class Candidates:
         )
 
 
-def _of(clauses: Collection[str]) -> Rule:
-    return Rule(tuple(sorted({*clauses})))
+def _of(clauses: Collection[str]) -> Candidate:
+    return Candidate(tuple(sorted({*clauses})))
 
 
 def _head(clause: Any) -> Any:

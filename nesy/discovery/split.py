@@ -4,8 +4,9 @@ import random
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from nesy.discovery.task import Rows, Task
+from nesy.discovery.discoverer import Discoverer
 from nesy.errors import NesyError
+from nesy.induction.examples import Tuples
 from nesy.inference.goals import Example
 from nesy.training.examples import percepts_in
 from nesy.training.validation import hold_out
@@ -19,19 +20,19 @@ _SHARED = (
 class Sides(NamedTuple):
     """Each side is the positive and the negative rows."""
 
-    seen: tuple[Rows, Rows]
-    held: tuple[Rows, Rows]
+    seen: tuple[Tuples, Tuples]
+    held: tuple[Tuples, Tuples]
     notes: list[str]
 
 
-def split_examples(task: Task, pos: Rows, neg: Rows) -> Sides:
+def split_examples(discoverer: Discoverer, pos: Tuples, neg: Tuples) -> Sides:
     """Hold out a share of each class. Examples that share a percept go to one side, if they can."""
-    reasoner, share, seed = task.reasoner, task.validation, task.seed
+    reasoner, share, seed = discoverer.reasoner, discoverer.validation, discoverer.seed
 
     def percepts(examples: list[Example]) -> list[set[Hashable]]:
         return list(map(percepts_in, reasoner.reader().goals(None, examples)))
 
-    def classes(positions: list[int]) -> tuple[Rows, Rows]:
+    def classes(positions: list[int]) -> tuple[Tuples, Tuples]:
         chosen = [rows[at] for at in positions]
         return [row for row, true in chosen if true], [row for row, true in chosen if not true]
 
@@ -39,8 +40,8 @@ def split_examples(task: Task, pos: Rows, neg: Rows) -> Sides:
     (pos_seen, pos_held), (neg_seen, neg_held) = (_split(x, share, rng) for x in (pos, neg))
     parts = (pos_seen, True), (neg_seen, False), (pos_held, True), (neg_held, False)
     rows = [(row, true) for part, true in parts for row in part]
-    found = percepts(task.examples([row for row, _ in rows], []))
-    known: set[Hashable] = set().union(*percepts(task.given))
+    found = percepts(discoverer.examples([row for row, _ in rows], []))
+    known: set[Hashable] = set().union(*percepts(discoverer.given))
 
     def apart(seen: Sequence[int], held: Sequence[int]) -> bool:
         trained = known.union(*(found[at] for at in seen))
@@ -58,7 +59,7 @@ def split_examples(task: Task, pos: Rows, neg: Rows) -> Sides:
     return plain._replace(notes=[_SHARED])
 
 
-def _split(rows: Rows, share: float, rng: random.Random) -> tuple[Rows, Rows]:
+def _split(rows: Tuples, share: float, rng: random.Random) -> tuple[Tuples, Tuples]:
     shuffled = [*rows]
     if len(shuffled) < 2:
         raise NesyError("discover needs at least two positive and two negative examples.")

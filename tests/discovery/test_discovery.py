@@ -9,11 +9,11 @@ import torch
 from sklearn.linear_model import LogisticRegression
 
 from nesy import Example, NesyError, Percept, Term
+from nesy.discovery.discoverer import Discoverer, as_examples
 from nesy.discovery.likelihood import Likelihood
 from nesy.discovery.readings import Readings
 from nesy.discovery.selection import Candidates
 from nesy.discovery.split import split_examples
-from nesy.discovery.task import Task, as_examples
 from nesy.induction.theory import scored
 
 PROGRAM = """
@@ -274,9 +274,31 @@ def test_held_out_examples_share_no_percept_with_the_others(kb_of):
         [(scene[::step],) for [scene] in rows for step in (1, -1)] for rows in scenes(60, 0)
     )
     kb = kb_of(PROGRAM)
-    sides = split_examples(Task(kb.reasoner, kb.learn, kb.fit, "good/1", {}), pos, neg)
+    sides = split_examples(Discoverer(kb.reasoner, kb.learn, kb.fit, "good/1", {}), pos, neg)
     seen, held = (
         {id(image) for rows in side for [scene] in rows for image in scene} for side in sides[:2]
     )
     assert seen.isdisjoint(held) and all(sides.held) and not sides.notes
     assert [sum(len(side[at]) for side in sides[:2]) for at in (0, 1)] == [len(pos), len(neg)]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        lambda rows: {"colour": iter(rows)},
+        lambda rows: {"colour/2": rows},
+        lambda rows: {"colour": [Example("colour(X, C)", X=x, C=c) for x, c in rows]},
+    ],
+)
+def test_labelled_rows_and_the_seed_are_read_as_fit_reads_them(kb_of, given):
+    torch.manual_seed(0)
+    pos, neg = ([([plain(colour)],) for colour in side * 10] for side in ([1, 1], [0, 2]))
+    few = given([(plain(at % 3), COLOURS[at % 3]) for at in range(6)])
+    kb = kb_of(PROGRAM, colour=reader())
+    kb.discover("good/1", pos=pos, neg=neg, labelled=few, epochs=1, seed=None, progress=False)
+    assert verdicts(kb, [[0], [1], [2]]) == [False, True, False]
+
+
+def test_labelled_rows_must_name_their_predicate(kb_of):
+    with pytest.raises(NesyError, match="labelled maps"):
+        kb_of(PROGRAM, colour=reader()).discover("good/1", labelled=labelled(3))

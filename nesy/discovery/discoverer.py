@@ -7,14 +7,17 @@ from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
+import torch
+
 from nesy.errors import NesyError
 from nesy.induction import Theory
-from nesy.induction.examples import split_target
+from nesy.induction.examples import Tuples, split_target
 from nesy.inference.goals import Example
 from nesy.inference.reasoner import Reasoner
 from nesy.prolog import write
-
-Rows = list[tuple[Any, ...]]
+from nesy.streams import collected
+from nesy.terms import split_indicator
+from nesy.training.options import Options
 
 _OF_READINGS = ("The modes cannot tell", "Nothing was learned", "No program with recursion")
 """Notes of the rule learner that blame the modes for what a misread percept has caused."""
@@ -37,7 +40,7 @@ class Discovery:
 
 
 @dataclass
-class Task:
+class Discoverer:
     """`learner` and `trainer` are as `kb.learn` and `kb.fit`. `learning` goes to the former."""
 
     reasoner: Reasoner
@@ -45,18 +48,21 @@ class Task:
     trainer: Callable[..., Any]
     target: str
     learning: dict[str, Any]
-    labelled: Mapping[str, Rows] = field(default_factory=dict)
+    labelled: Mapping[str, Any] = field(default_factory=dict)
     validation: float = 0.4
     rounds: int = 8
     patience: int = 1
     epochs: int | None = None
-    seed: int = 0
+    seed: Any = 0
     progress: bool = True
 
     def __post_init__(self) -> None:
         counted = all(isinstance(n, Integral) and n > 0 for n in (self.rounds, self.patience))
         if not (counted and isinstance(self.validation, Real) and 0 < self.validation < 1):
             raise NesyError("rounds and patience are 1 or more, and validation is between 0 and 1.")
+        Options(labelled=self.labelled, epochs=self.epochs, seed=self.seed)  # checks them
+        self.seed = int(torch.randint(2**31, ()) if self.seed is None else self.seed)
+        self.labelled = {name: collected(rows) for name, rows in self.labelled.items()}
         self._record: list[dict[str, Any]] = []
         self._notes: list[str] | None = None
 
@@ -64,10 +70,12 @@ class Task:
     def given(self) -> list[Example]:
         """The labelled rows."""
         return [
-            each for name, rows in self.labelled.items() for each in as_examples(name, rows, [])
+            row if isinstance(row, Example) else as_examples(split_indicator(name)[0], [row], [])[0]
+            for name, rows in self.labelled.items()
+            for row in rows
         ]
 
-    def examples(self, pos: Rows, neg: Rows) -> list[Example]:
+    def examples(self, pos: Tuples, neg: Tuples) -> list[Example]:
         return as_examples(split_target(self.target)[0], pos, neg)
 
     def fit_labelled(self) -> None:
@@ -78,7 +86,7 @@ class Task:
         usual = {"seed": self.seed, "labelled": self.labelled, "epochs": self.epochs}
         self.trainer(examples, progress=False, **usual | options)
 
-    def learn(self, pos: Rows, neg: Rows, **options: Any) -> Theory:
+    def learn(self, pos: Tuples, neg: Tuples, **options: Any) -> Theory:
         usual = {"seed": self.seed + len(self._record), "form": "rules"} | self.learning
         theory = self.learner(self.target, pos=pos, neg=neg, **usual | options)
         if self._notes is None:  # the later ones would speak of replacing this theory
@@ -102,7 +110,7 @@ class Task:
         return Discovery(theory, self._record)
 
 
-def as_examples(name: str, pos: Rows, neg: Rows) -> list[Example]:
+def as_examples(name: str, pos: Tuples, neg: Tuples) -> list[Example]:
     """Rows of the arguments of the predicate `name`, as true and as false examples."""
     examples, functor = [], write(name)
     for rows, target in ((pos, True), (neg, False)):
