@@ -9,12 +9,14 @@
 :- use_module('../prolog/dependencies', [clause_part/3, file_name/3]).
 :- use_module('../prolog/directives', [declared/3, problog/1, python_predicate/2, slot_source/6]).
 :- use_module('../prolog/modules', [generation/2]).
+:- use_module('../prolog/sites', [raise_again/1]).
 :- use_module('../prolog/tolerance', [intolerant/0, tolerant/2]).
 :- use_module('../prolog/worlds', [forbidden/2]).
 :- autoload('../prolog/expansion', [expanded/3]).
 :- autoload('../prolog/clauses', [make_dynamic/2]).
 :- use_module('grounding/formula', [guard_wire/2, news/1, recall/2, slot_variable/3, spend/1,
                                     with_formula/4]).
+:- autoload('grounding/errors', [noted_error/1]).
 :- autoload('grounding/tabling', [with_calls/1]).
 :- autoload('grounding/grounder', [enumerate_goal/4, ground_goal/4]).
 :- autoload('grounding/predicates', [know_predicates/1]).
@@ -86,18 +88,35 @@ by_turns(Job, Inferences0, Most, Result) :-
 
 %   Only the limit for all turns interrupts Prolog, which may be loading a library.
 
-turn(job(KB, [Facts, Limits], Formula, Wanted, Goal, Template), How, Inferences, Result) :-
+turn(Job, How, Inferences, Result) :-
+    Job = job(KB, [Facts, Limits], Formula, Wanted, Goal, Template),
     memberchk(inferences(Most), Limits),
     within(KB, [Facts, [inferences(Inferences)|Limits]], Most, Formula,
-           answers(call(How, Wanted, Goal, Template), Found), Found, Outcome),
+           answers(call(How, Wanted, Goal, Template), Found, Raised), Found, Outcome),
     (   Outcome = too_large(_)
     ->  Result = Outcome
+    ;   nonvar(Raised),
+        \+ avoids_errors(Job, Most)
+    ->  raise_again(Raised)
     ;   with_formula(KB, Formula, Limits, news(News)),
         Result = [News|Outcome]
     ).
 
-answers(Grounding, [Answers, Lasting]) :-
+%   Grounding derives all the answers of a call, so it meets errors in clauses that a caller's cut
+%   keeps Prolog from. Such an error is told by the world of first labels, or that of last ones.
+
+avoids_errors(job(KB, [Facts, Limits], _, _, Goal, _), Most) :-
+    member(Choose, [first_label, last_label]),
+    Run = with_runs(Goal, in_world([], Choose, [], Goal, _, _)),
+    catch(within(KB, [Facts, Limits], Most, scratch, Run, ended, Outcome), error(_, _), fail),
+    Outcome == ended.
+
+last_label(_, _, Set, Taken, _) :-
+    Taken is 1 << msb(Set).
+
+answers(Grounding, [Answers, Lasting], Raised) :-
     with_calls(call(Grounding, Found)),
+    ignore(noted_error(Raised)),
     spend(0),                           % the program may have caught the inference limit
     findall([Wire, Values], ( member(Guard-(Values-_), Found), guard_wire(Guard, Wire) ), Answers),
     nb_getval(nesy_lasting, Lasting).

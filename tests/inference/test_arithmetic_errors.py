@@ -41,6 +41,14 @@ def test_an_error_that_no_label_decides_is_raised_with_its_line(load, clauses):
             ask("q")
 
 
+def test_a_python_function_raises_if_no_label_avoids_it(load):
+    kb = load(f"{DIE}q(N) :- die(a, D), ratio(D, N, _).\nr :- die(a, D), ratio(1, D, _).")
+    kb.define("ratio/3", lambda a, b: a / b)
+    assert kb.probability("r") == pytest.approx(0.5)
+    with pytest.raises(nesy.PrologError, match=r"ratio/3.*zero_divisor"):
+        kb.probability("q(0)")
+
+
 def test_predict_raises_until_a_slot_is_consulted(load):
     kb = load(f"{DIE}\nq(N, X) :- Y is 6 / N, die(a, D), X is Y + D.\n")
     assert kb.predict("q", [(2,)]) == [3]
@@ -66,6 +74,9 @@ def test_predict_raises_until_a_slot_is_consulted(load):
         ),
         ("q :- catch(_ is 1 / 0, error(evaluation_error(_), _), fail) ; die(a, 1).", 0.3),
         ("q :- catch((die(a, D), _ is D / 0), _, die(b, 2)).", 0.2),
+        ("q :- once(r(0, X)), X > 0. r(0, X) :- die(a, X). r(N, X) :- die(a, D), X is D / N.", 0.5),
+        ("q :- r(0, X), !, _ is 1 / X. r(0, X) :- die(a, X). r(N, X) :- X is 1 / N.", 0.5),
+        ("q :- (r(0) -> die(a, 1) ; true). r(0) :- die(b, _). r(N) :- 1 / N > 0.", 0.3),
     ],
 )
 def test_an_error_that_a_label_decides_or_the_program_catches_is_not(load, clauses, expected):

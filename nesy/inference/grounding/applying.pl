@@ -3,10 +3,10 @@
           ]).
 :- set_module(base(system)).
 :- use_module('../../prolog/host', [ask/2]).
-:- use_module(errors, [undefined_case/0]).
+:- use_module(errors, [note_if_all_raise/2, undefined_case/0]).
 :- use_module(formula, [limit/1, remembered/3, variable/3]).
 :- use_module(guards, [cases_mask/2, post/1]).
-:- use_module(flats, [distinct_values/2, flat/4]).
+:- use_module(flats, [distinct_values/2, flat/4, term_of/2]).
 :- use_module(sums, [tabulated/2]).
 :- use_module(values, [expand/1, free_variables/2, stands_for/2, times_cases/3, value/2]).
 :- use_module(answers, [unsupported/1]).
@@ -42,6 +42,11 @@ apply_function(Indicator, Inputs, Output) :-
             b_getval(nesy_catching, Catching),
             variant_sha1(applied(Indicator, Places-Template, Flats, Catching), Hash),
             remembered(Hash, results(Indicator, Places-Template, Flats, Results), Results),
+            (   Results == []
+            ->  note_if_all_raise(maplist(term_of, Flats, Places),
+                                  nesy_python:function(Indicator, Template, _))
+            ;   true
+            ),
             member(Result, Results),
             Result = flat(Variable, _, Mask),
             post(Variable-Mask),

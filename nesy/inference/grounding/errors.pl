@@ -3,10 +3,10 @@
             note_if_all_raise/2,        % :Cases, :Goal
             undefined_case/0,
             inherit_error/1,            % +Call
-            raise_noted/0
+            noted_error/1               % -Raised
           ]).
 :- set_module(base(system)).
-:- use_module('../../prolog/sites', [raise_again/1, with_site/2]).
+:- use_module('../../prolog/sites', [with_site/2]).
 :- use_module('../../prolog/tolerance', [intolerant/0]).
 :- use_module(formula, [keep/2, recall/2]).
 
@@ -14,7 +14,8 @@
 
 Such an error is a fault of the program, and no misreading. A call is derived once for all its
 callers, so it only notes an error that it meets on a branch with no condition. A caller on such a
-branch inherits the note, and the goal raises it. `nesy_call` names the call that is being derived.
+branch inherits the note, and the goal raises it unless some world is seen to avoid it. `nesy_call`
+names the call that is being derived.
 */
 
 :- meta_predicate note_if_all_raise(0, 0).
@@ -72,11 +73,10 @@ undefined_case :-
     \+ b_getval(nesy_catching, true),
     keep(undefined_case, true).
 
-%!  raise_noted is det.
+%!  noted_error(-Raised) is semidet.
+%
+%   Raised is what the goal has inherited, for raise_again/1.
 
-raise_noted :-
+noted_error(Raised) :-
     b_getval(nesy_call, Call),
-    (   recall(raised(Call), Raised)
-    ->  raise_again(Raised)
-    ;   true
-    ).
+    recall(raised(Call), Raised).

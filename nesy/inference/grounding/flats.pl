@@ -1,6 +1,7 @@
 :- module(nesy_flats,
           [ flat/4,                     % +Variable, +Values, +Mask, -Flat
             entries/2,                  % +Value, -Pairs
+            term_of/2,                  % +Value, -Term
             distinct_values/2,          % +Value, -Pairs
             value_count/2,              % +Value, -Count
             integer_range/3             % +Value, -Low, -High
@@ -32,6 +33,12 @@ entries(constant(Term), [0-Term]).
 entries(flat(_, Table, Mask), Pairs) :-
     recall(Table, Values),
     findall(Case-Term, ( case_of(Mask, Case), At is Case + 1, arg(At, Values, Term) ), Pairs).
+
+%!  term_of(+Value, -Term) is nondet.
+
+term_of(Value, Term) :-
+    entries(Value, Entries),
+    member(_-Term, Entries).
 
 %!  distinct_values(+Value, -Pairs) is det.
 %

@@ -9,7 +9,8 @@
 :- use_module(formula, [keep/2, limit/1, recall/2, remembered/3, too_large/0, variable/3]).
 :- use_module(errors, [note_if_all_raise/2, undefined_case/0]).
 :- use_module(guards, [case_of/2, cases_mask/2]).
-:- use_module(flats, [distinct_values/2, entries/2, flat/4, integer_range/3, value_count/2]).
+:- use_module(flats, [distinct_values/2, entries/2, flat/4, integer_range/3, term_of/2,
+                      value_count/2]).
 :- use_module(pairing, [pairing/4, pointwise/6]).
 :- autoload(intervals, [passing/4]).
 
@@ -38,10 +39,6 @@ where(flat(Variable, Table, Mask), Test, Variable-Passed) :-
         note_if_all_raise(term_of(flat(Variable, Table, Mask), Input), Goal)
     ;   true
     ).
-
-term_of(Value, Term) :-
-    entries(Value, Entries),
-    member(_-Term, Entries).
 
 passed(Flat, Input-Goal, Mask) :-
     (   value_count(Flat, Count),

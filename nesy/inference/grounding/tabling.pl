@@ -5,7 +5,7 @@
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
 :- use_module(formula, [define/2, keep/2, limit/1, new_variable/2, next/2, recall/2, spend/1]).
-:- use_module(errors, [inherit_error/1, raise_noted/0]).
+:- use_module(errors, [inherit_error/1]).
 :- use_module(values, [concrete/1, frozen_term/2, restrict_value/1]).
 :- use_module(answers, [collect/4, concrete_answers/2, grouped/2, merged/3, unsupported/1]).
 :- autoload(optima, [optima/5]).
@@ -45,8 +45,7 @@ with_calls(Goal) :-
     b_setval(nesy_widened, Widened),
     b_setval(nesy_callers, []),
     b_setval(nesy_recursing, false),
-    call_cleanup(once(Goal), forget_calls),
-    raise_noted.
+    call_cleanup(once(Goal), forget_calls).
 
 forget_calls :-
     retractall(running(_, _)),
