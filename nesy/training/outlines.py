@@ -7,9 +7,11 @@ the inside of a library.
 
 import dis
 import inspect
+import re
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from numbers import Number
 from types import CodeType, FunctionType, MethodType
@@ -63,6 +65,11 @@ class _Reader:
             yield from (("", part) for part in ordered)
         elif isinstance(value, partial):
             yield from (("", part) for part in (value.func, value.args, value.keywords))
+        elif isinstance(value, re.Pattern):
+            yield from (("", part) for part in (value.pattern, value.flags))
+        elif inspect.isroutine(value) and hasattr(value, "__self__"):  # such as a dict's `get`
+            if value.__name__ not in _MUTATORS and not inspect.ismodule(value.__self__):
+                yield "", value.__self__
         elif isinstance(value, CodeType):
             self.changed |= _changed_by(value)
             yield from (("", part) for part in (value.co_code, *value.co_names, *value.co_consts))
@@ -99,7 +106,9 @@ def _variables(function: FunctionType, names: Names) -> Iterator[tuple[str, Any]
     yield from (
         (name, function.__globals__[name]) for name in names if name in function.__globals__
     )
-    yield from inspect.getclosurevars(function).nonlocals.items()
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # it has no value yet
+            yield name, cell.cell_contents
     for each in inspect.signature(function, follow_wrapped=False).parameters.values():
         if each.default is not each.empty:
             yield each.name, each.default

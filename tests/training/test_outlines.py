@@ -73,3 +73,22 @@ def test_what_it_changes_as_it_runs_does_not():
     before = repr(outline(function))
     assert function([1, 2]) == 51
     assert repr(outline(function)) == before and " at 0x" not in before
+
+
+@pytest.mark.parametrize(
+    "function",
+    ["{1: N}.get", "[0, N].__getitem__", "re.compile('N').match", "lambda x: WORD.match(x)"],
+)
+def test_the_object_of_a_built_in_method_counts(function):
+    script = f"import re\nWORD = re.compile('N')\nfunction = {function}"
+    one, again, two = (outline(defined(script.replace("N", n))) for n in "112")
+    assert one == again != two
+
+
+def test_an_enclosed_variable_may_have_no_value_yet():
+    def function(x):
+        return later(x) if x else 0
+
+    before = outline(function)
+    later = abs
+    assert outline(function) != before
