@@ -233,7 +233,8 @@ class Machine:
         clause = feedback.clause
         place = clause * self.weights.shape[1] + feedback.output
         own = select(self.specificity, clause), select(grows, clause)
-        slope, constant = moves(select(self.weights, place), feedback.raises, *own, self.boost)
+        found = moves(select(self.weights, place), feedback.raises, *own, self.boost)
+        slope, constant = (part.float() for part in found)  # whatever torch's default type is
         starts = torch.searchsorted(clause, torch.arange(len(grows), device=self.device))
         moved = embedding_bag(row, rows, starts, mode="sum", per_sample_weights=slope)
         shift, slopes = (
@@ -253,7 +254,7 @@ class Machine:
             self.weights.clamp_(min=1)
 
     def _uniform(self, *shape: int) -> Tensor:
-        return torch.rand(shape, generator=self.generator, device=self.device)
+        return torch.rand(shape, generator=self.generator, dtype=torch.float32, device=self.device)
 
     def _uniform_grid(self, rows: int, columns: int) -> Tensor:
         """Independent within any row or column, for the price of one row and one column."""

@@ -259,3 +259,12 @@ STRAY = np.array([[*range(49), "?"]], object).T
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(NesyError, match=message):
         call()
+
+
+def test_it_learns_when_torch_defaults_to_doubles():
+    X = np.random.default_rng(0).random((200, 3))
+    torch.set_default_dtype(torch.float64)
+    try:
+        assert small().fit(X, X[:, 0] > 0.5).score(X, X[:, 0] > 0.5) > 0.9
+    finally:
+        torch.set_default_dtype(torch.float32)
