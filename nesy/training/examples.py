@@ -24,10 +24,12 @@ from nesy.perception.sources import IMPOSSIBLE
 from nesy.percepts import Percept, digest, is_raw_percept, names_image
 from nesy.streams import collected, copied, may_overwrite
 from nesy.terms import subterms
+from nesy.training.mistyped import mistyped_number
 from nesy.training.parameters import fit_parameters
 
 _AT_ONCE = 256  # examples of a data set
 _PATTERNS_AT_ONCE = 100  # that are compiled before the first step, or between two
+_DIAGNOSED = 8  # distinct unexplained goals in which a cause is sought
 _FRUITLESS_ESTIMATES = 24  # with no example explained so far, training gives up after these
 
 
@@ -65,6 +67,7 @@ class TrainingSet:
         """The positions of the examples that no labelling explains."""
         self.approximate = False
         """Whether an example was too large for an exact circuit."""
+        self._failed: dict[Pattern, None] = {}
         self._estimated = 0
         self._any_explained = False
         self._ranked: list[CompiledExample] = []
@@ -111,6 +114,7 @@ class TrainingSet:
             ready = self._explain(positions)
             found += [percepts_in(ready[at]) if at in ready else set() for at in positions]
         self.unexplained, self.approximate = set(), False  # those tell of the training share
+        self._failed.clear()
         return found
 
     @gc_paused()
@@ -194,15 +198,21 @@ class TrainingSet:
         """Whether some examples have no circuit, so that each use samples their worlds."""
         return bool(self._oversized)
 
+    def cause(self) -> str | None:
+        """Why some of the `unexplained` examples are so, where that can be told."""
+        return mistyped_number(self.reasoner.compiler, self._failed if self.unexplained else ())
+
     def check_explained(self, seen: int) -> None:
         """Refuse to go on if none of the `seen` examples has an explanation."""
         if len(self.unexplained) >= seen:
             first = min(self.unexplained)
             [goal] = self.goals([first])
+            advice = self.cause() or (
+                "Check the order of the arguments, and that their types are those of the program."
+            )
             raise NesyError(
                 f"No labelling explains any of the {seen:,} examples. Example {first} is "
-                f"{goal}, observed as {goal.target == 1 or goal.target}. "
-                "Check the order of the arguments, and that their types are those of the program."
+                f"{goal}, observed as {goal.target == 1 or goal.target}. {advice}"
             )
 
     def uniform_weights(self, examples: Sequence[CompiledExample]) -> torch.Tensor:
@@ -236,6 +246,8 @@ class TrainingSet:
                 self._any_explained = True
             else:
                 self.unexplained.add(position)
+                if not compiled.answers and len(self._failed) < _DIAGNOSED:
+                    self._failed[goal.pattern] = None
         return ready
 
     def _compiled(self, position: int, goal: Goal, circuit: Circuit) -> CompiledExample | None:

@@ -145,6 +145,7 @@ class Trainer:
         history.unexplained = sorted(self.group.union(self.data.unexplained))
         if history.unexplained and self.loader is not None:
             self.problems.append("Those positions count in the order of the loader's first pass.")
+        self.problems += sorted(filter(None, self.group.union({self.data.cause()})))[:1]
         history.approximate = self.data.approximate
         if not self.data.estimated:
             used = chain(self.labelled, chain.from_iterable(feed.in_order()))

@@ -193,6 +193,29 @@ def test_ctrl_c_stops_training_and_leaves_all_usable(kb, toy, network):
     assert toy.accuracy(kb) > 0.97
 
 
+@pytest.mark.parametrize(
+    ("result", "observed", "cause"),
+    [
+        ("S is A + B", 3.0, "has 3.0 where the program gives 3,"),
+        ("added(A, B, S)", 3.0, "has 3.0 where the program gives 3,"),
+        ("S is float(A + B)", 3, "has 3 where the program gives 3.0,"),
+        ("S is A + B", 77.0, None),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::nesy.ConvergenceWarning")
+def test_a_float_in_place_of_an_integer_is_named(kb, toy, result, observed, cause):
+    kb.define("added/3", lambda a, b: a + b)
+    kb.add(f"total(X, Y, S) :- digit(X, A), digit(Y, B), {result}")
+    kind = float if "float" in result else int
+    rows = [(x, y, kind(total)) for x, y, total in toy.sums(8)]
+    rows[3] = (*rows[3][:2], observed)
+    history = kb.fit("total", rows, epochs=1, progress=False)
+    named = [note for note in history.notes if "never unifies" in note]
+    assert history.unexplained == [3] and [cause in note for note in named] == [True] * bool(cause)
+    with pytest.raises(NesyError, match=cause or "Check the order"):
+        kb.fit("total", rows[3:4])
+
+
 def test_unexplained_examples_are_counted_and_reported(kb, toy, capsys):
     sums = toy.sums(20)
     sums[3] = (*sums[3][:2], 77)
