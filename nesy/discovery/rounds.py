@@ -51,7 +51,8 @@ def discover_rule(
             return discoverer.found(first.rescored(*held) if first.clauses else first)
         stale = stale + 1 if best == rule else 0
         if not stale:
-            rule, unseen = best, held
+            rule = best  # on too few examples, a short rule would beat a right one
+            unseen = held if candidates.can_judge(rule, sum(map(len, held))) else unseen
             restore(sources, start)
             # The default would rename the labels to suit a wrong rule, and so confirm it.
             _fit_briefly(discoverer, training, consistency="soft")

@@ -62,7 +62,7 @@ class Candidates:
         @cache
         def cost(rule: Candidate) -> float:
             self._program.define(self._target, rule.text)
-            size = sum(len(_body(self._parse(clause))) + 1 for clause in rule.clauses)
+            size = self._size(rule)
             try:
                 loss = likelihood.loss()
             except PrologError:  # as when a literal is gone that guarded another
@@ -83,6 +83,10 @@ class Candidates:
             self._program.define(self._target, rule.text)
         return rule
 
+    def can_judge(self, rule: Candidate, examples: int) -> bool:
+        """Whether so many examples, of a bit each, could well repay the length of `rule`."""
+        return examples > 2 * BITS_PER_ATOM * self._size(rule)
+
     def theory(self, rule: Candidate, pos: Tuples, neg: Tuples) -> Theory:
         """`rule`, with its figures on these examples."""
         found = scored(self._program, self._target, rule.text, [*rule.clauses], pos, neg)
@@ -92,6 +96,9 @@ class Candidates:
         pairs = zip(found.clauses, own.clauses, strict=True)
         clauses = [replace(new, weight=old.weight) for new, old in pairs]
         return replace(own, clauses=clauses, training=found.training)
+
+    def _size(self, rule: Candidate) -> int:
+        return sum(len(_body(self._parse(clause))) + 1 for clause in rule.clauses)
 
     def _steps(self, rule: Candidate) -> Iterator[Candidate]:
         """With a clause more, a clause less, or a literal less."""
