@@ -1,5 +1,6 @@
 """Documents, files and folders; text that cannot be read; grammars and word lists of users."""
 
+import gc
 import os
 import random
 import subprocess
@@ -274,3 +275,16 @@ def test_an_edit_to_any_file_of_a_grammar_is_seen(tmp_path, file):
     os.utime(tmp_path / file, ns=(times.st_atime_ns, times.st_mtime_ns))  # as an archive does
     after = parse("one one", tmp_path)
     assert after.facts[0].args[1] == "two" if file.endswith(".pl") else after.unread
+
+
+def test_reading_more_sentences_keeps_no_more_objects():
+    sentences = [f"Police arrested {count} monks in May." for count in range(2, 52)]
+    grammar = load_grammar("rights")
+
+    def objects_after_reading():
+        assert len(grammar.read(sentences)) == len(sentences)
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    *_, before, after = (objects_after_reading() for _ in range(3))
+    assert after - before < 10 * len(sentences)
