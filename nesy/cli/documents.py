@@ -1,9 +1,10 @@
 """The commands that read and write documents: `parse`, `events`, `ask` and `report`."""
 
+import itertools
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import nesy
 from nesy.cli.options import NOTHING_FOUND, argument, command, flag, output, utf8
@@ -25,6 +26,7 @@ READING = (
 )
 NO_ALIASES = flag("--no-aliases", "name each party as the text does")
 Lists = list[Path] | None
+T = TypeVar("T")
 
 
 @command(
@@ -92,12 +94,19 @@ def events(
     found = nesy.events(source, words=words or (), aliases=names, column=column)
     with writing(out) as stream:
         if form == "html":
-            write_page(found, stream)
+            write_page(_started(found), stream)
         elif by:
-            write_rows(stream, form, found.counted, (list(r.values()) for r in found.by_file()))
+            counts = (list(row.values()) for row in _started(found.by_file()))
+            write_rows(stream, form, found.counted, counts)
         else:
-            write_rows(stream, form, COLUMNS, (event.cells() for event in found))
+            write_rows(stream, form, COLUMNS, (event.cells() for event in _started(found)))
     print(found.tally, file=sys.stderr)
+
+
+def _started(items: Iterable[T]) -> Iterator[T]:
+    """`items` with the first one read, so that a faulty file is refused before any output."""
+    rest = iter(items)
+    return itertools.chain(list(itertools.islice(rest, 1)), rest)
 
 
 @command(

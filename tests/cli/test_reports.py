@@ -39,6 +39,14 @@ def test_faulty_arguments(cli, reports):
     assert "not a page" in cli("events", "in", "--by", "file", "--out", "e.html").stderr
 
 
+@pytest.mark.parametrize("options", [[], ["--by", "file"], ["--format", "html"]])
+def test_a_wrong_column_is_refused_before_any_output(cli, reports, options):
+    (reports / "rows.csv").write_text("id,story\n1,Guards beat the poets.\n")
+    done = cli("events", "in/rows.csv", "--column", "storey", *options)
+    assert "has no column storey" in done.stderr
+    assert done.stdout == ""
+
+
 def test_ask(cli, reports):
     done = cli("ask", "in/a.txt", "in/b.html", "Who beat the poets?")
     assert done.stdout == "guards\n  in/b.html, offset 0 (asserted): Guards beat the poets.\n"
