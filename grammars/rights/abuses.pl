@@ -10,6 +10,7 @@
 :- use_module(hardships).
 :- use_module(nouns).
 :- use_module(parties).
+:- use_module(restraint).
 :- use_module(senses).
 :- use_module(valence).
 :- use_module(verbs).
@@ -66,7 +67,13 @@ no_abuse(Event, Reason) :-
     ->  Reason = enforcement
     ;   charge(Event)
     ->  Reason = charge
-    ;   ( harmless(Event.head) ; \+ abuse(Kind, Act, Event) )
+    ;   (   harmless(Event.head)
+        ;   (   ( Kind == failure ; lemma(Act, deny) )
+            ->  restraint(Event.head)
+            ;   protective(Event.head)
+            )
+        ;   \+ abuse(Kind, Act, Event)
+        )
     ->  Reason = routine
     ).
 
@@ -83,6 +90,8 @@ harmless(Verb) :-
     has(Verb, verb),
     object(Verb, Object),
     (   spelt(Object, [himself, herself, themselves])
+    ;   spelt(Verb, [repel, quash]),
+        ( harm(Object) ; has(Object, kind(prosecution)) )
     ;   lemma(Verb, shoot),
         spelt(Object, [video, film, footage, photo, photograph, documentary])
     ;   spelt(Verb, [seize, confiscate, destroy, intercept, impound, dismantle]),

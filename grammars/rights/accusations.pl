@@ -54,6 +54,9 @@ charged(Verb, Frame) :-
             spelt(Wrong, [wrong, innocent])
         ;   dep(Verb, _, Verdict),
             lemma(Verdict, 'not guilty of')
+        ;   acquitted_after(Verb)
+        ;   spelt(Verb, [accuse, blame, suspect, implicate]),
+            negated(Verb)
         )
     ->  Frame = denied
     ;   has(Verb, kind(praise))
@@ -65,6 +68,14 @@ charged(Verb, Frame) :-
             Frame = source(Accuser)
         )
     ).
+
+%   "The officers accused of torture were acquitted", and nobody was convicted.
+
+acquitted_after(Verb) :-
+    near(Verb, 40, Acquit),
+    spelt(Acquit, [acquit, exonerate, absolve]),
+    \+ negated(Acquit),
+    \+ ( word(Guilty), spelt(Guilty, [convict, sentence, 'find guilty', 'guilty of']) ).
 
 falsely(Verb) :-
     dep(Verb, advmod, Word),

@@ -267,7 +267,8 @@ understood(pcomp, Verb, Preposition, Noun) :-
                             'rather than', despite]),
         has(Head, verb),
         (   passive(Verb),
-            object(Head, Noun)
+            object(Head, Noun),
+            \+ ( has(Head, doing), \+ party(Noun) ) % "committed suicide after being raped"
         ->  true
         ;   lemma(Preposition, by)
         ->  agent(Head, Noun)
@@ -314,6 +315,7 @@ agent(Verb, Noun) :-
                spelt(Preposition, [by, 'at the hands of']),
                \+ has_any(Noun, [month, period, weekday, number]),
                \+ aftermath(Verb, Preposition),
+               \+ nearer_harm(Verb, Preposition),
                \+ ( has(Noun, instrument), ( \+ has(Noun, party) ; Noun =:= Preposition + 1 ) ),
                \+ ( up(Preposition, _, Head), has(Head, noun), has_any(Head, [kind(_), thing]),
                     \+ lemma(Verb, subject), \+ ( has(Verb, ditransitive), up(Head, dobj, Verb) ) )
@@ -337,6 +339,18 @@ aftermath(Verb, By) :-
         between(Verb, Later, Word),
         spelt(Word, [later, subsequently, eventually])
     ),
+    !.
+
+%   Or with another harm: "were abducted in revenge for the killing of a rebel by the army".
+
+nearer_harm(Verb, By) :-
+    has(Verb, kind(violence)),
+    between(Verb, By, Harm),
+    has(Harm, noun),
+    has_any(Harm, [fatal, custodial]),
+    phrase_of(Harm, Of, _),
+    lemma(Of, of),
+    Of < By,
     !.
 
 %!  object(+Verb, -Noun) is nondet.

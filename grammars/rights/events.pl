@@ -236,6 +236,8 @@ implied(Hard, Verb, deprivation, [], Parties) :-    % "made it hard for refugees
     spelt(Hard, [difficult, impossible, hard]),
     For is Hard + 1,
     lemma(For, for),
+    \+ ( between(1, Hard, Less), Less >= Hard - 2, spelt(Less, [less, 'no longer', not]) ),
+    \+ ( once(( near(For, 8, Deed), has(Deed, verb) )), ( harm(Deed) ; lemma(Deed, recruit) ) ),
     governing_verb(Hard, Verb),
     finite(Verb, past),
     \+ negated(Verb),

@@ -43,11 +43,12 @@ hardship(Verb, Kind) :-
 
 deprived(Verb) :-
     has(Verb, verb),
-    \+ has_any(Verb, [saying, negative, proving, be, intending]),
+    \+ has_any(Verb, [saying, negative, proving, be, intending, mental]),
     negated(Verb),
     \+ passive(Verb),
     sufferer(Verb, Party),
     powerless(Party),
+    \+ ( minor(Party), spelt(Verb, [work, marry, enlist, serve]) ),
     chain(Verb, Words),
     (   member(Word, Words),
         spelt(Word, [could, unable, able]),
@@ -74,6 +75,7 @@ worse_off(Verb) :-
     between(Less, Others, Than),
     spelt(Than, [than, 'less than']),
     \+ ( between(Than, Others, Number), has(Number, number), Number > Than ),
+    \+ ( between(Verb, Than, Ill), has_any(Ill, [ill, crime, hardship]) ),
     !.
 
 goes_without(Verb) :-                               % "worked without pay"
@@ -86,6 +88,7 @@ goes_without(Verb) :-                               % "worked without pay"
     ),
     conjunct(First, Need),
     has_any(Need, [right, needed, kind(aid), kind(protection)]),
+    \+ spelt(Need, [approval, authorization, accreditation]),
     !.
 
 sufferer(Verb, Party) :-
@@ -121,7 +124,8 @@ befalls(Lemma, Verb, Party, deprivation) :-
     oblique(Verb, _, Place),
     lemma(Place, Where),
     memberchk(Lemma-Where, [sleep-floor, sleep-ground, live-street, live-poverty]).
-befalls(die, _, _, violence) :-                     % "48 persons died during the clashes"
+befalls(die, Verb, _, violence) :-                  % "48 persons died during the clashes"
+    \+ ( oblique(Verb, _, Illness), has(Illness, natural) ),
     word(Cause),
     has(Cause, noun),
     has_any(Cause, [kind(violence), custodial]).
@@ -137,6 +141,7 @@ befalls(Lemma, Verb, Party, deprivation) :-         % "Roma faced barriers to ed
     (   has(Item, hardship)
     ;   powerless(Party),                           % "had limited options"
         Lemma \== report,
+        \+ ( ( Ill = Item ; phrase_of(Item, _, Ill) ; dep(Item, compound, Ill) ), has(Ill, ill) ),
         dep(Item, amod, Word),
         has(Word, scant)
     ).

@@ -46,7 +46,8 @@ noun_actors(Noun, Prepositions, Actors) :-
         \+ ( dep(Noun, poss, Owner), sort_of(Owner, authority), \+ has(Noun, suffered) ),
         \+ ( up(Preposition, _, Other), has_any(Other, [hearsay, thing, law, topic, undergoing]),
              \+ has(Other, measure), \+ harm(Other) ),
-        \+ ( lemma(Preposition, from), up(Preposition, _, Other), has(Other, party) )
+        \+ ( lemma(Preposition, from), up(Preposition, _, Other), has(Other, party) ),
+        \+ answers(Noun, Preposition, Doer)
     ;   sharing(Noun, Head),                        % "abuses committed by"
         dep_in(Head, [acl, relcl], Verb),
         (   has_any(Verb, [doing, light]),
@@ -83,6 +84,7 @@ noun_actors(Noun, Prepositions, Actors) :-
         has_any(Be, [be, presence]),
         oblique(Be, By, Doer),
         lemma(By, by),
+        \+ answers(Noun, By, Doer),
         up(By, _, Head),
         ( Head == Be ; has_any(Head, [measure, adjective]) )
     ;   has(Noun, victimless),                      % "corruption among the police"
@@ -95,6 +97,8 @@ noun_actors(Noun, Prepositions, Actors) :-
         sort_of(Doer, authority)
     ;   modifier(Noun, Doer),
         \+ has(Noun, casualty),
+        \+ ( lemma(Doer, general), \+ up(Doer, poss, _) ),
+        \+ ( lemma(Doer, security), lemma(Noun, threat) ),
         \+ befell(Noun, Doer),
         (   has(Noun, custodial)
         ->  \+ up(Doer, poss, _),
@@ -125,10 +129,57 @@ laborers(Noun, [Party|_]) :-                        % "forced labor by children"
     \+ lemma(Noun, exploitation),
     \+ has_any(Party, [authority, offender, provider, name]).
 
+%   Doer may as well be the one who responds to the harm, or tells of it: "the monitoring of abuses
+%   by the ombudsman", "complaints of abuse from prisoners".
+
+answers(Noun, By, _) :-                             % "the death remained unexplained by police"
+    up(By, _, Head),
+    Head > Noun,
+    has(Head, adjective),
+    lemma(Head, Lemma),
+    sub_atom(Lemma, _, _, 0, ed),
+    !.
+answers(Noun, Preposition, Doer) :-
+    subject_matter(Noun, Above),
+    \+ sort_of(Doer, offender),
+    (   has(Above, response)
+    ;   has(Above, hearsay),
+        lemma(Preposition, from),
+        \+ sort_of(Doer, authority),
+        \+ has(Doer, provider)
+    ),
+    !.
+
+%   Noun is what Above is about: "charges of torture", "opposition to acts of torture".
+
+subject_matter(Noun, Above) :-
+    first_conjunct(Noun, First),
+    up(First, pobj, Preposition),
+    spelt(Preposition, [of, to, on, into, about, for]),
+    up(Preposition, prep, Head),
+    \+ predicate(Head),
+    (   Above = Head
+    ;   has(Head, measure),
+        subject_matter(Head, Above)
+    ).
+
+%   "Charges of torture against the officers" names those who are to answer for it.
+
+defendants(Noun, [Party|_]) :-
+    subject_matter(Noun, Above),
+    (   spelt(Above, [charge, indictment, lawsuit, suit])
+    ;   spelt(Above, [accusation, allegation, complaint]),
+        ( sort_of(Party, authority) ; sort_of(Party, offender) ; has(Party, provider) )
+    ),
+    between(Noun, Party, Against),
+    lemma(Against, against),
+    !.
+
 %   Only a passive has a use for "by", so the phrase belongs to the last harm before it.
 
 stray_agent(Noun, Doer) :-
     next_phrase(Noun, by, By, Doer),
+    \+ answers(Noun, By, Doer),
     up(By, _, Head),
     \+ ( passive(Head), \+ ( has(Head, doing), Head > Noun ) ),
     \+ ( dep(Noun, poss, Owner), sort_of(Owner, authority) ),
@@ -305,7 +356,8 @@ noun_recipients(Noun, Found) :-
             has(Noun, suffered)
         ),
         parties(Owner, Found)
-    ).
+    ),
+    \+ defendants(Noun, Found).
 
 %   A phrase of the noun's own, or one that it shares: "the arrest and torture of monks".
 
@@ -337,6 +389,7 @@ near_phrase(Noun, Preposition, Other) :-
 
 stray_sufferers(Noun, Actors, Sufferers) :-
     \+ has(Noun, victimless),
+    \+ ( subject_matter(Noun, View), has(View, opinion) ),
     once(( near(Noun, 16, Other),
            (   has(Other, exposed),
                has_any(Other, [s, plural]),
@@ -362,4 +415,5 @@ stray_sufferers(Noun, Actors, Sufferers) :-
     ),
     \+ ( up(Link, _, Above), has_any(Above, [law, hearsay, topic, kind(prosecution)]) ),
     parties(Other, Parties),
+    \+ defendants(Noun, Parties),
     subtract(Parties, Actors, Sufferers).

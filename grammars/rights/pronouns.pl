@@ -29,7 +29,9 @@ pronoun(Word, Number) :-
 referent(Pronoun, Referent) :-
     pronoun(Pronoun, Number),
     up(Pronoun, Label, Head),
-    findall(Noun, ( between(1, Pronoun, Noun), candidate(Noun, Number) ), Candidates),
+    findall(Noun,
+            ( between(1, Pronoun, Noun), candidate(Noun, Number), \+ other_sex(Pronoun, Noun) ),
+            Candidates),
     (   Label == nsubj,
         speaker(Pronoun, Head, Speaker)
     ->  Referent = Speaker
@@ -106,6 +108,13 @@ thing_before(Pronoun) :-
     memberchk(Label, [nsubj, nsubjpass, dobj]),
     \+ party(Noun),
     \+ has_any(Noun, [hearsay, measure]).
+
+other_sex(Pronoun, Noun) :-
+    (   spelt(Pronoun, [he, him, his])
+    ->  spelt(Noun, [woman, girl, wife, mother, daughter, sister, girlfriend, widow, nun])
+    ;   spelt(Pronoun, [she, her]),
+        spelt(Noun, [man, boy, husband, father, son, brother, boyfriend, uncle, monk])
+    ).
 
 cannot_act(Noun) :-
     sort_of(Noun, monitor),

@@ -82,7 +82,10 @@ undergoes(Verb, Nouns) :-
     ;   has_any(Verb, [undergoing, reflexive])
     ->  true
     ;   Nouns == []
-    ->  ( lemma(Verb, disappear) -> \+ dep(Verb, dobj, _) ; hardship(Verb, _) )
+    ->  (   spelt(Verb, [disappear, drown, starve, suffocate])
+        ->  \+ complement(Verb, dobj, _)
+        ;   hardship(Verb, _)
+        )
     ;   last(Nouns, Noun),
         has(Noun, reflexive)
     ->  has_any(Verb, [inflicting, staying]),
@@ -128,7 +131,8 @@ verb_actors(Verb, Nouns, Actors) :-
                   \+ ( has(Verb, judicial), has_any(Object, [measure, hearsay, thing]),
                        \+ named(Object, _) ) ),
              \+ sort_of(Agent, authority), \+ sort_of(Agent, offender) ),
-        \+ bystander(Verb, Agent)
+        \+ bystander(Verb, Agent),
+        \+ shortage(Agent)
     ->  members(Agent, Members),
         (   Members = [Means],                      % "airstrikes by the army killed"
             \+ party(Means),
@@ -145,6 +149,13 @@ verb_actors(Verb, Nouns, Actors) :-
         )
     ;   Actors = []
     ).
+
+%   What "the insufficient number of inspectors" does, the inspectors do not.
+
+shortage(Noun) :-
+    lemma(Noun, number),
+    dep(Noun, amod, Few),
+    has(Few, lacking).
 
 %   Those who report a harm are often the nearest subject to it, but seldom its own.
 

@@ -113,6 +113,12 @@ sense(Verb, criticism) :-                           % "attacked them in a speech
         \+ ( has(Winner, authority), has_any(Winner, [body, s]) )
     ),
     !.
+sense(Verb, criticism) :-
+    lemma(Verb, attack),
+    dep(Verb, advmod, Manner),
+    lemma(Manner, verbally),
+    \+ dep(Manner, conj, _),
+    !.
 sense(Verb, coercion) :-                            % "forcibly returned the refugees"
     has(Verb, verb),
     \+ has(Verb, negative),

@@ -68,6 +68,12 @@ own(Verb, hypothetical) :-                          % "almost shot him"
     Before is Verb - 1,
     up(Before, advmod, Verb),
     spelt(Before, [almost, nearly]).
+own(Verb, hypothetical) :-                          % "had the army attacked, many would have died"
+    up(Verb, advcl, _),
+    dep(Verb, aux, Had),
+    dep_in(Verb, [nsubj, nsubjpass], Subject),
+    Had < Subject,
+    leftmost(Verb, Had).
 
 marks(aux, Modal, Verb, hypothetical) :-
     has(Modal, modal),
@@ -260,6 +266,24 @@ link(Label, _, Be, Frame) :-                        % "it is false that"
         negated(Be),
         Frame = denied
     ).
+link(xcomp, Saying, Head, denied) :-                % "it is wrong to say that"
+    has(Saying, saying),
+    ( Verdict = Head ; dep_in(Head, [acomp, attr], Verdict) ),
+    ( has(Verdict, false) ; spelt(Verdict, [wrong, misleading, absurd]) ),
+    \+ negated(Head).
+link(acl, Clause, Charge, Frame) :-                 % "dismissed charges that"
+    lemma(Charge, charge),
+    dep(Clause, mark, _),
+    (   governing_verb(Charge, Verb),
+        has(Verb, denying),
+        \+ negated(Verb)
+    ->  Frame = denied
+    ;   Frame = alleged
+    ).
+link(pcomp, _, Of, negated) :-                      % "stopped short of arresting them"
+    Short is Of - 1,
+    Short > 0,
+    lemma(Short, short).
 link(ccomp, _, Verdict, Frame) :-
     has(Verdict, adjective),
     (   has(Verdict, false)

@@ -100,7 +100,8 @@ usage(Lemma, Verb, Object, violence) :-             % "39 were committed by the 
     \+ named_act(Verb, _),
     ( has_any(Object, [number, determiner, instance]) ; Lemma == perpetrate ),
     agent(Verb, Agent),
-    people(Agent).
+    people(Agent),
+    \+ ( has(Object, determiner), powerless(Agent) ).
 usage(Lemma, Verb, Object, coercion) :-             % "used children as soldiers"
     memberchk(Lemma, [use, employ, recruit]),
     members(Object, Members),
@@ -166,6 +167,7 @@ usage(Lemma, Verb, Object, coercion) :-             % "used the sedition law aga
     oblique(Verb, Against, Other),
     lemma(Against, against),
     \+ sort_of(Other, offender),
+    \+ ( dep_in(Item, [compound, amod], Crime), has(Crime, crime), \+ sort_of(Other, civic) ),
     ( people(Other) ; lemma(Other, those) ).
 usage(cancel, Verb, Object, deprivation) :-         % "cancelled the union's registration"
     spelt(Object, [registration, passport, permit, accreditation]),

@@ -113,6 +113,8 @@ turn(Word, _, [vote(-1, Word, Kind)]) :-
 turn(Word, [vote(-1, Act, Kind)], [vote(-1, Act, Kind)]) :-     % its sense holds the negation
     has_any(Word, [failure, negation]),
     \+ has(Act, negative),
+    \+ spelt(Act, [tolerate, condone, overlook, exceed]),
+    \+ ( has(Word, negation), governor(Act, Refuse), has(Refuse, failure), Word < Refuse ),
     (   Kind == failure,
         sense(Act, failure)
     ;   deprived(Act)

@@ -142,6 +142,96 @@ Employers refused to hire Roma. | employers | roma
 One in four children suffered from malnutrition. | | children
 The government used security laws against activists. | government | activists
 The law bans torture, but police engaged in such practices with the help of officials. | police |
+There was no acknowledgement of the massacre by the president. | |
+The documentation of torture by the ombudsman continued. | |
+Opposition to torture was strong among students. | |
+Children under 15 could not work in mines under the law. | |
+Voters could not decide between the candidates. | |
+Women had lower rates of unemployment than men. | |
+Girls dropped out of school less often than boys. | |
+Women committed fewer crimes than men. | |
+The former guard died of cancer ten years after the massacre. | |
+Women faced no barriers to political participation. | |
+The reform made it less difficult for refugees to enroll. | |
+The law made it impossible for children to be recruited. | |
+The government did not take action against the protesters. | |
+The government did not take any measures to restrict the internet. | |
+Police did not intervene in the peaceful march. | |
+The government did not enforce the ban on demonstrations. | |
+Authorities did not enforce the law criminalizing same-sex conduct. | |
+The government did not prosecute journalists for defamation. | |
+Authorities did not prosecute victims of trafficking. | |
+Authorities did not apply the blasphemy law. | |
+The army did not respond to the attack with force. | |
+The government did not monitor private online communications. | |
+The court refused to convict the journalists. | |
+The government refused to hand over the refugees to the militia. | |
+Prosecutors declined to charge the protesters. | |
+The government refused to return asylum seekers to Eritrea. | |
+No employer refused to hire Roma. | |
+Police placed the witnesses in protective custody. | |
+Authorities kept the children in a shelter for their safety. | |
+Police prevented children from joining gangs. | |
+Police monitored the demonstration to protect the marchers. | |
+The government used the trafficking law against recruiters. | |
+Charges of torture against the two officers were dropped. | |
+Had the army attacked the camp, thousands of refugees would have died. | |
+The minister said it was wrong to suggest that troops had raped women. | |
+Authorities did not prosecute officials who attacked journalists. | authorities, officials | journalists
+The government did not take action against the attackers. | government |
+The government did not take measures to prevent child labor. | government |
+The government did not enforce the ban on child labor. | government |
+The government did not effectively enforce laws protecting freedom of assembly. | government |
+Police prevented women from voting. | police | women
+Police stopped students from protesting. | police | students
+The court convicted two guards of beating a prisoner and acquitted a third. | guards | prisoner
+Journalists reported harassment from police. | police | journalists
+There were reports of harassment from employers. | employers |
+The government used the terrorism law against journalists. | government | journalists
+The law criminalizes same-sex conduct, but the government did not enforce it. | |
+Libel is a criminal offense, but authorities did not enforce the law. | |
+The law prohibits child labor, but the government did not enforce it. | government |
+Authorities did not exceed the legal limit on detention. | |
+Officials did not condone the abuse. | |
+Authorities never failed to inform detainees of the charges. | |
+The government would not allow employers to exploit children. | |
+Authorities did not allow the mob to attack the mosque. | |
+The government did not permit corporal punishment in schools. | |
+The government did not allow child marriage. | |
+Police did not permit armed groups to enter the camp. | |
+The government did not provide weapons to the rebels. | |
+The court refused to release the killers. | |
+The court denied bail to the traffickers. | |
+The government did not grant amnesty to war criminals. | |
+The court refused to admit confessions obtained through torture. | |
+The government did not pay ransom to the kidnappers. | |
+Police did not have to intervene. | |
+No one accused the police of torture. | |
+NGOs did not accuse the army of killing civilians. | |
+Police stopped short of arresting the organizers. | |
+The death of the inmate remained unexplained by authorities. | | inmate
+The attack on the school was repelled by soldiers. | |
+Workers formed unions without prior authorization. | |
+Soldiers drowned two villagers. | soldiers | villagers
+Efforts were impeded by the insufficient number of labor inspectors. | |
+Military courts heard all cases, including those committed by civilians. | |
+An independent authority does not exist to investigate complaints. | |
+The officers did not participate in the trial. | |
+Strikes began after talks between the union and the employer failed. | |
+Kim Sok had not yet paid the fine. | |
+Police learned that her husband had battered her. | her husband |
+The general restriction on the length of investigations is 60 days. | |
+Officials deemed them security threats. | |
+The mayor verbally attacked journalists. | |
+Investigators were hesitant to enter a home without permission. | |
+The government did not tolerate violence. | |
+The officers accused of torturing the student were acquitted. | |
+The court dismissed charges that the colonel had ordered the killing of civilians. | |
+The president refused to pardon the officers convicted of torture. | officers |
+A student committed suicide after being raped by her boyfriend. | her boyfriend | student
+Police told him to avoid the woman and beat him. | police |
+The High Court quashed the deportation. | |
+Two boys drowned. | | boys
 """
 ROWS = [[cell.strip() for cell in line.split("|")] for line in CASES.strip().splitlines()]
 
