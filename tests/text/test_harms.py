@@ -177,7 +177,7 @@ The government used the trafficking law against recruiters. | |
 Charges of torture against the two officers were dropped. | |
 Had the army attacked the camp, thousands of refugees would have died. | |
 The minister said it was wrong to suggest that troops had raped women. | |
-Authorities did not prosecute officials who attacked journalists. | authorities, officials | journalists
+Police did not prosecute guards who attacked journalists. | police, guards | journalists
 The government did not take action against the attackers. | government |
 The government did not take measures to prevent child labor. | government |
 The government did not enforce the ban on child labor. | government |
