@@ -8,8 +8,9 @@
 
 /** <module> Terms on their way between Python and Prolog
 
-Atoms, numbers and lists are their own wire form. A compound is `Name-Arguments`, a variable
-`0-Name`, a string `1-Text`, a percept `2-Serial` and a dict `3-[Tag, Keys, Values]`.
+Atoms, numbers and lists are their own wire form. Anything else is `[@(none), Tag, Content]`:
+a name and the arguments of a compound, 0 and a variable's name, 1 and a string, 2 and a percept's
+serial number, or 3 and the `[Tag, Keys, Values]` of a dict.
 */
 
 %!  decode(+Wire, -Term, -Names) is det.
@@ -19,7 +20,7 @@ Atoms, numbers and lists are their own wire form. A compound is `Name-Arguments`
 decode(Wire, Term, Names) :-
     decode(Wire, Term, [], Names).
 
-decode(Tag-Content, Term, Names0, Names) :-
+decode([@(none), Tag, Content], Term, Names0, Names) :-
     !,
     decode_pair(Tag, Content, Term, Names0, Names).
 decode([Wire|Wires], [Term|Terms], Names0, Names) :-
@@ -102,27 +103,27 @@ wire(Term, _, Wire) :-
     (   ( atom(Term) ; number(Term) ; Term == [] )
     ->  Wire = Term
     ;   string(Term)
-    ->  Wire = 1-Term
+    ->  Wire = [@(none), 1, Term]
     ;   term_to_atom(Term, Wire)        % a stream, a clause reference or another handle
     ).
 
-compound_wire('$nesy_variable'(Name), _, 0-Name) :-
+compound_wire('$nesy_variable'(Name), _, [@(none), 0, Name]) :-
     !.
-compound_wire('$percept'(Serial), _, 2-Serial) :-
+compound_wire('$percept'(Serial), _, [@(none), 2, Serial]) :-
     integer(Serial),
     !.
 compound_wire(List, Depth, Wires) :-
     is_list(List),
     !,
     wires(List, Depth, Wires).
-compound_wire(Dict, Depth, 3-Wires) :-
+compound_wire(Dict, Depth, [@(none), 3, Wires]) :-
     compound_name_arguments(Dict, Name, [Tag|Entries]),
     \+ atom(Name),
     Name \== [],
     !,
     dict_entries(Entries, Keys, Values),
     wires([Tag, Keys, Values], Depth, Wires).
-compound_wire(Compound, Depth, Text-Wires) :-
+compound_wire(Compound, Depth, [@(none), Text, Wires]) :-
     compound_name_arguments(Compound, Name, Arguments),
     atom_string(Name, Text),
     wires(Arguments, Depth, Wires).

@@ -1,8 +1,9 @@
 """Terms on their way between Python and Prolog; `codec.pl` is the other half.
 
-janus carries atoms, numbers and lists faithfully. Everything else travels as a pair: a name with
-its arguments, or one of the tags below with its content. So janus never sees a user's compound,
-some of which it would evaluate as Python.
+janus carries atoms, numbers and lists faithfully. Everything else travels as a list of None, then a
+name and its arguments, or one of the tags below and its content. So janus never sees a user's
+compound, some of which it would evaluate as Python. A tuple would be simpler, but janus 1.5 never
+frees the items of one that it hands to Python.
 """
 
 from fractions import Fraction
@@ -40,17 +41,17 @@ def _encode_top(value: Any, below: list[list[Any]], percepts: list[Percept]) -> 
         return below[-1]
     if isinstance(value, Term):
         below.append(list(value.args))
-        return _text(value.name), below[-1]
+        return [None, _text(value.name), below[-1]]
     if isinstance(value, Var):
-        return VARIABLE, _text(value.name)
+        return [None, VARIABLE, _text(value.name)]
     if isinstance(value, str):
-        return (STRING, _text(value)) if isinstance(value, String) else _text(value)
+        return [None, STRING, _text(value)] if isinstance(value, String) else _text(value)
     if is_percept(value):
         percepts.append(Percept(value))
-        return PERCEPT, percepts[-1].serial
+        return [None, PERCEPT, percepts[-1].serial]
     if isinstance(value, dict):
         below.append([getattr(value, "tag", Var()), list(value), list(value.values())])
-        return DICT, below[-1]
+        return [None, DICT, below[-1]]
     return atomic(value)
 
 
@@ -87,17 +88,18 @@ def decode(wire: Any) -> Any:
     while pending:
         items = pending.pop()
         for at, item in enumerate(items):
-            kind = type(item)
-            if kind is list:
+            if type(item) is not list or not item:
+                continue
+            if item[0] is not None:
                 pending.append(item)
-            elif kind is tuple:
-                tag, content = item
-                if type(content) is list:
-                    items[at] = Dict() if tag == DICT else Term(tag)
-                    unfinished.append((items[at], content))
-                    pending.append(content)
-                else:
-                    items[at] = _LEAVES[tag](content)
+                continue
+            _, tag, content = item
+            if type(content) is list:
+                items[at] = Dict() if tag == DICT else Term(tag)
+                unfinished.append((items[at], content))
+                pending.append(content)
+            else:
+                items[at] = _LEAVES[tag](content)
     for holder, parts in unfinished:
         if isinstance(holder, Term):
             holder.args = tuple(parts)

@@ -29,7 +29,7 @@ import lark
 from nesy import limits
 from nesy.errors import LoadError, suggestion
 from nesy.files import PathLike, bundled, read_text
-from nesy.prolog import Program, runtime
+from nesy.prolog import Program
 from nesy.terms import Term, Var
 from nesy.text.lexicon import Files, Lexicon, listed
 from nesy.text.syntax import analyse
@@ -63,7 +63,6 @@ class Grammar:
         if rules:
             self._rules = Program()
             self._rules.load(rules)
-            runtime.library(Path(__file__).with_suffix(".pl"))
         loaded = self._rules.sources if self._rules else ()
         self._stamps = _stamps([*filter(None, [source]), *lists, *extra, *loaded])
 
@@ -122,10 +121,8 @@ class Grammar:
                 return [[self._fact(part)] for part in (parts if tree.data == "start" else [tree])]
             term = self._term(tree)
         assert self._rules
-        outcome = Var("Outcome")
-        goal = self._rules.about("nesy_grammar", "outcome", term, text, outcome)
-        given = self._rules.once(outcome, goal) or []
-        return given if isinstance(given, str) else [[Term(*f) for f in each] for each in given]
+        statements = Var("Statements")
+        return self._rules.once(statements, Term("statements", term, text, statements)) or []
 
     def _terminals(self, text: str) -> Iterator[str]:
         """A definition for each word class that the grammar's text uses and does not define."""

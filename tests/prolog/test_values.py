@@ -1,7 +1,9 @@
 import copy
+import gc
 import os
 import pickle
 import random
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -160,3 +162,15 @@ def test_a_keyword_must_be_a_variable_of_the_goal(kb):
 
 def test_integers_have_no_size_limit(kb_of):
     assert list(kb_of("").query("X is 7 ** 20000 // 7 ** 19999")) == [{"X": 7}]
+
+
+def test_answers_are_freed(kb_of):
+    kb = kb_of('terms(L) :- findall(f(N, "text", g(_), _{key: N}), between(1, 500, N), L).')
+
+    def blocks_after_a_query():
+        assert len(next(kb.query("terms(L)"))["L"]) == 500
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    *_, before, after = (blocks_after_a_query() for _ in range(3))
+    assert after - before < 100
