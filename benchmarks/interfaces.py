@@ -219,11 +219,66 @@ def learn(_):
         )
 
 
+def infer(_):
+    for count in (5, 500):
+        lines = ["0.6::wet(0).", "0.7::wet(T) :- T > 0, S is T - 1, wet(S)."]
+        lines += ["0.2::wet(T) :- T > 0, S is T - 1, \\+ wet(S).", "0.9::umbrella(T) :- wet(T)."]
+        lines += [f"evidence(umbrella({day}))." for day in range(0, count, 3)]
+        days = write("days.pl", [*lines, f"query(wet({count}))."])
+        yield (
+            f"{count} days of a Markov chain",
+            lambda days=days: nesy.load_kb(days).infer(),
+            process("nesy", "infer", days),
+            process("nesy", "repl", days, goal="infer."),
+        )
+
+
+def recursion(_):
+    for count in (20, 2_000):
+        rng = random.Random(0)
+        lists = [rng.choices(range(50), k=rng.randint(1, 9)) for _ in range(count)]
+        lines = [":- modeh(1, final(+list, -item)).", ":- modeb(1, final(+list, -item))."]
+        lines += [":- modeb(1, head(+list, -item)).", ":- modeb(1, tail(+list, -list))."]
+        lines += [":- modeb(1, empty(+list)).", "head([H|_], H).", "tail([_|T], T).", "empty([])."]
+        lines += [f"pos(final({each}, {each[-1]}))." for each in lists]
+        lines += [f"neg(final({each}, {each[0]}))." for each in lists if each[0] != each[-1]]
+        task = write("final.pl", lines)
+        yield (
+            f"{count:,} lists",
+            lambda task=task: nesy.load_kb(task).learn(),
+            process("nesy", "learn", task),
+            process("nesy", "repl", task, goal="learn."),
+        )
+
+
+def write_news(count):
+    return write("news.txt", (f"The police arrested {n + 2} journalists." for n in range(count)))
+
+
+def events(_):
+    for count in (1, 5_000):
+        text = write_news(count)
+        yield (
+            f"{count:,} sentence(s)",
+            lambda text=text: list(nesy.events(Path(text))),
+            process("nesy", "events", text),
+            None,
+        )
+
+
+def ask(_):
+    text, question = write_news(500), "Who did the police detain?"
+    yield (
+        "500 sentences",
+        lambda: nesy.ask(Path(text), question),
+        process("nesy", "ask", text, question),
+        None,
+    )
+
+
 def parse(_):
     for count in (1, 500):
-        text = write(
-            "news.txt", (f"The police arrested {n + 2} journalists." for n in range(count))
-        )
+        text = write_news(count)
         yield (
             f"{count} sentence(s)",
             lambda text=text: nesy.parse(Path(text)),
@@ -297,7 +352,8 @@ def ratio(ours, theirs, target):
     return f"{ours / theirs:.2f}x ({ours:.2f} s / {theirs:.2f} s)", f"{target}x"
 
 
-FEATURES = [query, table, training, predict, probability, abduce, explain, learn, parse, report]
+FEATURES = [query, table, training, predict, probability, abduce, explain, infer, learn, recursion]
+FEATURES += [events, ask, parse, report]
 
 
 def main():

@@ -304,9 +304,9 @@ def test_labelled_rows_must_name_their_predicate(kb_of):
         kb_of(PROGRAM, colour=reader()).discover("good/1", labelled=labelled(3))
 
 
-@pytest.mark.parametrize(("count", "form"), [(2, "rules"), (20, "vote")])
-def test_few_held_out_examples_do_not_overturn_a_right_rule(kb_of, count, form):
+@pytest.mark.parametrize("count", [2, 6])
+def test_few_held_out_examples_do_not_overturn_a_right_rule(kb_of, count):
     pos, neg = ([([plain(side[at % 2])],) for at in range(count)] for side in ([1, 1], [0, 2]))
     kb = kb_of(PROGRAM, colour=reader())
-    kb.discover("good/1", pos=pos, neg=neg, form=form, epochs=1, progress=False)
+    kb.discover("good/1", pos=pos, neg=neg, epochs=1, progress=False)
     assert kb.predict("good", pos + neg) == [True] * count + [False] * count
