@@ -3,7 +3,7 @@
     python benchmarks/rules_constants.py [--seeds 1] [CONSTANT ...]
 
 A line shows the CPU time, and the worst seed's accuracy where it differs from the first line's.
-The other constants limit time or memory, or state a fact.
+The other constants limit time or memory, state a fact, or say in a comment what needs them.
 """
 
 import argparse
@@ -33,7 +33,6 @@ CHANGES = {
         "search.distil._SNAPSHOTS": 2,
         "search.distil._SPECIFICITIES": np.full(48, 3.0),
         "search.distil._STEPS": 8,
-        "search.growth._AMPLY": 0,
         "search.growth._BRANCHES": (6,),
         "search.growth._PATIENCE": 1,
         "search.refine._COMPLETED": 0,
@@ -51,11 +50,7 @@ CHANGES = {
         "synthesis.directions._LOOSE": 4_000_000,
         "synthesis.directions._NOISY": 1,
         "synthesis.language._REFLEXIVE": 0,
-        "synthesis.operations._UNASKED": 1,
         "synthesis.proposals._DELAY": 0,
-        "synthesis.search._CLIMBING": 0,
-        "synthesis.search._PROBES": 1,
-        "synthesis.vocabulary._CHEAP": 1,
     },
 }
 

@@ -446,3 +446,21 @@ def test_misspelt_examples_and_determinations_are_noted(program_of):
     )
     notes = " ".join(learn(program).notes)
     assert "1 example of pp/1" in notes and "the determinations of pq/1" in notes
+
+
+def test_attributes_that_fit_a_few_examples_by_luck_do_not_end_the_search(program_of):
+    rng = random.Random(0)
+    facts = [f"a{n}(t{train})." for n in range(40) for train in range(16) if rng.random() < 0.5]
+    facts += [f"car(t{car // 3}, c{car})." for car in range(48)]
+    facts += [f"short(c{3 * train + n})." for train in range(16) for n in (0, 1)]
+    facts += [f"shut(c{3 * train + (1 if train < 8 else 2)})." for train in range(16)]
+    modes = [
+        "modeh(1, f(+t))",
+        "modeb(*, car(+t, -c))",
+        "modeb(1, short(+c))",
+        "modeb(1, shut(+c))",
+    ]
+    modes += [f"modeb(1, a{n}(+t))" for n in range(40)]
+    trains = [f"t{train}" for train in range(16)]
+    theory = learn(program_of("\n".join(facts)), "f/1", pos=trains[:8], neg=trains[8:], modes=modes)
+    assert len(theory.clauses) == 1 and "short(B)" in theory.text and "shut(B)" in theory.text

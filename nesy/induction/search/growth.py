@@ -16,7 +16,11 @@ from nesy.induction.search.vote import Vote, Voting, mirrored, standard_error
 _BRANCHES = 0, 3, 6  # the branching steps of each template; 6 at once takes 2.5 times as long
 _GAIN = 0.97  # of a description, to count as progress; at 0.999 the drug tasks take 6 times as long
 _CLEARLY = 0.025  # what a vote must gain in accuracy, at least
-_AMPLY = 8  # examples of the rarer class for each atom: such rules do not fit by luck
+_AMPLY = 8
+"""The examples of the rarer class for each atom, from which rules do not fit by luck.
+
+At 0, a small task with many attributes stops at rules that list its examples.
+"""
 _FEW = 40  # examples of the rarer class: too few to tell noise from an exception, or to validate
 _RESTARTS = (
     Restart(plain=True, relearns=False),

@@ -25,20 +25,19 @@ from nesy.percepts import Percept, names_image
 from nesy.terms import Term, subterms
 
 _IN, _OUT = Place(INPUT, ANY), Place(OUTPUT, ANY)
-_UNASKED = 1.25  # the size of what no mode names, so that the task's own predicates win a tie
 _MOST_CONSTANTS = 12
 _MOST_UNIONS = 12
 
 EQUAL = Operation(Term("=", slot(0), slot(1)), (_IN, _IN))
-AT_MOST = Operation(Term("=<", slot(0), slot(1)), (_IN, _IN), _UNASKED)
+AT_MOST = Operation(Term("=<", slot(0), slot(1)), (_IN, _IN))
 BELOW = Operation(Term("<", slot(0), slot(1)), (_IN, _IN), 0)
 POSITIVE = Operation(Term(">", slot(0), 0), (_IN,), 0)
 COPY = Operation(EQUAL.goal, (_IN, _OUT))
 BUILT_IN = (EQUAL, AT_MOST, BELOW, POSITIVE, COPY)
 _ARITHMETIC = (
-    Operation(Term("succ", slot(0), slot(1)), (_IN, _OUT), _UNASKED),
-    Operation(Term("succ", slot(0), slot(1)), (_OUT, _IN), _UNASKED),
-    Operation(Term("plus", slot(0), slot(1), slot(2)), (_IN, _IN, _OUT), _UNASKED),
+    Operation(Term("succ", slot(0), slot(1)), (_IN, _OUT)),
+    Operation(Term("succ", slot(0), slot(1)), (_OUT, _IN)),
+    Operation(Term("plus", slot(0), slot(1), slot(2)), (_IN, _IN, _OUT)),
 )
 
 
@@ -61,7 +60,7 @@ def operations(
     if on_integers(background, bias, pos):
         found += (each for each in _ARITHMETIC if indicator(each.goal) != bias.head.indicator)
     for value in constants:
-        size = _UNASKED if value in ([], 0, 1) else 2
+        size = 1 if value in ([], 0, 1) else 2
         constant = Operation(Term("=", slot(0), value), (_OUT,), size)
         found += [constant, _test(constant)]
     return list({(repr(each.goal), each.places): each for each in reversed(found)}.values())[::-1]
@@ -133,8 +132,8 @@ def _structures(pos: Tuples) -> Iterator[Operation]:
     for (name, arity), parts in islice(seen.items(), _MOST_CONSTANTS):
         goal = Term("=", slot(0), Term(name, *map(slot, range(1, arity + 1))))
         shapes = tuple(frozenset(map(_shape, column)) for column in zip(*parts, strict=True))
-        yield Operation(goal, (_IN, *[_OUT] * arity), _UNASKED)
-        yield Operation(goal, (_OUT, *[_IN] * arity), _UNASKED, shapes=shapes)
+        yield Operation(goal, (_IN, *[_OUT] * arity))
+        yield Operation(goal, (_OUT, *[_IN] * arity), shapes=shapes)
 
 
 def _shape(term: Any) -> str:

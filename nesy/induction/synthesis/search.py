@@ -29,9 +29,13 @@ _BATCH = 3000  # candidates in one race
 _HEAT = (
     12  # the queries of a first heat, and the candidates that go on from it by each of two ranks
 )
-_PROBES = 4
+_PROBES = 4  # positives, of which a candidate must prove one; a single one may have a wrong label
 _CHANGES = 400  # of one kind, to one case
-_CLIMBING = 0.35  # the share of the work that goes to changing good candidates part by part
+_CLIMBING = 0.35
+"""The share of the work that goes to changing good candidates part by part.
+
+At 0, a search of a list for either of two items is missed.
+"""
 _LIMIT = 100_000  # inferences for one query
 
 

@@ -29,7 +29,6 @@ from nesy.induction.synthesis.operations import AT_MOST, COPY, EQUAL
 from nesy.induction.synthesis.runner import Runner, Signature
 
 STATES = 100
-_CHEAP = 2  # applications; such a guard is kept even if it holds in few of the states
 _MOST = 1000  # of one kind and size
 
 
@@ -96,7 +95,7 @@ class Vocabulary:
         self.guards(results, size - 1)
         tests = [each for each in self._operations if not each.positions(OUTPUT)]
         applications = self._applications([*tests, EQUAL, AT_MOST], results, size)
-        found, cheap = [], size <= _CHEAP
+        found, cheap = [], size == 1  # such a guard is kept even if it holds in few of the states
         for application, signature in self._tried(applications):
             new = self._truths.setdefault(signature.truth, size) == size
             plain = all(arg.shapes <= {"number", "atom"} for arg in application.args)
@@ -125,7 +124,7 @@ class Vocabulary:
         cases = (
             Case(NO_RECURSION, frozenset(guard), outputs)
             for cost, guard in guards
-            for n in range(size - cost, min(size, _CHEAP) + 1)
+            for n in range(size - cost, min(size, 1) + 1)
             for outputs in self.outputs(0, n)
             if cost + (needs_of(outputs) & ~needs_of(guard)).bit_count() == size
         )
