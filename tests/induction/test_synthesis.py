@@ -266,3 +266,16 @@ def test_an_example_that_throws_is_named_and_spoils_no_program(program_of):
 def test_a_built_in_is_refused_as_the_target(program_of):
     with pytest.raises(nesy.NesyError, match="length/2 is built into Prolog"):
         learn(program_of(LISTS), "length/2", pos=sums())
+
+
+def test_a_wrong_label_does_not_hand_a_function_to_a_check_of_its_first_item(
+    program_of, monkeypatch
+):
+    monkeypatch.setattr(nesy.limits, "SYNTHESIS", 4_000_000)
+    pos = [(each, [2 * n for n in each]) for each in lists(20, 8)]
+    neg = [(each, other) for (each, own), (_, other) in pairwise(pos) if own[0] != other[0]]
+    pos[0], neg[0] = neg[0], pos[0]
+    modes = ["modeh(1, f(+list, -list))", *LIST_MODES[1:], "modeb(1, cons(+int, +list, -list))"]
+    program = program_of(LISTS + "cons(H, T, [H|T]).")
+    learn(program, "f/2", pos=pos, neg=neg, modes=modes, recursion=True)
+    assert list(program.query("f([10, 20, 30], X)")) == [{"X": [20, 40, 60]}]

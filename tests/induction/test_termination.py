@@ -120,3 +120,29 @@ def test_a_step_that_only_seemed_to_shrink_is_tested(learned, bare_answers, rest
     theory = learned(rules, "f(+w, -i)", ["rest(+w, -w)", "empty(+w)", "succ(+i, -i)"], pos)
     goal = f"member(Word, [{stuck}, {example('x' * 20)!r}]), f(Word, X)"
     assert bare_answers(rules, theory, "X", goal) == [20]
+
+
+def test_integers_from_facts_are_names_even_if_the_rule_does_arithmetic(learned, bare_answers):
+    rules = "boss(A, B) :- up(A, B), Years is 2 * 3, Years > 1.\n"
+    pos = [(node, other) for node in PARENTS for other in above(node)]
+    theory = learned(rules + facts(TREE), "f(+n, -n)", ["boss(+n, -n)"], pos)
+    assert bare_answers(rules + facts([(1, 2), (2, 3), (3, 1)]), theory, "X", "f(1, X)") == [
+        1,
+        2,
+        3,
+    ]
+
+
+@pytest.mark.parametrize("lows", [(0, 1, 3, 4), (-4, -2, 1, 3)])
+def test_a_count_down_to_another_input_goes_below_zero(learned, bare_answers, lows):
+    rules = "less(A, B) :- B is A - 1.  cons(H, T, [H|T]).\n"
+    pos = [(a, b, list(range(b, a, -1))) for a in lows for b in range(a, a + 4)]
+    theory = learned(rules, "f(+n, +n, -l)", ["less(+n, -n)", "cons(+n, +l, -l)"], pos)
+    assert bare_answers(rules, theory, "X", "f(-3, 2, X)") == [[2, 1, 0, -1, -2]]
+
+
+def test_a_list_that_gains_a_float_still_gets_shorter(learned, bare_answers):
+    rules = "blend([A, B|T], [C|T]) :- C is (A + B) / 2.  single([X], X).\n"
+    pos = [([4], 4), ([2, 6], 4), ([8, 0, 2], 3), ([16, 32, 8, 0], 8), ([0, 16, 32, 4, 8], 10)]
+    theory = learned(rules, "f(+l, -n)", ["blend(+l, -l)", "single(+l, -n)"], pos)
+    assert bare_answers(rules, theory, "X", "f([1, 2, 4], X)") == [2.75]

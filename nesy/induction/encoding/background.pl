@@ -147,6 +147,31 @@ computes(M, Goal, Answer) :-
     ;   Answer = no
     ).
 
+%!  looks_up(+M, +Goal, +Output, -Answer) is det.
+%
+%   Answer is `yes` if every way to prove Goal takes Output from the text of a clause, such as a
+%   fact, whatever else it computes.
+
+looks_up(M, Goal, Output, Answer) :-
+    ( looks_up_(M, [], Output, Goal) -> Answer = yes ; Answer = no ).
+
+looks_up_(M, Callers, Output, Goal) :-
+    (   ground(Output)
+    ->  true
+    ;   var(Goal)
+    ->  fail
+    ;   ( Goal = (One, Other) ; Goal = (One -> Other) )
+    ->  ( looks_up_(M, Callers, Output, One) -> true ; looks_up_(M, Callers, Output, Other) )
+    ;   Goal = (One ; Other)
+    ->  maplist(looks_up_(M, Callers, Output), [One, Other])
+    ;   contains_var(Output, Goal),
+        definition(M:Goal, Home:Head),
+        functor(Head, Name, Arity),
+        \+ memberchk(Name/Arity, Callers),
+        \+ predicate_property(Home:Head, ssu),
+        forall(clause(Home:Head, Body), looks_up_(Home, [Name/Arity|Callers], Output, Body))
+    ).
+
 %!  takes_apart(+M, +Goal, +Whole, +Part, -Answer) is det.
 %
 %   Answer is `yes` if every clause of Goal has, in its head, Part strictly inside Whole.

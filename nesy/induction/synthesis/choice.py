@@ -49,9 +49,9 @@ def chosen(
             found = synthesise(request, work, rng, likely=work >= limits.SYNTHESIS // 3)
     if found is None:
         return theory
-    if found.layered and found.determines and _structured(request):
-        return found
     ours, theirs = found.theory.training, theory.training
+    if found.layered and found.determines and _structured(request) and ours.errors <= theirs.errors:
+        return found  # a shorter flat theory only checks a part of the output
     if validated is not None:  # a vote fits its training examples, noise and all
         return found if ours.errors < validated * ours.examples else theory
     length = partial(_length, request, generates=found.generates)

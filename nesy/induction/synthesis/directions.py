@@ -35,7 +35,7 @@ class Synthesised(NamedTuple):
     generates: bool
     """Whether it finds outputs. Sampled negatives then had no part in choosing it."""
     determines: bool
-    """Whether it gives each positive's output and no other, which chance does not explain."""
+    """Whether it gives no other output where it gives a positive's."""
 
 
 @dataclass
@@ -108,7 +108,7 @@ def synthesise(
         theory.notes += ending.notes()
     layered = bool(steps_of(candidate) or (request.invention and inventions(candidate)))
     generates = bool(direction.outputs)
-    determines = generates and not winner.best.surplus and not theory.training.errors
+    determines = generates and not winner.best.surplus
     return Synthesised(theory, size_of(candidate), layered, generates, determines)
 
 

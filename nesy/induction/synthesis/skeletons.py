@@ -45,8 +45,9 @@ class Skeletons:
         self.single, self._accumulating = cache(self._at_level), accumulating
         inputs = runner.inputs
         numbers = [each for each in inputs if each.shapes == {"number"}]
-        self._bounds = [Guard(vocabulary.apply(POSITIVE, (each,))) for each in numbers]
-        self._bounds += [Guard(vocabulary.apply(BELOW, pair)) for pair in permutations(numbers, 2)]
+        self._bounds = [Guard(vocabulary.apply(BELOW, pair)) for pair in permutations(numbers, 2)]
+        self._bounds += [Guard(vocabulary.apply(POSITIVE, (each,))) for each in numbers]
+        """Zero comes last, so that a count stops at another input if both fit the examples."""
 
     def _at_level(self, level: int) -> list[Skeleton]:
         """Those with one recursive call."""
@@ -74,12 +75,12 @@ class Skeletons:
         distinct = (args for args in combined(columns, size) if len(set(args)) == len(args))
         tuples = list(islice(distinct, _MOST))
         found = self._followed([(args, ()) for args in tuples])
-        doubtful = [args for args in tuples if args not in found or not found[args].shrinks]
+        doubtful = [args for args in tuples if args not in found or not found[args][0].shrinks]
         bounded = [(args, (b,)) for args in doubtful for b in self._bounds if self._stops(b, args)]
-        for args, skeleton in self._followed(bounded).items():
-            if skeleton.shrinks or args not in found:
-                found[args] = skeleton
-        return list(found.values())
+        for args, skeletons in self._followed(bounded).items():
+            shrinking = [each for each in skeletons if each.shrinks]
+            found[args] = shrinking or found.get(args, skeletons)
+        return [each for skeletons in found.values() for each in skeletons]
 
     def _double(self, level: int) -> list[Skeleton]:
         """Those with two. They come early for a tree, and late for a flat list."""
@@ -100,7 +101,8 @@ class Skeletons:
             first, second = one.calls[0], Recursion(other.calls[0].args, self._results[1])
             shrinks = one.shrinks & other.shrinks
             if (
-                (one.needs | other.needs).bit_count() == size
+                first.args != second.args
+                and (one.needs | other.needs).bit_count() == size
                 and (counting or one.needs.bit_count() == other.needs.bit_count())
                 and (shrinks or (_finite(first.args) and _finite(second.args)))
             ):
@@ -115,19 +117,19 @@ class Skeletons:
 
     def _followed(
         self, tried: Sequence[tuple[Arguments, tuple[Guard, ...]]]
-    ) -> dict[Arguments, Skeleton]:
+    ) -> dict[Arguments, list[Skeleton]]:
         steps = [
             (Case(Skeleton((), bounds), frozenset(), args), self._depth_for(args))
             for args, bounds in tried
         ]
-        found: dict[Arguments, Skeleton] = {}
+        found: dict[Arguments, list[Skeleton]] = {}
         unfoldings = self._runner.unfoldings(steps, self._queries)
         for (args, bounds), unfolding in zip(tried, unfoldings, strict=True):
             if unfolding and unfolding[0] >= 2 - _finite(args):
                 _, shrinks, merges = unfolding
                 call = Recursion(args, self._results[0])
                 shrinks &= ~sum(1 << at for at, arg in enumerate(args) if _finite((arg,)))
-                found.setdefault(args, Skeleton((call,), bounds, shrinks, bool(merges)))
+                found.setdefault(args, []).append(Skeleton((call,), bounds, shrinks, bool(merges)))
         return found
 
     def _depth_for(self, args: Arguments) -> int:

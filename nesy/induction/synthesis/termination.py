@@ -13,12 +13,14 @@ So a goal with ground inputs ends if each background call does, and a walk has f
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import permutations
 from typing import Any
 
 from nesy.induction.encoding.background import Background
 from nesy.induction.modes import INPUT, OUTPUT, indicator, slot
 from nesy.induction.synthesis.language import (
+    Application,
     Candidate,
     Guard,
     Operation,
@@ -119,16 +121,15 @@ class Termination:
             return [*[Term(">=", larger, 0)] * (not bounded), Term("<", smaller, larger)]
         if self._looked_up(new):
             return None
-        size = "string_length" if old.shapes == {"atom"} else "term_size"
+        size = partial(Term, "string_length") if old.shapes == {"atom"} else _subterm_count
         less, more = Var(f"Size{new.name}"), Var(f"Size{old.name}")
-        return [Term(size, smaller, less), Term(size, larger, more), Term("<", less, more)]
+        return [size(smaller, less), size(larger, more), Term("<", less, more)]
 
     def _is_part(self, new: Value, old: Value) -> bool:
         """Whether the text of the background shows that it is smaller."""
         if not new.source:
             return False
-        operation = new.source.operation
-        output = slot(operation.positions(OUTPUT)[new.source.outputs.index(new)])
+        operation, output = new.source.operation, _slot(new.source, new)
         return any(
             (arg is old or self._is_part(arg, old))
             and (
@@ -155,11 +156,16 @@ class Termination:
         if not value.source or value.source.operation.table:
             return True
         goals, ask = _goals(value.source.operation), self._background.ask
-        return (
+        selected = (
             value.shapes <= {"atom", "number"}
             and all(ask("computes", goal) == "no" for goal in goals)
             and all(map(self._looked_up, value.source.args))
         )
+        return selected or self._from_facts(value.source, value)
+
+    def _from_facts(self, source: Application, value: Value) -> bool:
+        goal, output = source.operation.goal, _slot(source, value)
+        return bool(self._background.ask("looks_up", goal, output) == "yes")
 
     def _computed(self, value: Value) -> bool:
         if not value.source or value.shapes != {"number"}:
@@ -167,7 +173,17 @@ class Termination:
         reached = (
             self._background.predicates(indicator(g)) for g in _goals(value.source.operation)
         )
-        return any(_ARITHMETIC & each.keys() for each in reached)
+        calculates = any(_ARITHMETIC & each.keys() for each in reached)
+        return calculates and not self._from_facts(value.source, value)
+
+
+def _slot(source: Application, output: Value) -> Any:
+    return slot(source.operation.positions(OUTPUT)[source.outputs.index(output)])
+
+
+def _subterm_count(term: Var, count: Var) -> Term:
+    """Not `term_size`, by which a term grows when it gains a float or its parts are copied."""
+    return Term("aggregate_all", "count", Term("sub_term", Var("_"), term), count)
 
 
 def _goals(operation: Operation) -> Any:
