@@ -21,6 +21,7 @@ from nesy.training.feeds import Batches, Feed
 from nesy.training.learners import Learners
 
 _LEAST_WITHHELD = 20  # examples, and at most a tenth of all
+_LEAST_PART = 200  # examples; a rank with fewer could not tell a small gain from chance
 _FITTED = 0.03  # the loss, as a share of that by chance
 _PROGRESS = 0.1  # the share of the loss that a cycle must save to earn another
 _MOST_MENDS = 2
@@ -192,7 +193,10 @@ class Convergence:
             self._feed.withheld = set(self._judged) if withholding else set()
 
     def _sample(self) -> list[int]:
-        return self._fitted if self.state.withholding else self._fitted + self._judged
+        """This rank's part of the examples for a checkup, which averages over the ranks."""
+        whole = self._fitted if self.state.withholding else self._fitted + self._judged
+        parts = max(1, min(self._group.size, len(whole) // _LEAST_PART))
+        return whole[self._group.rank % parts :: parts]
 
     def _gain(self, positions: list[int]) -> Gain:
         return measure_gain(self._sources, self._feed.data.at(positions), self._group)
