@@ -86,6 +86,12 @@ harmless(Verb) :-                                   % "forced the charities to c
     \+ object(Verb, _),
     \+ hardship(Verb, _),
     \+ has_any(Verb, [staying, undergoing]).
+harmless(Verb) :-                                   % "the soldiers withdrew"
+    has(Verb, verb),
+    spelt(Verb, [withdraw, 'pull out', disperse, disband, dissolve, close]),
+    \+ passive(Verb),
+    \+ object(Verb, _),
+    \+ complement(Verb, dobj, _).
 harmless(Verb) :-
     has(Verb, verb),
     object(Verb, Object),

@@ -129,7 +129,7 @@ namesake(Recipients, Actor) :-
     mention(Actor, Name, _, _),
     has(Actor, base).
 
-%   Those who were not prosecuted lost nothing by it.
+%   Those who were not prosecuted lost nothing by it, and nor did offenders who were let be.
 
 spared(Acts, Cues, Found, Recipients) :-
     (   Acts = [_-failure|_],
@@ -141,8 +141,18 @@ spared(Acts, Cues, Found, Recipients) :-
         ),
         \+ ( member(Harm, Cues), has(Harm, noun), harm(Harm), \+ has(Harm, prohibition) )
     ->  Recipients = []
+    ;   Acts = [_-failure|_]
+    ->  exclude(does_violence, Found, Recipients)
     ;   Recipients = Found
     ).
+
+does_violence(Noun) :-
+    near(Noun, 6, Verb),
+    has(Verb, verb),
+    has(Verb, kind(violence)),
+    \+ passive(Verb),
+    agent(Verb, Noun),
+    !.
 
 %   A verb with no valence, between two parties.
 

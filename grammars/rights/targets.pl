@@ -111,11 +111,21 @@ modified(Word, Head) :-
     ).
 
 last_word_of(Head, Last) :-
-    (   aggregate_all(max(Word), ( dep(Head, _, Word), Word > Head, \+ new_clause(Word) ), Next)
+    (   aggregate_all(max(Word), ( dep(Head, _, Word), Word > Head, \+ apart(Word) ), Next)
     ->  last_word_of(Next, Last)
     ;   Last = Head
     ).
 
-new_clause(Word) :-
+%   Word leads a clause about another act: "withdrew after rebels attacked", "without killing them".
+
+apart(Word) :-
     up(Word, conj, _),
     dep_in(Word, [nsubj, nsubjpass], _).
+apart(Word) :-
+    up(Word, advcl, _),
+    tense(Word, past),
+    dep_in(Word, [mark, advmod], Link),
+    spelt(Link, [after, before, when, while, although]).
+apart(Word) :-
+    has(Word, negation),
+    dep(Word, pcomp, _).

@@ -232,6 +232,12 @@ A student committed suicide after being raped by her boyfriend. | her boyfriend 
 Police told him to avoid the woman and beat him. | police |
 The High Court quashed the deportation. | |
 Two boys drowned. | | boys
+The army withdrew without killing any villagers. | |
+The soldiers withdrew, leaving the villagers in peace. | |
+Police dispersed after the students went home. | |
+Police dispersed the crowd without beating anyone. | police | crowd
+The government suspended the talks after the nurses complained. | |
+Police failed to stop a mob from killing a teacher. | police, mob | teacher
 """
 ROWS = [[cell.strip() for cell in line.split("|")] for line in CASES.strip().splitlines()]
 
