@@ -42,8 +42,16 @@ SECTIONS = {
         "abduction.py measures --tasks addition --measures similarity --seeds 1",
         "ablsim_figures.py --out docs/decipherment.png",
     ],
-    "rules": ["rules.py", "rules_studies.py", "recursion.py", "babi.py"],
-    "tables": ["tables.py", "tables.py million"],
+    "rules": ["rules.py", "rules_studies.py", "babi.py"],
+    "recursion": [
+        "recursion.py",
+        *(f"recursion.py --textbook {name}" for name in ("first", "second", "third")),
+    ],
+    "tables": [
+        "tables.py",
+        "tables.py --only auto,tree iris wine breast_cancer",
+        "tables.py million",
+    ],
     "tsetlin": ["tsetlin.py speed scale xor tables conv --cpu"],
     "discovery": ["discovery.py", "../examples/discover_sums.py"],
     "text": [
