@@ -174,6 +174,29 @@ def test_integers_alone_are_enough_to_try_recursion(program_of):
     assert [n for n in (100, 101) if list(program.query(f"even({n})"))] == [100]
 
 
+@pytest.mark.parametrize(
+    ("function", "items"),
+    [(len, "abcdef"), (sum, range(10)), (lambda items: [n + 1 for n in items], range(-5, 5))],
+    ids=["length", "sum", "signed"],
+)
+def test_integers_beside_or_in_lists_need_no_modes_for_arithmetic(program_of, function, items):
+    rng = random.Random(0)
+    *known, new = (rng.choices(items, k=size) for size in [*range(6)] * 4 + [30])
+    program = program_of("")
+    learn(program, "f/2", pos=[(each, function(each)) for each in known])
+    assert list(program.query(f"f({new}, X)")) == [{"X": function(new)}]
+
+
+def test_integers_that_are_mere_items_get_no_arithmetic(program_of):
+    rng = random.Random(0)
+    rows = [rng.choices(range(4), k=size) for size in [*range(1, 8)] * 4]
+    pos = [(item, each, [n for n in each if n != item]) for item, *each in rows]
+    program = program_of("")
+    theory = learn(program, "without/3", pos=pos)
+    assert "plus" not in theory.text and "succ" not in theory.text
+    assert list(program.query("without(1, [1, 20, 1, 30], X)")) == [{"X": [20, 30]}]
+
+
 def test_a_negative_whose_output_is_of_another_kind_is_no_error(program_of):
     modes = [*LIST_MODES[:3], "modeb(1, succ(+int, -int))"]
     pos = [(each, len(each)) for each in lists(10, 5)]

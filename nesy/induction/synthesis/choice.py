@@ -15,7 +15,7 @@ from nesy.induction.examples import Tuples
 from nesy.induction.modes import CONSTANT, INPUT, OUTPUT, fits
 from nesy.induction.synthesis.coding import Coding
 from nesy.induction.synthesis.directions import Request, Synthesised, synthesise
-from nesy.induction.synthesis.operations import on_integers
+from nesy.induction.synthesis.operations import is_structured, on_integers
 from nesy.induction.theory import Score, Theory
 from nesy.terms import Term
 
@@ -50,7 +50,8 @@ def chosen(
     if found is None:
         return theory
     ours, theirs = found.theory.training, theory.training
-    if found.layered and found.determines and _structured(request) and ours.errors <= theirs.errors:
+    whole = found.layered and found.determines and is_structured(request.pos)
+    if whole and ours.errors <= theirs.errors:
         return found  # a shorter flat theory only checks a part of the output
     if validated is not None:  # a vote fits its training examples, noise and all
         return found if ours.errors < validated * ours.examples else theory
@@ -64,17 +65,12 @@ def _errors(request: Request, found: Synthesised) -> int:
     return score.false_negatives if request.sampled and found.generates else score.errors
 
 
-def _structured(request: Request) -> bool:
-    """Whether the examples hold lists or terms. A flat theory sees only so far into those."""
-    return any(isinstance(arg, Term | list) for arg in request.pos[0])
-
-
 def _deserved(request: Request, flat: Theory, size: float) -> int:
     """The work for a task that asks for no program. Most need none, and get none."""
     head, body = request.bias.head, request.bias.body
     output = (head.positions(OUTPUT, CONSTANT) or (-1,))[0]
     row, errors = request.pos[0], flat.training.errors
-    structured = _structured(request)
+    structured = is_structured(request.pos)
     computed = len(row) > 1 and isinstance(row[output], int | float | Term | list)
     chains = on_integers(request.background, request.bias, request.pos) or any(
         fits(mode.places[one].type, mode.places[other].type)

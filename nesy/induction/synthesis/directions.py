@@ -14,8 +14,8 @@ from nesy.induction.constraints import Constraints
 from nesy.induction.encoding.background import Background
 from nesy.induction.examples import Tuples
 from nesy.induction.modes import CONSTANT, OUTPUT, Bias
-from nesy.induction.synthesis.language import Candidate, inventions, size_of, steps_of
-from nesy.induction.synthesis.operations import operations
+from nesy.induction.synthesis.language import Candidate, Operation, inventions, size_of, steps_of
+from nesy.induction.synthesis.operations import ARITHMETIC, is_structured, operations
 from nesy.induction.synthesis.runner import Tally
 from nesy.induction.synthesis.search import Direction, Fit, Synthesis
 from nesy.induction.synthesis.termination import Termination
@@ -89,8 +89,7 @@ def synthesise(
         try:
             left = request.deadline.left()
             background.deadline = Deadline(left and left * share)
-            usable = operations(background, bias, request.pos, request.allowed)
-            for direction in _directions(request):
+            for direction, usable in _languages(request):
                 neg = request.ruled_out if request.sampled and direction.outputs else request.neg
                 examples = request.pos, neg
                 searches.append(Synthesis(background, usable, direction, examples, admits, rng))
@@ -110,6 +109,21 @@ def synthesise(
     generates = bool(direction.outputs)
     determines = generates and not winner.best.surplus
     return Synthesised(theory, size_of(candidate), layered, generates, determines)
+
+
+def _languages(request: Request) -> Iterator[tuple[Direction, list[Operation]]]:
+    """The direction and the operations of each search.
+
+    Among lists and terms, integers may be quantities or mere items. Arithmetic would bury the
+    programs over items, so there it gets a search of its own.
+    """
+    every = operations(request.background, request.bias, request.pos, request.allowed)
+    apart = ARITHMETIC if is_structured(request.pos) else ()
+    plain = [each for each in every if each not in apart]
+    for at, direction in enumerate(_directions(request)):
+        yield direction, plain
+        if at == 0 and plain != every:
+            yield direction, every
 
 
 def _directions(request: Request) -> Iterator[Direction]:
@@ -135,8 +149,9 @@ def _directions(request: Request) -> Iterator[Direction]:
 def _take_turns(turns: dict[Synthesis, Iterator[None]], work: int, at_first: int) -> None:
     """The first direction gets more work than each other."""
     searches, enough, leader = list(turns), at_first, None
+    firsts = [search for search in searches if search.direction == searches[0].direction]
     while turns and (done := sum(search.runner.work for search in searches)) < enough:
-        search = min(turns, key=lambda s: s.runner.work * (1 if s is searches[0] else 3))
+        search = min(turns, key=lambda s: s.runner.work * (1 if s in firsts else 3))
         if next(turns[search], True):
             del turns[search]
         winner = _winner(searches)
@@ -145,7 +160,7 @@ def _take_turns(turns: dict[Synthesis, Iterator[None]], work: int, at_first: int
         if best is not leader:
             patience = _patience(best, winner, searches[0])
             leader, enough = best, min(work, done + patience) if patience else at_first
-        if winner is searches[0] and best.length < winner.level + 2:  # no later one is as short
+        if winner in firsts and best.length < winner.level + 2:  # no later one is as short
             return
 
 
@@ -167,7 +182,12 @@ def _winner(searches: list[Synthesis]) -> Synthesis | None:
     """A later direction must make clearly fewer errors, since it answers fewer kinds of goal."""
     winner, least = None, 2.0
     for search in searches:
-        best = search.best
-        if best and best.length < search.nothing.length and best.errors < 0.75 * least:
+        if (best := search.best) is None or best.length >= search.nothing.length:
+            continue
+        if winner is not None and search.direction == winner.direction:
+            wins = winner.is_beaten_by(best)
+        else:
+            wins = best.errors < 0.75 * least
+        if wins:
             winner, least = search, best.errors
     return winner

@@ -25,6 +25,7 @@ from nesy.percepts import Percept, names_image
 from nesy.terms import Term, subterms
 
 _IN, _OUT = Place(INPUT, ANY), Place(OUTPUT, ANY)
+_SAMPLE = 200  # positives
 _MOST_CONSTANTS = 12
 _MOST_UNIONS = 12
 
@@ -34,17 +35,18 @@ BELOW = Operation(Term("<", slot(0), slot(1)), (_IN, _IN), 0)
 POSITIVE = Operation(Term(">", slot(0), 0), (_IN,), 0)
 COPY = Operation(EQUAL.goal, (_IN, _OUT))
 BUILT_IN = (EQUAL, AT_MOST, BELOW, POSITIVE, COPY)
-_ARITHMETIC = (
-    Operation(Term("succ", slot(0), slot(1)), (_IN, _OUT)),
-    Operation(Term("succ", slot(0), slot(1)), (_OUT, _IN)),
-    Operation(Term("plus", slot(0), slot(1), slot(2)), (_IN, _IN, _OUT)),
+_SUCCESSOR, _SIGNED_SUCCESSOR = (
+    [Operation(goal, places) for places in ((_IN, _OUT), (_OUT, _IN))]
+    for goal in (Term("succ", slot(0), slot(1)), Term("plus", slot(0), 1, slot(1)))
 )
+_PLUS = Operation(Term("plus", slot(0), slot(1), slot(2)), (_IN, _IN, _OUT))
+ARITHMETIC = (*_SUCCESSOR, *_SIGNED_SUCCESSOR, _PLUS)
 
 
 def operations(
     background: Background, bias: Bias, pos: Tuples, allowed: frozenset[str]
 ) -> list[Operation]:
-    parts = [part for row in pos[:200] for arg in row for part in _parts(arg)]
+    parts = [part for row in pos[:_SAMPLE] for arg in row for part in _parts(arg)]
     common = _commonest(parts)
     modes = [mode for mode in bias.body if not mode.negated and not mode.lazy]
     found = [each for mode in modes for each in _of_mode(background, bias, mode, common)]
@@ -55,10 +57,12 @@ def operations(
     for at in bias.head.positions(CONSTANT):
         constants += _commonest(row[at] for row in pos if isinstance(row[at], str))
     if bias.inferred:
-        found += _structures(pos[:200])
+        found += _structures(pos[:_SAMPLE])
         constants += common
     if on_integers(background, bias, pos):
-        found += (each for each in _ARITHMETIC if indicator(each.goal) != bias.head.indicator)
+        signed = min(_integers(pos)) < 0
+        offered = *(_SIGNED_SUCCESSOR if signed else _SUCCESSOR), _PLUS  # succ/2 throws below zero
+        found += (each for each in offered if indicator(each.goal) != bias.head.indicator)
     for value in constants:
         size = 1 if value in ([], 0, 1) else 2
         constant = Operation(Term("=", slot(0), value), (_OUT,), size)
@@ -67,10 +71,24 @@ def operations(
 
 
 def on_integers(background: Background, bias: Bias, pos: Tuples) -> bool:
-    """Whether there are no modes, and the examples are integers that no table relates."""
+    """Whether there are no modes, and the examples hold integers that no table relates.
+
+    Beside mere names an integer is an attribute, but beside a list or a term it may be a count.
+    """
     tables = (mode for mode in bias.body if background.relation(mode).facts is not None)
-    integers = all(type(arg) is int for arg in pos[0])
-    return bias.inferred and integers and all(len(mode.places) < 2 for mode in tables)
+    numeric = all(type(arg) is int for arg in pos[0]) or (
+        is_structured(pos) and any(True for _ in _integers(pos))
+    )
+    return bias.inferred and numeric and all(len(mode.places) < 2 for mode in tables)
+
+
+def is_structured(pos: Tuples) -> bool:
+    """Whether the examples hold lists or terms. A flat theory sees only so far into those."""
+    return any(isinstance(arg, Term | list) for row in pos[:_SAMPLE] for arg in row)
+
+
+def _integers(pos: Tuples) -> Iterator[int]:
+    return (part for row in pos[:_SAMPLE] for part in subterms([*row]) if type(part) is int)
 
 
 def _test(generator: Operation) -> Operation:

@@ -362,7 +362,8 @@ solve(once, Cases, Room, Trie, Run, In, Out) :-
 %
 %   Each text is a candidate, `Method-Cases`. Its tally is on Queries; `runner.py` says what that
 %   holds. It is `[]` unless the candidate proves a positive of Probes, if there are any, and
-%   needs at most Limit inferences a query.
+%   needs at most Limit inferences a query on average. One query may take ten times as many, or a
+%   candidate that does not end there would use up the allowance of all.
 
 outcomes(_, Key, Texts, ProbeIds, QueryIds, Limit, Work-Tallies) :-
     maplist(queries(Key), [ProbeIds, QueryIds], [Probes, Queries]),
@@ -374,8 +375,9 @@ outcome(Key-Room, Probes, Queries, Limit, Text, Tally) :-
     Run = run(Method, Key:Cases, Room),
     length(Queries, Count),
     Total is Limit * Count,
+    Most is Limit * 10,
     (   ( Probes == [] -> true ; within(Limit, proves_one(Probes, Run)) ),
-        within(Total, foldl(tally(Run), Queries, [0, 0, 0, 0], Tally))
+        within(Total, foldl(tally(Most, Run), Queries, [0, 0, 0, 0], Tally))
     ->  true
     ;   Tally = []
     ).
@@ -400,6 +402,9 @@ all_answers(run(Method, Cases, Room), In, Answers) :-
         trie_destroy(Trie)
     ),
     sort(Found, Answers).
+
+tally(Limit, Run, Query, Tally0, Tally) :-
+    within(Limit, tally(Run, Query, Tally0, Tally)).
 
 tally(Run, q(In, Positives, Negatives), Tally0, Tally) :-
     catch(all_answers(Run, In, Answers), error(Formal, _), recoverable(Formal)),
@@ -434,7 +439,7 @@ tallies(_, Key, Method, Cases, Work-Tallies) :-
     counted(( maplist(one_tally(run(Method, Key:Cases, Room)), Queries, Tallies) ; Tallies = [] ), Work).
 
 one_tally(Run, Query, Tally) :-
-    within(20_000_000, tally(Run, Query, [0, 0, 0, 0], Tally)).
+    tally(20_000_000, Run, Query, [0, 0, 0, 0], Tally).
 
 %!  unified(+M, +Clauses, -Plain) is det.
 %

@@ -165,7 +165,7 @@ class Synthesis:
             batch, probes = [fit.candidate for fit in fits], []
         found, examples = self.runner.outcomes(batch, probes, order, _LIMIT), self._examples(order)
         fits = leading([self._fit(*p, examples) for p in found if self._admits(self, *p)], 1)
-        for fit in filter(self._beats_best, fits):
+        for fit in filter(self.is_beaten_by, fits):
             self.best = fit
             missed = self._missed(self.runner.tallies(self.best.candidate))
             larger = self._positive[len(self._positive) // 2 :]
@@ -174,8 +174,11 @@ class Synthesis:
         self._promising = nsmallest(1, self._promising + fits, key=_promise)
         return fits
 
-    def _beats_best(self, fit: Fit) -> bool:
-        """Against one with a surplus, an exact function gains what it takes to admit noise."""
+    def is_beaten_by(self, fit: Fit) -> bool:
+        """Whether `fit` is better than the best.
+
+        Against one with a surplus, an exact function gains what it takes to admit noise.
+        """
         if self.best is None:
             return True
 
