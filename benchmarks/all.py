@@ -21,7 +21,7 @@ OTHERS = (
 TUNING = "--held-out --first-seed 100"
 SECTIONS = {
     "inference": ["inference.py", "problog.py --limit 15", "layer.py"],
-    "deepproblog": ["deepproblog.py addition --cpu --seconds 9999", "deepproblog.py programs"],
+    "deepproblog": ["deepproblog.py addition --digits 1 --seconds 9999", "deepproblog.py programs"],
     "convergence": [
         f"convergence.py default --tasks {HARD}",
         f"convergence.py plain --seeds 1 --tasks {HARD}",
@@ -42,7 +42,12 @@ SECTIONS = {
         "abduction.py measures --tasks addition --measures similarity --seeds 1",
         "ablsim_figures.py --out docs/decipherment.png",
     ],
-    "rules": ["rules.py", "rules_studies.py", "babi.py"],
+    "rules": [
+        "rules.py",
+        "rules_studies.py worst --seeds 10",
+        "rules_studies.py --seeds 1",
+        "babi.py",
+    ],
     "recursion": [
         "recursion.py",
         *(f"recursion.py --textbook {name}" for name in ("first", "second", "third")),
@@ -58,7 +63,7 @@ SECTIONS = {
         "reports.py parties",
         "reports.py speed",
         "../examples/political_terror.py",
-        "plv.py",
+        "plv.py --runs 2",
         "sentencing.py",
     ],
     "interfaces": ["interfaces.py"],
