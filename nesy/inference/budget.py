@@ -3,8 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError, wait
-from contextlib import suppress
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -47,28 +46,37 @@ class Budget:
     def run(self, work: Callable[[Diagrams], T], diagrams: Diagrams, *, apart: bool) -> T:
         """Do `work` within the budget. One operation on large diagrams can take seconds, so those
         are worked on `apart`, in a thread that Ctrl-C or a time limit leaves to stop by itself.
+
+        Python's collector does not see how large diagrams are, so no cycle may hold on to them.
         """
-        result: Future[T] = Future()
+        abandoned = threading.Event()
 
         def check() -> None:
             self.deadline.left()
-            if self.exhausted or result.cancelled():
-                raise TooLarge(diagrams.blamed())
-
-        def fulfil() -> None:
-            with suppress(InvalidStateError):  # it was cancelled
-                try:
-                    result.set_result(work(diagrams))
-                except Exception as error:
-                    result.set_exception(error)
+            if self.exhausted or abandoned.is_set():
+                raise TooLarge
 
         diagrams.begin(check)
         if not apart:
             return work(diagrams)
-        threading.Thread(target=fulfil).start()  # a daemon that is inside OxiDD crashes at exit
+        result: Future[T] = Future()
+        worker = threading.Thread(target=_fulfil, args=(result, work, diagrams))
+        worker.start()  # a daemon that is inside OxiDD crashes at exit
         try:
             while not wait([result], 0.05).done:
-                check()
+                self.deadline.left()
+                if self.exhausted:
+                    raise TooLarge(diagrams.blamed())
+            worker.join()
             return result.result()
         finally:
-            result.cancel()
+            abandoned.set()
+            del result  # it holds its exception, whose traceback holds this frame
+
+
+def _fulfil(result: Future[T], work: Callable[[Diagrams], T], diagrams: Diagrams) -> None:
+    try:
+        result.set_result(work(diagrams))
+    except BaseException as error:  # a panic in OxiDD is no Exception
+        result.set_exception(error)
+        del result

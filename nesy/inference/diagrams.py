@@ -118,15 +118,15 @@ class Diagrams(Algebra):
             raise TooLarge
 
     def _slot(self, number: int, mask: int) -> BDDFunction:
-        def spelt(labels: int, bit: int) -> BDDFunction:
-            if not labels & mask or not labels & ~mask:
-                return self.true if labels & mask else self.false
-            ones = labels & self._bits[bit][1]
-            if not ones:
-                return spelt(labels, bit + 1)
-            return self._manager.var(bit).ite(spelt(ones, bit + 1), spelt(labels ^ ones, bit + 1))
+        return self._spelt(mask, (1 << self.formula[number].cases) - 1, self._first_bit[number])
 
-        return spelt((1 << self.formula[number].cases) - 1, self._first_bit[number])
+    def _spelt(self, mask: int, labels: int, bit: int) -> BDDFunction:
+        """Where the label is within `mask`, given that the bits above `bit` leave `labels`."""
+        if not labels & mask or not labels & ~mask:
+            return self.true if labels & mask else self.false
+        ones = labels & self._bits[bit][1]
+        low = self._spelt(mask, labels ^ ones, bit + 1)
+        return self._manager.var(bit).ite(self._spelt(mask, ones, bit + 1), low) if ones else low
 
     def _in_cycle(self, number: int, cycle: Group) -> Steps:
         if number not in self._eliminated:
@@ -184,10 +184,13 @@ def _manager(nodes: int) -> BDDManager:
 
 
 def _small_manager() -> BDDManager:
+    """Diagrams that are still in use must not crowd out the next, so they may keep the old one."""
     manager = _shared_manager()
     if manager.num_inner_nodes() > SMALL // 8:
         manager.gc()
-    return manager
+        if manager.num_inner_nodes() > SMALL // 8:
+            _shared_manager.cache_clear()
+    return _shared_manager()
 
 
 @cache
