@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -60,10 +60,12 @@ class Budget:
         if not apart:
             return work(diagrams)
         result: Future[T] = Future()
+        done = threading.Event()  # `futures.wait` leaves a cycle if it is interrupted
+        result.add_done_callback(lambda _: done.set())
         worker = threading.Thread(target=_fulfil, args=(result, work, diagrams))
         worker.start()  # a daemon that is inside OxiDD crashes at exit
         try:
-            while not wait([result], 0.05).done:
+            while not done.wait(0.05):
                 self.deadline.left()
                 if self.exhausted:
                     raise TooLarge(diagrams.blamed())

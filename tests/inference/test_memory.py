@@ -1,13 +1,18 @@
 """Decision diagrams live outside Python's heap, and training compiles with the collector paused."""
 
+import signal
+import threading
 import weakref
+from contextlib import suppress
 
 import pytest
 
 import nesy
 from nesy import limits
 from nesy.inference import families
+from nesy.inference.budget import Budget
 from nesy.inference.diagrams import SMALL, Diagrams
+from nesy.inference.formula import TooLarge
 from nesy.memory import gc_paused
 
 pytestmark = pytest.mark.filterwarnings("ignore::nesy.ApproximationWarning")
@@ -50,6 +55,34 @@ def test_diagrams_are_freed_without_the_collector(kb_of, made, monkeypatch, goal
         kb.probability("true")
         *earlier, _ = made
         assert earlier and not [nodes for nodes, alive in earlier if alive()]
+
+
+def test_ctrl_c_leaves_no_diagrams_behind():
+    waiting, stopped = threading.main_thread().ident, threading.Event()
+    workers = []
+
+    def work(diagrams):
+        workers.append(threading.current_thread())
+        stopped.wait(0.1)
+        signal.pthread_kill(waiting, signal.SIGINT)
+        stopped.wait()
+        raise TooLarge
+
+    class StandIn:
+        def begin(self, check):
+            pass
+
+    diagrams = StandIn()
+    alive = weakref.ref(diagrams)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with gc_paused():
+        with suppress(KeyboardInterrupt):
+            Budget.of(None, thorough=True).run(work, diagrams, apart=True)
+        signal.signal(signal.SIGINT, before)
+        stopped.set()
+        workers.pop().join()
+        del diagrams
+        assert alive() is None
 
 
 def test_goals_that_are_kept_leave_room_for_the_next(kb_of, made):
