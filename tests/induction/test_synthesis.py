@@ -187,6 +187,22 @@ def test_integers_beside_or_in_lists_need_no_modes_for_arithmetic(program_of, fu
     assert list(program.query(f"f({new}, X)")) == [{"X": function(new)}]
 
 
+def test_a_table_of_names_leaves_arithmetic_on(program_of):
+    program = program_of("likes(ann, bob). likes(bob, cy).")
+    pos, neg = ([(n,) for n in range(first, 20, 2)] for first in (0, 1))
+    learn(program, "even/1", pos=pos, neg=neg)
+    assert [n for n in (100, 101) if list(program.query(f"even({n})"))] == [100]
+
+
+def test_numbers_from_a_table_are_added_over_a_list(program_of):
+    prices = {"tea": 3, "jam": 7, "bun": 2, "egg": 11, "ham": 16}
+    rng = random.Random(0)
+    *known, new = (rng.choices([*prices], k=size) for size in [*range(6)] * 4 + [30])
+    program = program_of(" ".join(f"price({item}, {price})." for item, price in prices.items()))
+    learn(program, "bill/2", pos=[(each, sum(map(prices.get, each))) for each in known])
+    assert list(program.query(f"bill({new}, X)")) == [{"X": sum(map(prices.get, new))}]
+
+
 def test_integers_that_are_mere_items_get_no_arithmetic(program_of):
     rng = random.Random(0)
     rows = [rng.choices(range(4), k=size) for size in [*range(1, 8)] * 4]

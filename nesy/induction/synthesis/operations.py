@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import combinations, islice, product
 from typing import Any
 
+import numpy as np
+
 from nesy.induction.encoding.background import Background
 from nesy.induction.examples import Tuples
 from nesy.induction.modes import (
@@ -71,15 +73,19 @@ def operations(
 
 
 def on_integers(background: Background, bias: Bias, pos: Tuples) -> bool:
-    """Whether there are no modes, and the examples hold integers that no table relates.
+    """Whether there are no modes, and the examples hold integers that may be quantities.
 
-    Beside mere names an integer is an attribute, but beside a list or a term it may be a count.
+    Beside mere names an integer is an attribute, and where a table holds numbers it may be a key.
+    In or beside a list or a term it may always be a count.
     """
-    tables = (mode for mode in bias.body if background.relation(mode).facts is not None)
-    numeric = all(type(arg) is int for arg in pos[0]) or (
-        is_structured(pos) and any(True for _ in _integers(pos))
+    if not bias.inferred:
+        return False
+    if is_structured(pos):
+        return any(True for _ in _integers(pos))
+    tables = (background.relation(mode).facts for mode in bias.body if len(mode.places) > 1)
+    return all(type(arg) is int for arg in pos[0]) and all(
+        facts is None or np.isnan(background.symbols.numbers(facts)).all() for facts in tables
     )
-    return bias.inferred and numeric and all(len(mode.places) < 2 for mode in tables)
 
 
 def is_structured(pos: Tuples) -> bool:
