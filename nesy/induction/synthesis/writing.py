@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count, product
+from pathlib import Path
 from typing import Any
 
 from nesy.induction.encoding.background import Background
@@ -21,7 +22,7 @@ from nesy.induction.synthesis.search import Synthesis
 from nesy.induction.synthesis.termination import Termination
 from nesy.induction.theory import Theory, scored, texts
 from nesy.induction.theory.horn import conjunction
-from nesy.prolog import write
+from nesy.prolog import library, write
 from nesy.terms import Term, Var, variables
 
 _COMPLEMENTS = {"=": "\\=", "=<": ">"}
@@ -61,7 +62,8 @@ class Writer:
         parts = [*self._entry(), *(each for case in self._cases for each in self._clauses(case))]
         parts += self._places()
         if unify:
-            parts = self._program.call("nesy_synthesis", "unified", parts)
+            library(Path(__file__).with_suffix(".pl"))
+            parts = self._program.call("nesy_writing", "unified", parts)
         for name, goal in self._invented.values():
             head = Term(name, *sorted(variables(goal), key=str))
             parts += [[head, [branch]] for branch in goal.args]
