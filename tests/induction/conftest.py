@@ -26,18 +26,30 @@ def program_of():
 
 
 @pytest.fixture
-def bare_answers(tmp_path):
+def bare_swipl(tmp_path):
+    """What a goal prints in swipl alone, with a theory, in a locale that knows only ASCII."""
+
+    def run(background, theory, goal):
+        theory.save(tmp_path / "rules.pl")
+        (tmp_path / "background.pl").write_text(":- encoding(utf8).\n" + background, "utf-8")
+        swipl = Path(sysconfig.get_path("scripts"), "swipl")
+        command = [swipl, "-q", "-g", goal, "-t", "halt", "background.pl", "rules.pl"]
+        done = subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, env={"LC_ALL": "C"}, timeout=60
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def bare_answers(bare_swipl):
     """The sorted answers, numbers and lists of them, that swipl alone finds with a theory."""
 
     def run(background, theory, template, goal):
-        theory.save(tmp_path / "rules.pl")
-        (tmp_path / "background.pl").write_text(background)
         goal = f"findall({template}, ({goal}), All), sort(All, Sorted), print(Sorted)"
-        swipl = Path(sysconfig.get_path("scripts"), "swipl")
-        command = [swipl, "-g", goal, "-t", "halt", "background.pl", "rules.pl"]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
+        return json.loads(bare_swipl(background, theory, goal))
 
     return run
 
